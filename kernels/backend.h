@@ -1,0 +1,45 @@
+// What every renderer offers: a frame in, bands of finished pixels out.
+#pragma once
+
+#include "kernels/core/error.h"
+#include "kernels/core/frame.h"
+#include "kernels/core/image.h"
+#include "kernels/core/pool.h"
+
+BEGIN_C_API
+
+#define BACKEND_LEAST_MEMORY ((size_t)32 << 20)
+
+typedef struct {
+    Pool *pool;    // borrowed; NULL works on the calling thread
+    size_t memory; // a cap on working memory, at least BACKEND_LEAST_MEMORY; 0 for the default
+    int device;    // which GPU
+    bool exact;    // visit hidden circles too
+} BackendOptions;
+
+// One thread uses a back end at a time. Several may be open at once, on one GPU too, where their
+// copies and kernels overlap.
+typedef struct Backend Backend;
+struct Backend {
+    const char *name;
+    // Draws rows from `first_row` down, as many as fit in memory: all of them, for most pictures.
+    // The pixels are the back end's, and last until its next call.
+    bool (*draw)(Backend *backend, const Frame *frame, uint32_t first_row, Image *band,
+                 Error *error);
+    void (*close)(Backend *backend);
+};
+
+typedef Backend *BackendOpen(const BackendOptions *options, Error *error);
+
+BackendOpen serial_backend_open;
+BackendOpen cpu_backend_open;
+BackendOpen gpu_backend_open;
+
+// Draws every band into one image. The caller frees its pixels.
+bool backend_draw_whole(Backend *backend, const Frame *frame, Image *image,
+                        Error *error) MUST_CHECK;
+
+// Accepts NULL.
+void backend_close(Backend *backend);
+
+END_C_API

@@ -1,0 +1,113 @@
+// The surface that circles are painted on, and a circle's place on it.
+//
+// Canvas coordinates start at the picture's bottom-left corner, with y upward. One unit is one
+// pixel, except under the classic rule (hard edges, the unit square in a square picture), where
+// the picture is one unit wide so that every float32 rounding is the one that rule prescribes.
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "kernels/core/api.h"
+
+BEGIN_C_API
+
+typedef enum { EDGES_SMOOTH, EDGES_HARD } Edges;
+typedef enum { BLEND_OVER, BLEND_ADD, BLEND_DENSITY } Blend;
+typedef enum { SHADING_FLAT, SHADING_SNOW } Shading;
+
+// Red, green and blue run from 0 to 2 and alpha from 0 to 1, not premultiplied.
+typedef struct {
+    float red, green, blue, alpha;
+} Color;
+
+// A circle's place in canvas units. Make one with disc_place().
+typedef struct {
+    float x, y, radius;
+    float radius_rest; // what a giant's radius loses in one float; 0 for any other circle
+} Disc;
+
+// Past this radius in pixels, float32 would misplace an edge by over 1/200 of a pixel.
+#define GIANT_RADIUS_PIXELS 32768.0F
+
+typedef struct {
+    uint32_t width, height;
+    float pixel_size;   // canvas units per pixel
+    float pixel_count;  // pixels per canvas unit
+    float giant_radius; // GIANT_RADIUS_PIXELS in canvas units
+    Edges edges;
+    Blend blend;
+    Color background_top, background_bottom; // equal for a solid background
+} Canvas;
+
+// Pixel columns [left, right) of rows [top, bottom), counted from the top-left corner.
+typedef struct {
+    int32_t left, top, right, bottom;
+} PixelBox;
+
+// A white canvas that blends with `over`. `shows_unit_square` says that the view is exactly
+// 0,0,1,1; multiply lengths in pixels by canvas_units_per_pixel() whichever rule results.
+Canvas canvas_make(uint32_t width, uint32_t height, Edges edges, bool shows_unit_square);
+
+static inline double canvas_units_per_pixel(const Canvas *canvas) {
+    return 1.0 / (double)canvas->pixel_count;
+}
+
+SHARED_INLINE uint32_t canvas_channels(const Canvas *canvas) {
+    return canvas->background_top.alpha < 1 || canvas->background_bottom.alpha < 1 ? 4 : 3;
+}
+
+SHARED_INLINE float canvas_column_x(const Canvas *canvas, int32_t column) {
+    return canvas->pixel_size * ((float)column + 0.5F);
+}
+
+SHARED_INLINE float canvas_row_y(const Canvas *canvas, int32_t row) {
+    return canvas->pixel_size * ((float)((int32_t)canvas->height - row) - 0.5F);
+}
+
+// disc_place() for giants and for circles that no float can hold.
+Disc disc_place_extreme(const Canvas *canvas, double x, double y, double radius);
+
+// Takes any doubles. A circle with a NaN, an infinity or a negative radius covers nothing.
+static inline Disc disc_place(const Canvas *canvas, double x, double y, double radius) {
+    if (!(radius >= 0 && radius <= (double)canvas->giant_radius && fabs(x) + fabs(y) < 0x1p30))
+        return disc_place_extreme(canvas, x, y, radius);
+    const Disc disc = {(float)x, (float)y, (float)radius, 0};
+    return disc;
+}
+
+SHARED_INLINE float float_clamp(float value, float low, float high) {
+#ifdef __CUDA_ARCH__
+    return fminf(fmaxf(value, low), high);
+#else
+    const float raised = value > low ? value : low; // fminf would be a library call
+    return raised < high ? raised : high;
+#endif
+}
+
+// The pixels of `window` that a disc may ink: never too few, and seldom too many.
+SHARED_INLINE PixelBox disc_box(const Canvas *canvas, Disc disc, PixelBox window) {
+    const float column = fmaf(disc.x, canvas->pixel_count, -0.5F);
+    const float row = fmaf(disc.y, -canvas->pixel_count, (float)canvas->height - 0.5F);
+    const float fringe = canvas->edges == EDGES_SMOOTH ? 0.5F : 0.0F;
+    const float exact = fmaf(disc.radius, canvas->pixel_count, fringe);
+    // Several roundings' worth of the largest number involved.
+    const float reach =
+        fmaf(fabsf(column) + fabsf(row) + exact + (float)canvas->height, 0x1p-21F, exact);
+    const float left = (float)window.left, right = (float)window.right;
+    const float top = (float)window.top, bottom = (float)window.bottom;
+    const PixelBox box = {
+        (int32_t)ceilf(float_clamp(column - reach, left, right)),
+        (int32_t)ceilf(float_clamp(row - reach, top, bottom)),
+        (int32_t)ceilf(float_clamp(column + reach, left, right)),
+        (int32_t)ceilf(float_clamp(row + reach, top, bottom)),
+    };
+    return box;
+}
+
+SHARED_INLINE bool box_is_empty(PixelBox box) {
+    return box.left >= box.right || box.top >= box.bottom;
+}
+
+END_C_API

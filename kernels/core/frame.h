@@ -1,0 +1,63 @@
+// Everything a back end needs to draw one picture.
+//
+// A frame does not hold its circles: a back end asks for ranges of them, from the front, and stops
+// asking once the picture is opaque. So hidden circles are never generated or read, and a billion
+// of them need no more memory than a million.
+#pragma once
+
+#include <stddef.h>
+
+#include "kernels/core/canvas.h"
+
+BEGIN_C_API
+
+#define FRAME_MAX_CIRCLES UINT64_C(4000000000)
+
+// Writes circles [first, first + count) of a layer. It cannot fail, gives the same circles each
+// time, and is called from several threads at once. Ranges of a few thousand are efficient.
+typedef void LayerRead(const void *source, uint64_t first, size_t count, Disc *discs,
+                       Color *colors);
+
+typedef struct {
+    uint64_t first; // the number of circles in the layers before this one
+    uint64_t count;
+    Shading shading;
+    LayerRead *read;
+    const void *source;
+} Layer;
+
+// `add` and `density` sum ink as integers. This much is one pixel, wholly covered at alpha 1.
+#define INK_UNIT 0x1p29F
+
+enum { DENSITY_LEVELS = 256 };
+
+// How `density` colours a pixel from its ink.
+typedef struct {
+    uint64_t least_ink[DENSITY_LEVELS]; // ascending; a pixel takes the last level that it reaches
+    Color colors[DENSITY_LEVELS];
+    uint64_t opaque_ink; // with less, the colour fades into the background; at least 1
+} DensityMap;
+
+typedef struct {
+    Canvas canvas;
+    const Layer *layers; // in painting order: the last circle of the last layer is on top
+    size_t layer_count;
+    const DensityMap *density; // for BLEND_DENSITY only
+} Frame;
+
+// Circles [first, first + count) of a frame, all with one shading.
+typedef struct {
+    uint64_t first;
+    size_t count;
+    Shading shading;
+} Slab;
+
+uint64_t frame_circle_count(const Frame *frame);
+
+// The longest slab of at most `limit` circles that ends just before circle `end`, which is not 0.
+Slab frame_slab_before(const Frame *frame, uint64_t end, size_t limit);
+
+// Like LayerRead, but the range counts through all layers.
+void frame_read(const Frame *frame, uint64_t first, size_t count, Disc *discs, Color *colors);
+
+END_C_API

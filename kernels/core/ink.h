@@ -1,0 +1,43 @@
+// The `add` and `density` blends, written once for every back end. Ink is summed in 64-bit
+// integers, so neither the order nor the number of circles costs any accuracy.
+//
+// Include a definition of Lanes first, as for shade.h.
+#pragma once
+
+#include "kernels/core/shade.h"
+
+// What a stroke adds to each sum: truncate each value to an integer, which is at most 2^30.
+// `density` sums alpha only.
+typedef struct {
+    Lanes red, green, blue, alpha;
+} Ink;
+
+LANES_INLINE Ink ink_of_stroke(Stroke stroke) {
+    const Lanes amount = lanes_keep(stroke.reached, stroke.alpha * lanes_all(INK_UNIT));
+    const Lanes half = lanes_all(0.5F);
+    const Ink ink = {lanes_fma(amount, stroke.red, half), lanes_fma(amount, stroke.green, half),
+                     lanes_fma(amount, stroke.blue, half), amount + half};
+    return ink;
+}
+
+// Finishes `add` pixels from their sums, each converted to the nearest float.
+LANES_INLINE Levels added_finish(Ink sums, Pixels background, bool has_alpha) {
+    const Lanes unit = lanes_all(1 / INK_UNIT);
+    const Pixels pixels = {
+        lanes_fma(sums.red, unit, background.red), lanes_fma(sums.green, unit, background.green),
+        lanes_fma(sums.blue, unit, background.blue), background.clear - sums.alpha * unit};
+    return pixels_round(pixels, has_alpha);
+}
+
+// The premultiplied colour of a `density` pixel, to go through pixels_of_color() and
+// pixels_finish().
+LANES_INLINE Color density_color(const DensityMap *map, uint64_t ink) {
+    unsigned level = 0;
+    for (unsigned step = DENSITY_LEVELS / 2; step > 0; step /= 2)
+        level += map->least_ink[level + step] <= ink ? step : 0;
+    const Color color = map->colors[level];
+    const float share = ink < map->opaque_ink ? (float)ink / (float)map->opaque_ink : 1.0F;
+    const float alpha = color.alpha * share;
+    const Color premultiplied = {color.red * alpha, color.green * alpha, color.blue * alpha, alpha};
+    return premultiplied;
+}

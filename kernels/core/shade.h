@@ -1,0 +1,212 @@
+// Coverage, shading, blending and rounding, written once for every back end.
+//
+// Include a definition of Lanes first (see lanes_scalar.h). Pixels are identical everywhere because
+// each step here is one IEEE operation: the build forbids the compiler to fuse or reorder them.
+#pragma once
+
+#include "kernels/core/frame.h"
+
+#ifndef LANES_INLINE
+#error "define Lanes before including shade.h"
+#endif
+
+// A pixel that lets less light through than this is closed: all that lies behind it could move it
+// by at most a quarter of a level. Each pixel closes by itself, so the result does not depend on
+// the size of a tile, a slab or a vector.
+#define CLOSED_BELOW 0x1p-11F
+// With --exact, pixels close only to keep their arithmetic out of the slow subnormal range.
+#define CLOSED_BELOW_EXACT 0x1p-40F
+
+// Smooth circles under this radius in pixels are drawn by tiny_coverage().
+#define TINY_RADIUS 1.5F
+
+// What the circles of a slab have in common. Pass constants, and the branches on them vanish.
+typedef struct {
+    Edges edges;
+    Shading shading;
+    float giant_radius;
+} Technique;
+
+// A disc with the per-circle arithmetic done.
+typedef struct {
+    float x, y, radius;
+    float extra; // a giant's radius_rest; for any other, 1 / radius
+} Brush;
+
+// What one circle lays on some pixels: nothing outside `reached`.
+typedef struct {
+    Lanes red, green, blue, alpha;
+    LaneMask reached;
+} Stroke;
+
+// Pixels part-way through front-to-back blending. Colour is premultiplied.
+typedef struct {
+    Lanes red, green, blue;
+    Lanes clear; // the share of what lies behind that still shows
+} Pixels;
+
+// Finished pixels: truncating each value to an integer gives its 8-bit level.
+typedef struct {
+    Lanes red, green, blue, alpha;
+} Levels;
+
+LANES_INLINE Brush brush_make(Disc disc, Technique technique) {
+    Brush brush = {disc.x, disc.y, disc.radius, disc.radius_rest};
+    const bool divides = technique.edges == EDGES_SMOOTH || technique.shading == SHADING_SNOW;
+    if (divides && disc.radius <= technique.giant_radius)
+        brush.extra = 1.0F / MAX_OF(disc.radius, 0x1p-60F); // its square must stay finite
+    return brush;
+}
+
+// How much of a pixel, `distance` from the middle of a strip `width` wide, lies in the strip.
+LANES_INLINE Lanes strip_overlap(Lanes distance, float width) {
+    const Lanes reach = lanes_all(fmaf(width, 0.5F, 0.5F));
+    return lanes_min(lanes_saturate(reach - lanes_abs(distance)), lanes_all(width));
+}
+
+// The exact overlap with a plus sign of the circle's area, so a tiny circle keeps all its ink
+// wherever it lies. These proportions bring it closest to the circle: within 0.05 of a pixel.
+LANES_INLINE Lanes tiny_coverage(Lanes dx, Lanes dy, float radius) {
+    const float span = 1.9F * radius, arm = 1.2155971F * radius;
+    const Lanes arm_y = strip_overlap(dy, arm);
+    return lanes_fma(strip_overlap(dx, arm), strip_overlap(dy, span) - arm_y,
+                     strip_overlap(dx, span) * arm_y);
+}
+
+// A ramp one pixel wide that is linear in the squared distance. It needs no square root, holds
+// the circle's area exactly, and is within 0.07 of a pixel's true coverage from TINY_RADIUS up.
+LANES_INLINE Lanes ramp_coverage(Lanes distance2, Brush brush) {
+    return lanes_saturate(lanes_fma(distance2, lanes_all(-0.5F * brush.extra),
+                                    lanes_all(fmaf(brush.radius, 0.5F, 0.5F))));
+}
+
+// The same ramp, or the hard edge, in double precision.
+LANES_INLINE Lanes giant_coverage(Lanes x, Lanes y, Brush brush, Edges edges) {
+    float xs[LANE_COUNT], ys[LANE_COUNT], coverage[LANE_COUNT];
+    lanes_store(xs, x);
+    lanes_store(ys, y);
+    const double radius = (double)brush.radius + (double)brush.extra;
+    const double slope = (double)(0.5F / brush.radius);
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        const double dx = (double)brush.x - (double)xs[lane];
+        const double dy = (double)brush.y - (double)ys[lane];
+        const float depth = (float)((radius * radius - (dx * dx + dy * dy)) * slope);
+        coverage[lane] = edges == EDGES_HARD ? (float)(depth >= 0) : depth + 0.5F;
+    }
+    return lanes_saturate(lanes_load(coverage));
+}
+
+// A snowflake fades as exp(-4q) and turns blue toward its rim, where q is the squared distance
+// from its centre in radii. The polynomials are minimax fits: exp(-q) to 2 parts in 100,000, and
+// the colour ramps 4 sqrt(q) - 1 and 4 sqrt(q) - 3 to a tenth of a level.
+LANES_INLINE Stroke snow_shade(Stroke stroke, Lanes q) {
+    Lanes fade = lanes_fma(q, lanes_all(0.0250101049F), lanes_all(-0.152665332F));
+    fade = lanes_fma(q, fade, lanes_all(0.494862018F));
+    fade = lanes_fma(q, fade, lanes_all(-0.999305301F));
+    fade = lanes_fma(q, fade, lanes_all(0.999983879F));
+    fade = fade * fade;
+
+    Lanes inner = lanes_fma(q, lanes_all(34.1926583F), lanes_all(-25.2426602F));
+    inner = lanes_fma(q, inner, lanes_all(10.4168029F));
+    inner = lanes_saturate(lanes_fma(q, inner, lanes_all(-0.559325413F)));
+    Lanes outer = lanes_fma(q, lanes_all(-0.747313989F), lanes_all(3.44755248F));
+    outer = lanes_saturate(lanes_fma(q, outer, lanes_all(-1.70151616F)));
+
+    stroke.red = lanes_fma(inner, stroke.red * lanes_all(-0.2F), stroke.red);
+    stroke.green = lanes_fma(inner + outer, stroke.green * lanes_all(-0.1F), stroke.green);
+    stroke.alpha = stroke.alpha * (fade * fade);
+    return stroke;
+}
+
+// One circle's stroke on the pixels whose centres are at (x, y).
+LANES_INLINE Stroke brush_stroke(Brush brush, Color color, Lanes x, Lanes y, Technique technique) {
+    const Lanes dx = lanes_all(brush.x) - x, dy = lanes_all(brush.y) - y;
+    // The classic rule rounds each square on its own.
+    const Lanes distance2 =
+        technique.edges == EDGES_HARD ? dx * dx + dy * dy : lanes_fma(dx, dx, dy * dy);
+    const bool is_giant = brush.radius > technique.giant_radius;
+
+    Stroke stroke = {lanes_all(color.red), lanes_all(color.green), lanes_all(color.blue),
+                     lanes_all(color.alpha), lanes_at_most(lanes_all(0), lanes_all(0))};
+    if (is_giant)
+        stroke.alpha = stroke.alpha * giant_coverage(x, y, brush, technique.edges);
+    else if (technique.edges == EDGES_HARD)
+        stroke.reached = lanes_at_most(distance2, lanes_all(brush.radius * brush.radius));
+    else if (brush.radius < TINY_RADIUS)
+        stroke.alpha = stroke.alpha * tiny_coverage(dx, dy, brush.radius);
+    else
+        stroke.alpha = stroke.alpha * ramp_coverage(distance2, brush);
+
+    if (technique.shading == SHADING_FLAT)
+        return stroke;
+    const float inverse = is_giant ? 1.0F / brush.radius : brush.extra;
+    return snow_shade(stroke, lanes_saturate(distance2 * lanes_all(inverse * inverse)));
+}
+
+LANES_INLINE Pixels pixels_blank(void) {
+    const Pixels pixels = {lanes_all(0), lanes_all(0), lanes_all(0), lanes_all(1)};
+    return pixels;
+}
+
+LANES_INLINE LaneMask pixels_open(Pixels pixels, float closed_below) {
+    return lanes_at_most(lanes_all(closed_below), pixels.clear);
+}
+
+// Blends a stroke in behind all that the `open` pixels already show.
+LANES_INLINE Pixels pixels_paint_behind(Pixels pixels, LaneMask open, Stroke stroke) {
+    const Lanes weight = lanes_keep(open & stroke.reached, pixels.clear * stroke.alpha);
+    pixels.red = lanes_fma(weight, stroke.red, pixels.red);
+    pixels.green = lanes_fma(weight, stroke.green, pixels.green);
+    pixels.blue = lanes_fma(weight, stroke.blue, pixels.blue);
+    pixels.clear = pixels.clear - weight;
+    return pixels;
+}
+
+// The background of a row, premultiplied. A gradient is sampled at the row's lower edge, as the
+// classic snow scene's is.
+LANES_INLINE Color background_of_row(const Canvas *canvas, int32_t row) {
+    const Color top = canvas->background_top, bottom = canvas->background_bottom;
+    const float down = (float)(row + 1) * (1.0F / (float)canvas->height);
+    const float red = top.red * top.alpha, green = top.green * top.alpha;
+    const float blue = top.blue * top.alpha;
+    const Color color = {fmaf(down, bottom.red * bottom.alpha - red, red),
+                         fmaf(down, bottom.green * bottom.alpha - green, green),
+                         fmaf(down, bottom.blue * bottom.alpha - blue, blue),
+                         fmaf(down, bottom.alpha - top.alpha, top.alpha)};
+    return color;
+}
+
+// A background as pixels_finish() takes it.
+LANES_INLINE Pixels pixels_of_color(Color premultiplied) {
+    const Pixels pixels = {lanes_all(premultiplied.red), lanes_all(premultiplied.green),
+                           lanes_all(premultiplied.blue), lanes_all(1 - premultiplied.alpha)};
+    return pixels;
+}
+
+LANES_INLINE Lanes level_of(Lanes value) {
+    return lanes_fma(lanes_saturate(value), lanes_all(255), lanes_all(0.5F));
+}
+
+// Rounds to 8 bits, undoing premultiplication where the picture has an alpha channel.
+LANES_INLINE Levels pixels_round(Pixels pixels, bool has_alpha) {
+    const Lanes alpha = lanes_saturate(lanes_all(1) - pixels.clear);
+    if (has_alpha) {
+        const LaneMask shows = lanes_at_most(lanes_all(0.5F / 255), alpha);
+        const Lanes divisor = alpha + lanes_all(0x1p-60F); // changes nothing but a zero
+        const Lanes scale = lanes_keep(shows, lanes_divide(lanes_all(1), divisor));
+        pixels.red = pixels.red * scale;
+        pixels.green = pixels.green * scale;
+        pixels.blue = pixels.blue * scale;
+    }
+    const Levels levels = {level_of(pixels.red), level_of(pixels.green), level_of(pixels.blue),
+                           level_of(alpha)};
+    return levels;
+}
+
+LANES_INLINE Levels pixels_finish(Pixels pixels, Pixels background, bool has_alpha) {
+    pixels.red = lanes_fma(pixels.clear, background.red, pixels.red);
+    pixels.green = lanes_fma(pixels.clear, background.green, pixels.green);
+    pixels.blue = lanes_fma(pixels.clear, background.blue, pixels.blue);
+    pixels.clear = pixels.clear * background.clear;
+    return pixels_round(pixels, has_alpha);
+}
