@@ -1,0 +1,56 @@
+// From an input's name to what it says: picture settings, and layers of rows and columns.
+#pragma once
+
+#include "formats/series.h"
+#include "kernels/core/pool.h"
+#include "scenes/settings.h"
+
+typedef enum {
+    LAYER_STILL,  // its series has one frame
+    LAYER_MOVING, // as many frames as the document; only positions and radii differ between them
+    LAYER_DATA,   // a data file, with as many frames as that has
+} LayerTiming;
+
+typedef struct {
+    Series *series;
+    Style style; // only what the scene gives
+    LayerTiming timing;
+} DocumentLayer;
+
+// A layer whose series ends before the document does goes on showing its last frame.
+typedef struct {
+    char *name;            // what messages call it
+    bool is_scene;         // otherwise a data file, which makes one layer and gives no settings
+    Settings settings;     // only what the scene gives
+    uint64_t frames;       // the length it states; with 0, it is as long as its longest layer
+    DocumentLayer *layers; // in painting order
+    size_t layer_count;
+    char **paths; // every file it reads, its own included
+    size_t path_count;
+} Document;
+
+// Close the tables of its layers first.
+void document_close(Document *document);
+
+typedef struct {
+    const char *name;          // a path, "-", or a built-in scene's name; a regular file wins
+    const char *input_format;  // NULL tells it from the content
+    const Settings *overrides; // may be NULL; only its seed is used
+    Pool *pool;
+    const Reporter *reporter;
+} InputRequest;
+
+// Yields one document, or one for each scene in a stream of JSON scenes.
+typedef struct Input Input;
+
+// What the request points to must outlive the input and its documents.
+Input *input_open(const InputRequest *request, Error *error) MUST_CHECK;
+// Its documents stay valid.
+void input_close(Input *input);
+
+// False for a pipe, which cannot be opened a second time.
+bool input_can_reopen(const Input *input);
+
+// The next document, or NULL in `document` after the last. There is always a first. On a pipe it
+// waits for nothing beyond the end of that scene.
+bool input_next(Input *input, Document **document, Error *error) MUST_CHECK;
