@@ -1,0 +1,23 @@
+// What render, info and check share: their common options, and the film that those describe.
+#pragma once
+
+#include "cmd/arguments.h"
+#include "scenes/film.h"
+
+extern const OptionGroup picture_options; // --size, --view and all else that a scene file can say
+extern const OptionGroup input_options;   // --input-format, --strict, --threads
+
+typedef struct {
+    FilmRequest request; // with the inputs in frame order, the pool and the console's reporter
+    Settings *settings;
+    Film *film;
+} Job;
+
+// Checks the options and puts the inputs in order, without reading any. Close the job whether or
+// not this succeeds, and do not move it.
+bool job_prepare(Job *job, const Arguments *arguments, Error *error) MUST_CHECK;
+
+// job_prepare(), then film_open().
+bool job_open(Job *job, const Arguments *arguments, Error *error) MUST_CHECK;
+
+void job_close(Job *job);

@@ -1,0 +1,24 @@
+// Output files that are complete or absent, however the process ends.
+//
+// A file is written without a name, or under a hidden one where the file system cannot do that,
+// and takes its name only when it is whole. Symbolic links are followed. Standard output, pipes and
+// devices are streams, and are written in place.
+#pragma once
+
+#include "formats/writer.h"
+
+typedef struct Output Output;
+
+// "-" is standard output. Missing folders are created. A protected file is refused.
+Output *output_open(const char *path, Error *error) MUST_CHECK;
+
+Sink output_sink(Output *output);
+
+// Puts the file in place, replacing any earlier one.
+bool output_commit(Output *output, Error *error) MUST_CHECK;
+
+// Drops a file that was not committed. Accepts NULL.
+void output_close(Output *output);
+
+// Whether output_open() would write this path in place.
+bool output_is_stream(const char *path);
