@@ -1,0 +1,246 @@
+#include "tests/support/random_frame.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_LAYERS = 4 };
+
+typedef enum { SPREAD_OVER, SPREAD_BEYOND, SPREAD_CLUMP, SPREAD_GRID, SPREAD_COUNT } Spread;
+static const char *const SPREAD_NAMES[] = {"spread", "off screen too", "in one tile", "on a grid"};
+
+typedef struct {
+    double low, high;
+} Range;
+
+static const Range RADII_IN_PIXELS[] = {{0.01, 1.6}, {0.5, 3},   {1, 1},      {2, 12},
+                                        {8, 80},     {50, 3000}, {0.05, 500}, {2e4, 1e13}};
+static const Range ALPHAS[] = {{1e-4, 1e-3}, {1e-3, 0.05}, {1e-4, 1}, {0.5, 0.5}, {0.3, 1}, {1, 1}};
+
+typedef struct {
+    const Canvas *canvas;
+    uint64_t seed;
+    Spread spread;
+    double clump_x, clump_y;
+    Range radius, alpha;
+} Recipe;
+
+typedef struct {
+    RandomFrame shown;
+    Layer layers[MOST_LAYERS];
+    Recipe recipes[MOST_LAYERS];
+    DensityMap density;
+} Storage;
+
+// What one frame may cost the serial painter.
+typedef struct {
+    double circles, pixel_visits;
+} Budget;
+
+uint64_t random_bits(Random *random) { // SplitMix64
+    uint64_t bits = random->state += UINT64_C(0x9E3779B97F4A7C15);
+    bits = (bits ^ (bits >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
+    bits = (bits ^ (bits >> 27)) * UINT64_C(0x94D049BB133111EB);
+    return bits ^ (bits >> 31);
+}
+
+uint64_t random_below(Random *random, uint64_t limit) {
+    return random_bits(random) % limit;
+}
+
+double random_between(Random *random, double low, double high) {
+    return low + (high - low) * (double)(random_bits(random) >> 11) * 0x1p-53;
+}
+
+double random_scale(Random *random, double low, double high) {
+    return low * pow(high / low, random_between(random, 0, 1));
+}
+
+static bool one_in(Random *random, uint64_t chances) {
+    return random_below(random, chances) == 0;
+}
+
+static Color random_color(Random *random, double alpha) {
+    const double brightest = one_in(random, 8) ? 2 : 1;
+    Color color = {.alpha = (float)alpha};
+    color.red = (float)random_between(random, 0, brightest);
+    color.green = (float)random_between(random, 0, brightest);
+    color.blue = (float)random_between(random, 0, brightest);
+    return color;
+}
+
+static double random_coordinate(Random *random, Spread spread, double side, double clump) {
+    switch (spread) {
+    case SPREAD_BEYOND:
+        return random_between(random, -side - 8, 2 * side + 8);
+    case SPREAD_CLUMP:
+        return clump + random_between(random, -3, 3);
+    case SPREAD_GRID: // pixel centres and corners, where edge tests tie
+        return floor(random_between(random, 0, 2 * side + 1)) / 2;
+    default:
+        return random_between(random, 0, side);
+    }
+}
+
+static Disc random_disc(Random *random, const Recipe *recipe) {
+    const Canvas *canvas = recipe->canvas;
+    double x = random_coordinate(random, recipe->spread, canvas->width, recipe->clump_x);
+    double y = random_coordinate(random, recipe->spread, canvas->height, recipe->clump_y);
+    double radius = random_scale(random, recipe->radius.low, recipe->radius.high);
+    if (recipe->spread == SPREAD_GRID)
+        radius = ceil(2 * radius) / 2;
+    if (one_in(random, 64))
+        radius = 0;
+    if (radius > canvas->width + canvas->height && !one_in(random, 4)) { // show its edge
+        const double angle = random_between(random, 0, 2 * M_PI);
+        x += radius * cos(angle);
+        y += radius * sin(angle);
+    }
+    const double unit = canvas_units_per_pixel(canvas);
+    return disc_place(canvas, x * unit, y * unit, radius * unit);
+}
+
+static void read_recipe(const void *source, uint64_t first, size_t count, Disc *discs,
+                        Color *colors) {
+    const Recipe *recipe = source;
+    for (size_t i = 0; i < count; i++) {
+        Random random = {recipe->seed + first + i};
+        random.state = random_bits(&random);
+        discs[i] = random_disc(&random, recipe);
+        const double alpha = random_scale(&random, recipe->alpha.low, recipe->alpha.high);
+        colors[i] = random_color(&random, alpha);
+    }
+}
+
+void circle_arrays_read(const void *source, uint64_t first, size_t count, Disc *discs,
+                        Color *colors) {
+    const CircleArrays *arrays = source;
+    memcpy(discs, arrays->discs + first, count * sizeof *discs);
+    memcpy(colors, arrays->colors + first, count * sizeof *colors);
+}
+
+static PRINTF_LIKE(2) void describe(Storage *storage, const char *format, ...) {
+    char *text = storage->shown.description;
+    const size_t used = strlen(text);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text + used, sizeof storage->shown.description - used, format, arguments);
+    va_end(arguments);
+}
+
+// The mean number of pixels in a circle's bounding box, from a sample.
+static double mean_box_area(const Recipe *recipe) {
+    enum { SAMPLE = 128 };
+    Disc discs[SAMPLE];
+    Color colors[SAMPLE];
+    read_recipe(recipe, 0, SAMPLE, discs, colors);
+    const PixelBox all = {0, 0, (int32_t)recipe->canvas->width, (int32_t)recipe->canvas->height};
+    double area = 0;
+    for (int i = 0; i < SAMPLE; i++) {
+        const PixelBox box = disc_box(recipe->canvas, discs[i], all);
+        area += (double)(box.right - box.left) * (box.bottom - box.top);
+    }
+    return area / SAMPLE;
+}
+
+static void add_layer(Storage *storage, Random *random, Budget budget) {
+    Frame *frame = &storage->shown.frame;
+    Recipe *recipe = &storage->recipes[frame->layer_count];
+    *recipe = (Recipe){.canvas = &frame->canvas, .seed = random_bits(random)};
+    recipe->spread = one_in(random, 3) ? SPREAD_OVER : (Spread)random_below(random, SPREAD_COUNT);
+    recipe->clump_x = random_between(random, 0, frame->canvas.width);
+    recipe->clump_y = random_between(random, 0, frame->canvas.height);
+    recipe->radius = RADII_IN_PIXELS[random_below(random, COUNT_OF(RADII_IN_PIXELS))];
+    recipe->alpha = ALPHAS[random_below(random, COUNT_OF(ALPHAS))];
+
+    double most = fmin(budget.circles, budget.pixel_visits / (mean_box_area(recipe) + 1) + 1);
+    if (recipe->spread == SPREAD_CLUMP || frame->canvas.width * frame->canvas.height < 1000)
+        most = fmin(most, 12000); // the contract holds for 50,000 circles in a pixel
+    const double least = one_in(random, 3) ? 1 : fmax(most / 4, 1);
+    Layer layer = {.first = frame_circle_count(frame), .read = read_recipe, .source = recipe};
+    layer.count = one_in(random, 10) ? 0 : (uint64_t)random_scale(random, least, most);
+    layer.shading = one_in(random, 4) ? SHADING_SNOW : SHADING_FLAT;
+    storage->layers[frame->layer_count++] = layer;
+    describe(storage, "; %llu %s, %s, radius %g-%g, alpha %g-%g", (unsigned long long)layer.count,
+             layer.shading == SHADING_SNOW ? "snow" : "flat", SPREAD_NAMES[recipe->spread],
+             recipe->radius.low, recipe->radius.high, recipe->alpha.low, recipe->alpha.high);
+}
+
+static void choose_background(Storage *storage, Random *random) {
+    static const char *const NAMES[] = {"solid", "gradient", "transparent", "translucent gradient"};
+    Canvas *canvas = &storage->shown.frame.canvas;
+    const uint64_t kind = random_below(random, COUNT_OF(NAMES));
+    const double alphas[] = {1, 1, 0, random_between(random, 0, 1)};
+    canvas->background_top = random_color(random, alphas[kind]);
+    canvas->background_bottom =
+        kind % 2 ? random_color(random, sqrt(alphas[kind])) : canvas->background_top;
+    describe(storage, ", %s", NAMES[kind]);
+}
+
+static void choose_blend(Storage *storage, Random *random) {
+    static const char *const NAMES[] = {"over", "add", "density"};
+    Frame *frame = &storage->shown.frame;
+    frame->canvas.blend = one_in(random, 2) ? BLEND_OVER : (Blend)random_below(random, 3);
+    describe(storage, ", %s", NAMES[frame->canvas.blend]);
+    if (frame->canvas.blend != BLEND_DENSITY)
+        return;
+    // Unrelated colours, so that the least error in the ink shows.
+    DensityMap *map = &storage->density;
+    for (int level = 0; level < DENSITY_LEVELS; level++) {
+        map->least_ink[level] = level ? (uint64_t)exp2(12 + level / 8.0) : 0;
+        map->colors[level] = random_color(random, one_in(random, 4) ? 0.5 : 1);
+    }
+    map->opaque_ink = (uint64_t)random_scale(random, 1, INK_UNIT);
+    frame->density = map;
+}
+
+static RandomFrame *make_frame(uint64_t seed, Random *random, uint32_t width, uint32_t height,
+                               Budget budget) {
+    Storage *storage = calloc(1, sizeof *storage);
+    if (!storage)
+        abort();
+    Frame *frame = &storage->shown.frame;
+    const Edges edges = one_in(random, 2) ? EDGES_HARD : EDGES_SMOOTH;
+    const bool classic = edges == EDGES_HARD && one_in(random, 2);
+    if (classic)
+        width = height = (uint32_t)sqrt((double)width * height);
+    frame->canvas = canvas_make(width, height, edges, classic);
+    frame->layers = storage->layers;
+    const char *edge_name = edges == EDGES_HARD ? "hard" : "smooth";
+    describe(storage, "seed %llu: %u x %u, %s", (unsigned long long)seed, width, height,
+             classic ? "classic" : edge_name);
+    choose_background(storage, random);
+    choose_blend(storage, random);
+
+    const uint64_t layers = one_in(random, 30) ? 0 : 1 + random_below(random, MOST_LAYERS);
+    for (uint64_t i = 0; i < layers; i++)
+        add_layer(storage, random,
+                  (Budget){budget.circles / (double)layers, budget.pixel_visits / (double)layers});
+    return &storage->shown;
+}
+
+static uint32_t random_side(Random *random) {
+    static const uint32_t AWKWARD[] = {1, 1, 2, 3, 15, 16, 17, 31, 33, 63, 64, 65, 127, 129, 257};
+    return one_in(random, 3) ? AWKWARD[random_below(random, COUNT_OF(AWKWARD))]
+                             : (uint32_t)random_between(random, 20, 500);
+}
+
+RandomFrame *random_frame_make(uint64_t seed) {
+    Random random = {seed};
+    const uint32_t width = random_side(&random);
+    const uint32_t height = random_side(&random);
+    return make_frame(seed, &random, width, height, (Budget){1e5, 5e6});
+}
+
+RandomFrame *random_frame_make_large(uint64_t seed) {
+    static const uint32_t SIZES[][2] = {
+        {1024, 1024}, {IMAGE_MAX_SIDE, 70}, {2501, 1703}, {37, IMAGE_MAX_SIDE}};
+    Random random = {~seed};
+    const uint32_t *size = SIZES[seed % COUNT_OF(SIZES)];
+    return make_frame(seed, &random, size[0], size[1], (Budget){2e6, 6e7});
+}
+
+void random_frame_free(RandomFrame *frame) {
+    free(frame); // the first member of its Storage
+}
