@@ -18,7 +18,7 @@ ifeq ($(CUDA),1)
 SOURCES := $(filter-out %/absent.c,$(SOURCES)) $(call find,$(FOLDERS),*.cu)
 LIBS += -L$(dir $(realpath $(NVCC)))../lib64 -lcudart_static -l:libstdc++.a -ldl -lrt
 endif
-OBJECTS := $(SOURCES:%=$(BUILD)/%.o)
+OBJECTS := $(SOURCES:%=$(BUILD)/%.o) $(BUILD)/scenes/embedded.c.o
 SUPPORT := $(patsubst %,$(BUILD)/%.o,$(call find,tests/support,*.c))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(call find,tests,test_*.c))
 
@@ -48,5 +48,13 @@ $(BUILD)/%.cu.o: %.cu
 	@mkdir -p $(@D)
 	$(NVCC) -std=c++17 -O3 --fmad=false -lineinfo $(COMMON) $(NVCCFLAGS) -Xcompiler -ffp-contract=off,-Wall,-Wextra \
 	  $(foreach a,$(CUDA_ARCHS),-gencode arch=compute_$(a),code=sm_$(a)) -c -o $@ $<
+
+$(BUILD)/scenes/embedded.c: FORCE
+	@mkdir -p $(@D)
+	@scenes/embed.sh $(sort $(wildcard scenes/builtin/*.json)) >$@.new
+	@cmp -s $@.new $@ || mv $@.new $@
+$(BUILD)/scenes/embedded.c.o: $(BUILD)/scenes/embedded.c
+	$(CC) -std=c11 $(COMMON) $(CFLAGS) -c -o $@ $<
+.PHONY: FORCE
 
 -include $(call find,$(BUILD),*.d)

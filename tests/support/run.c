@@ -133,9 +133,10 @@ static void converse(Process *process, const char *input, size_t left, FILE *out
 }
 
 Run process_finish(Process *process, const void *input, size_t input_size) {
-    Bytes out = {0}, err = {0};
-    FILE *out_file = open_memstream(&out.data, &out.size);
-    FILE *err_file = open_memstream(&err.data, &err.size);
+    char *out = NULL, *err = NULL;
+    size_t out_size = 0, err_size = 0;
+    FILE *out_file = open_memstream(&out, &out_size);
+    FILE *err_file = open_memstream(&err, &err_size);
     assert_true(out_file && err_file);
     converse(process, input, input_size, out_file, err_file);
     assert_true(fclose(out_file) == 0 && fclose(err_file) == 0);
@@ -145,9 +146,9 @@ Run process_finish(Process *process, const void *input, size_t input_size) {
     assert_int_equal(wait4(process->id, &status, 0, &usage), process->id);
     const Run run = {
         .status = WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS + WTERMSIG(status),
-        .out = test_keep(out.data),
-        .err = test_keep(err.data),
-        .out_size = out.size,
+        .out = test_keep(out),
+        .err = test_keep(err),
+        .out_size = out_size,
         .peak_memory = (size_t)usage.ru_maxrss * 1024,
     };
     // A sanitizer exits with 1, which a test of a refusal would take for success.

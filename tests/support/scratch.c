@@ -69,10 +69,10 @@ Bytes file_read(const char *path) {
     if (!file || fstat(fileno(file), &status) != 0)
         test_fail("cannot open %s: %s", path, strerror(errno));
     const size_t size = (size_t)status.st_size;
-    const Bytes bytes = {test_keep(calloc(size + 1, 1)), size};
-    if (fread(bytes.data, 1, size, file) != size || fclose(file) != 0)
+    char *data = test_keep(calloc(size + 1, 1));
+    if (fread(data, 1, size, file) != size || fclose(file) != 0)
         test_fail("cannot read all of %s", path);
-    return bytes;
+    return (Bytes){data, size};
 }
 
 bool file_exists(const char *path) {

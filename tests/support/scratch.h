@@ -1,6 +1,7 @@
 // Scratch folders, and the files that tests make and read.
 #pragma once
 
+#include "formats/source.h"
 #include "tests/support/testing.h"
 
 // A cmocka set-up and tear-down: the test runs in an empty folder, which is then removed.
@@ -9,16 +10,13 @@ int scratch_leave(void **state);
 #define scratch_test(function)                                                                     \
     cmocka_unit_test_setup_teardown(function, scratch_enter, scratch_leave)
 
-typedef struct {
-    char *data; // followed by a zero, so text is a string
-    size_t size;
-} Bytes;
-
 // Each returns `path`, and creates the folders that lead to it.
 const char *file_write(const char *path, const void *data, size_t size);
 const char *file_write_text(const char *path, const char *text);
 
+// A zero follows the data, so text is a string.
 Bytes file_read(const char *path);
+
 bool file_exists(const char *path);
 bool files_equal(const char *path, const char *other_path);
 
