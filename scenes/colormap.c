@@ -1,0 +1,114 @@
+#include "scenes/colormap.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "scenes/color.h"
+#include "scenes/words.h"
+
+enum { MAX_LISTED_COLORS = 1024 };
+
+#include "scenes/colormap_data.inc"
+
+static const uint32_t GREY[] = {0x000000, 0xffffff};
+
+#define NAMED_MAP(name, stops)                                                                     \
+    { name, stops, COUNT_OF(stops) }
+static const struct {
+    const char *name;
+    const uint32_t *stops;
+    size_t count;
+} MAPS[] = {
+    NAMED_MAP("viridis", VIRIDIS), NAMED_MAP("magma", MAGMA),       NAMED_MAP("inferno", INFERNO),
+    NAMED_MAP("plasma", PLASMA),   NAMED_MAP("cividis", CIVIDIS),   NAMED_MAP("turbo", TURBO),
+    NAMED_MAP("grey", GREY),       NAMED_MAP("coolwarm", COOLWARM), NAMED_MAP("gray", GREY),
+};
+
+static bool parse_list(const char *text, Colormap *map, Error *error) {
+    size_t count = 0;
+    for (const char *rest = text; rest; count++) {
+        Color color;
+        if (!color_parse_next(&rest, &color, error))
+            return false;
+    }
+    if (count < 2 || count > MAX_LISTED_COLORS)
+        return error_usage(error, "expected a list of 2 to %d colours", MAX_LISTED_COLORS);
+    *map = (Colormap){.list = text};
+    return true;
+}
+
+bool colormap_parse(const char *text, Colormap *map, Error *error) {
+    if (strchr(text, ','))
+        return parse_list(text, map, error);
+    Nearest nearest = {.word = text};
+    for (size_t i = 0; i < COUNT_OF(MAPS); i++) {
+        const size_t length = strlen(MAPS[i].name);
+        if (strncasecmp(text, MAPS[i].name, length) == 0 &&
+            (text[length] == '\0' || strcasecmp(text + length, "_r") == 0)) {
+            *map = (Colormap){.named = i, .reversed = text[length] != '\0'};
+            return true;
+        }
+        nearest_offer(&nearest, MAPS[i].name);
+    }
+    if (nearest.best)
+        return error_usage(error, "\"%.60s\" is not a colour map; did you mean \"%s\"?", text,
+                           nearest.best);
+    return error_usage(error,
+                       "expected viridis, magma, inferno, plasma, cividis, turbo, grey or coolwarm "
+                       "(add _r to reverse one), or a list of colours, not \"%.60s\"",
+                       text);
+}
+
+static size_t read_stops(const Colormap *map, Color stops[MAX_LISTED_COLORS]) {
+    size_t count = 0;
+    if (map->list) {
+        for (const char *rest = map->list; rest && color_parse_next(&rest, &stops[count], NULL);)
+            count++;
+        return count;
+    }
+    for (const size_t last = MAPS[map->named].count - 1; count <= last; count++)
+        stops[count] = color_of_hex(MAPS[map->named].stops[map->reversed ? last - count : count]);
+    return count;
+}
+
+void colormap_sample(const Colormap *map, Color *colors, size_t count) {
+    Color stops[MAX_LISTED_COLORS] = {{0}};
+    const size_t spans = MAX_OF(read_stops(map, stops), 2) - 1;
+    for (size_t i = 0; i < count; i++) {
+        const double place = (double)(i * spans) / (double)MAX_OF(count - 1, 1);
+        const size_t span = MIN_OF((size_t)place, spans - 1);
+        colors[i] = color_mix(stops[span], stops[span + 1], (float)(place - (double)span));
+    }
+}
+
+// Steps through hue, saturation and value by three irrational amounts that never fall into step,
+// so each colour lands far from all before it. None is grey, which stands for "missing", and none
+// is so dark or pale that it is lost on black or white.
+static Color spread_color(size_t index) {
+    const double hue = 6 * fmod(0.6180339887 * (double)index, 1);
+    const double saturation = 0.45 + 0.5 * fmod(0.7548776662 * (double)index, 1);
+    const double value = 0.55 + 0.4 * fmod(0.5698402910 * (double)index, 1);
+    float parts[3];
+    for (int i = 0; i < 3; i++) {
+        const double sector = fmod(5 - 2 * i + hue, 6);
+        parts[i] = (float)(value * (1 - saturation * fmax(0, fmin(fmin(sector, 4 - sector), 1))));
+    }
+    return (Color){parts[0], parts[1], parts[2], 1};
+}
+
+void colormap_categories(const Colormap *map, Color *colors, size_t count) {
+    static const uint32_t FIRST[] = {0x2b6cb8, 0xf28522, 0x2f9e55, 0xd9363e, 0x8e5cc7, 0x8f5a3c,
+                                     0xe96fb7, 0x1fb8cd, 0xb5bd2b, 0x1b3a73, 0xf5c431, 0x0f6b62,
+                                     0x9c1f5c, 0x86b6f0, 0x8fd98a, 0xf7a08b};
+    if (!map) {
+        for (size_t i = 0; i < count; i++)
+            colors[i] = i < COUNT_OF(FIRST) ? color_of_hex(FIRST[i]) : spread_color(i);
+    } else if (map->list) {
+        Color stops[MAX_LISTED_COLORS] = {{0}};
+        const size_t listed = read_stops(map, stops);
+        for (size_t i = 0; i < count; i++)
+            colors[i] = stops[i % MAX_OF(listed, 1)];
+    } else {
+        colormap_sample(map, colors, count);
+    }
+}

@@ -1,0 +1,26 @@
+// Colour maps, and distinct colours for categories.
+#pragma once
+
+#include <stddef.h>
+
+#include "kernels/core/canvas.h"
+#include "kernels/core/error.h"
+
+// A named map or a list of colours. Make one with colormap_parse(); zeroed, it is viridis.
+typedef struct {
+    const char *list; // borrowed; NULL for a named map
+    size_t named;
+    bool reversed;
+} Colormap;
+
+enum { COLORMAP_LEVELS = 256 };
+
+// A name, with "_r" after it to reverse the map, or two or more colours separated by commas.
+bool colormap_parse(const char *text, Colormap *map, Error *error) MUST_CHECK;
+
+// The map at evenly spaced places, both ends included.
+void colormap_sample(const Colormap *map, Color *colors, size_t count);
+
+// A colour for each of `count` categories: a list's colours in turn, a named map's evenly spaced,
+// or, where `map` is NULL, colours chosen to differ, which do not depend on `count`.
+void colormap_categories(const Colormap *map, Color *colors, size_t count);

@@ -1,0 +1,314 @@
+#include "scenes/settings.h"
+
+#include <float.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "scenes/color.h"
+#include "scenes/words.h"
+
+typedef struct Setting Setting;
+
+// Returns false with the message still empty to have `expected` said for it.
+typedef bool Parse(const Setting *setting, const char *text, void *field, Error *error);
+
+struct Setting {
+    SettingInfo info;
+    size_t offset, size; // of its field in Settings
+    Parse *parse;
+    const char *expected;
+    double least, most; // for each of its numbers
+};
+
+static size_t read_numbers(const Setting *setting, const char *text, size_t length, double *numbers,
+                           size_t capacity) {
+    const size_t count = words_to_numbers(text, length, numbers, capacity);
+    for (size_t i = 0; i < count; i++)
+        if (numbers[i] < setting->least || numbers[i] > setting->most)
+            return 0;
+    return count;
+}
+
+static bool read_whole(const Setting *setting, const char *text, size_t length, uint32_t *whole) {
+    double number = 0;
+    if (read_numbers(setting, text, length, &number, 1) != 1 || number != floor(number))
+        return false;
+    *whole = (uint32_t)number;
+    return true;
+}
+
+#define PARSER(name)                                                                               \
+    static bool name(const Setting *setting __attribute__((unused)), const char *text,             \
+                     void *field, Error *error __attribute__((unused)))
+
+PARSER(parse_number) {
+    return read_numbers(setting, text, strlen(text), field, 1) == 1;
+}
+
+PARSER(parse_whole) {
+    return read_whole(setting, text, strlen(text), field);
+}
+
+PARSER(parse_interval) {
+    double numbers[2];
+    if (read_numbers(setting, text, strlen(text), numbers, 2) != 2)
+        return false;
+    *(Interval *)field = (Interval){numbers[0], numbers[1]};
+    return true;
+}
+
+PARSER(parse_size) {
+    Size *size = field;
+    const size_t length = strcspn(text, "xX,");
+    const char *height = text[length] ? text + length + 1 : text;
+    return read_whole(setting, text, length, &size->width) &&
+           read_whole(setting, height, strlen(height), &size->height);
+}
+
+// Whether a picture's worth of pixels across it still gives a finite scale.
+static bool is_usable_span(double from, double to) {
+    return isfinite(to - from) && fabs(to - from) >= 1e-300;
+}
+
+PARSER(parse_view) {
+    double corners[4] = {0};
+    const bool fit = strcasecmp(text, "fit") == 0;
+    const bool valid = fit || words_to_numbers(text, strlen(text), corners, 4) == 4;
+    *(View *)field = (View){fit, corners[0], corners[1], corners[2], corners[3]};
+    return fit || (valid && is_usable_span(corners[0], corners[2]) &&
+                   is_usable_span(corners[1], corners[3]));
+}
+
+// The choices are those of the help text, in the order of their enum.
+PARSER(parse_choice) {
+    const char *choice = setting->info.argument;
+    for (unsigned index = 0; *choice; index++) {
+        const size_t length = strcspn(choice, "|");
+        if (strlen(text) == length && strncasecmp(text, choice, length) == 0) {
+            memcpy(field, &index, sizeof index);
+            return true;
+        }
+        choice += length + (choice[length] == '|');
+    }
+    return false;
+}
+
+PARSER(parse_color) {
+    return color_parse(text, strlen(text), field, error);
+}
+
+PARSER(parse_background) {
+    Background *background = field;
+    double numbers[4];
+    const bool is_single = !strchr(text, ',') || words_to_numbers(text, strlen(text), numbers, 4) ||
+                           color_parse(text, strlen(text), &background->top, NULL);
+    if (is_single) {
+        const bool valid = color_parse(text, strlen(text), &background->top, error);
+        background->bottom = background->top;
+        return valid;
+    }
+    return color_parse_next(&text, &background->top, error) && text &&
+           color_parse_next(&text, &background->bottom, error) && !text;
+}
+
+PARSER(parse_text) {
+    *(const char **)field = text;
+    return text[0] != '\0';
+}
+
+PARSER(parse_length) {
+    Length *radius = field;
+    const size_t length = strlen(text);
+    radius->in_pixels = length > 2 && strcasecmp(text + length - 2, "px") == 0;
+    return read_numbers(setting, text, length - (radius->in_pixels ? 2 : 0), &radius->value, 1) > 0;
+}
+
+PARSER(parse_colormap) {
+    return colormap_parse(text, field, error);
+}
+
+PARSER(parse_color_range) {
+    ColorRange *range = field;
+    range->count = words_to_numbers(text, strlen(text), range->stops, MAX_RANGE_STOPS);
+    for (size_t i = 1; range->count > 2 && i < range->count; i++)
+        if (range->stops[i] < range->stops[i - 1])
+            return false;
+    return range->count >= 2 && range->stops[0] != range->stops[range->count - 1];
+}
+
+PARSER(parse_order) {
+    Order *order = field;
+    const bool falls = text[0] == '-';
+    *order = (Order){falls ? ORDER_FALLING : ORDER_RISING, text + falls};
+    if (strcmp(text, "input") == 0 || strcmp(text, "shuffle") == 0)
+        order->kind = text[0] == 'i' ? ORDER_INPUT : ORDER_SHUFFLE;
+    return order->column[0] != '\0';
+}
+
+#define FIELD(name) offsetof(Settings, name), sizeof(((Settings *)NULL)->name)
+#define COLUMN_FIELD(name) FIELD(name), parse_text, "a column's name or number", 0, 0
+#define POSITIVE_FIELD(name) FIELD(name), parse_number, "a number above 0", 1e-300, DBL_MAX
+
+// clang-format off
+static const Setting SETTINGS[SETTING_COUNT] = {
+    [SETTING_SIZE] = {
+        {"size", "size", "N|WxH", "the picture's size in pixels (default 1024)"},
+        FIELD(size), parse_size, "N or WxH, in whole pixels from 1 to the limit of 65535 a side",
+        1, MAX_PICTURE_SIDE},
+    [SETTING_VIEW] = {
+        {"view", "view", "X0,Y0,X1,Y1|fit", "the bottom-left and top-right corners"},
+        FIELD(view), parse_view, "fit, or X0,Y0,X1,Y1 with a width and a height other than 0", 0, 0},
+    [SETTING_ASPECT] = {
+        {"aspect", "aspect", "equal|stretch", "widen the view to the picture's shape, or stretch it"},
+        FIELD(aspect), parse_choice, "equal or stretch", 0, 0},
+    [SETTING_BACKGROUND] = {
+        {"background", "background", "COLOUR", "a colour, transparent, or TOP,BOTTOM for a gradient"},
+        FIELD(background), parse_background, "a colour, or two for the top and the bottom", 0, 0},
+    [SETTING_EDGES] = {
+        {"edges", "edges", "smooth|hard", "shade edge pixels by covered area, or not at all"},
+        FIELD(edges), parse_choice, "smooth or hard", 0, 0},
+    [SETTING_BLEND] = {
+        {"blend", "blend", "over|add|density", "paint in order, add light, or map summed ink"},
+        FIELD(blend), parse_choice, "over, add or density", 0, 0},
+    [SETTING_SEED] = {
+        {"seed", "seed", "N", "for generators and shuffling; 0 and 1 are the same"},
+        FIELD(seed), parse_whole, "a whole number from 0 to 4294967295", 0, UINT32_MAX},
+    [SETTING_X] = {
+        {"x", "x", "COL", "the column that runs across, by name or number"},
+        COLUMN_FIELD(style.x)},
+    [SETTING_Y] = {
+        {"y", "y", "COL", "the column that runs upward"},
+        COLUMN_FIELD(style.y)},
+    [SETTING_RADIUS] = {
+        {"radius", "radius", "R|Rpx", "one radius for all, in data units or pixels"},
+        FIELD(style.radius), parse_length, "a radius of 0 or more, such as 0.5 or 2px", 0, DBL_MAX},
+    [SETTING_RADIUS_BY] = {
+        {"radius_by", "radius-by", "COL", "take each radius from a column"},
+        COLUMN_FIELD(style.radius_by)},
+    [SETTING_RADIUS_SCALE] = {
+        {"radius_scale", "radius-scale", "K", "multiply every radius"},
+        POSITIVE_FIELD(style.radius_scale)},
+    [SETTING_RADIUS_RANGE] = {
+        {"radius_range", "radius-range", "LO,HI", "map the radius column by area onto these pixels"},
+        FIELD(style.radius_range), parse_interval, "LO,HI in pixels, from 0 to 1000000", 0, 1e6},
+    [SETTING_RADIUS_DOMAIN] = {
+        {"radius_domain", "radius-domain", "LO,HI", "the values at the ends of that range"},
+        FIELD(style.radius_domain), parse_interval, "two numbers, LO,HI", -DBL_MAX, DBL_MAX},
+    [SETTING_MIN_RADIUS] = {
+        {"min_radius", "min-radius", "PX", "draw no circle smaller than this"},
+        FIELD(style.min_radius), parse_number, "a number of pixels from 0 to 1000000", 0, 1e6},
+    [SETTING_COLOR] = {
+        {"color", "color", "COLOUR", "one colour for all: a CSS name, #rrggbb or R,G,B"},
+        FIELD(style.color), parse_color, "a colour", 0, 0},
+    [SETTING_COLOR_BY] = {
+        {"color_by", "color-by", "COL", "colour by a column of numbers or categories"},
+        COLUMN_FIELD(style.color_by)},
+    [SETTING_COLORMAP] = {
+        {"colormap", "colormap", "NAME", "viridis, magma, turbo, ... (NAME_r reverses), or colours"},
+        FIELD(style.colormap), parse_colormap, "a colour map", 0, 0},
+    [SETTING_COLOR_RANGE] = {
+        {"color_range", "color-range", "LO,HI", "the values at the ends of the colour map"},
+        FIELD(style.color_range), parse_color_range,
+        "two different numbers, LO,HI, or up to 65 in rising order", 0, 0},
+    [SETTING_COLOR_SCALE] = {
+        {"color_scale", "color-scale", "linear|log|equalize|category", "how values become colours"},
+        FIELD(style.color_scale), parse_choice, "linear, log, equalize or category", 0, 0},
+    [SETTING_CATEGORIES] = {
+        {"categories", "categories", "A,B,...", "the categories in order; others are grey"},
+        FIELD(style.categories), parse_text, "categories separated by commas", 0, 0},
+    [SETTING_RGB_MAX] = {
+        {"rgb_max", "rgb-max", "V", "full strength in red, green and blue columns: 1, 255, ..."},
+        POSITIVE_FIELD(style.rgb_max)},
+    [SETTING_ALPHA] = {
+        {"alpha", "alpha", "A", "one opacity for all, from 0 to 1"},
+        FIELD(style.alpha), parse_number, "a number from 0 to 1", 0, 1},
+    [SETTING_ALPHA_BY] = {
+        {"alpha_by", "alpha-by", "COL", "take each opacity from a column"},
+        COLUMN_FIELD(style.alpha_by)},
+    [SETTING_ALPHA_MAX] = {
+        {"alpha_max", "alpha-max", "V", "the value in that column which is opaque"},
+        POSITIVE_FIELD(style.alpha_max)},
+    [SETTING_SHADING] = {
+        {"shading", "shading", "flat|snow", "even discs, or flakes that fade toward the rim"},
+        FIELD(style.shading), parse_choice, "flat or snow", 0, 0},
+    [SETTING_ORDER] = {
+        {"order", "order", "input|shuffle|COL|-COL", "the painting order; the last is on top"},
+        FIELD(style.order), parse_order, "input, shuffle, COL or -COL", 0, 0},
+};
+// clang-format on
+
+_Static_assert(SETTING_COUNT <= 32, "`given` has a bit for each setting");
+_Static_assert(sizeof(Blend) == sizeof(unsigned), "parse_choice() writes enums as unsigned");
+
+const SettingInfo *setting_info(SettingId id) {
+    return &SETTINGS[id].info;
+}
+
+SettingId setting_of_key(const char *key) {
+    SettingId id = 0;
+    while (id < SETTING_COUNT && strcmp(key, SETTINGS[id].info.key) != 0)
+        id++;
+    return id;
+}
+
+// The settings that giving `id` takes back.
+static uint32_t displaced_by(SettingId id) {
+    static const SettingId RIVALS[][2] = {{SETTING_RADIUS, SETTING_RADIUS_BY},
+                                          {SETTING_RADIUS, SETTING_RADIUS_RANGE},
+                                          {SETTING_COLOR, SETTING_COLOR_BY}};
+    uint32_t displaced = 0;
+    for (size_t i = 0; i < COUNT_OF(RIVALS); i++)
+        for (size_t side = 0; side < 2; side++)
+            displaced |= RIVALS[i][side] == id ? 1U << RIVALS[i][1 - side] : 0;
+    return displaced;
+}
+
+bool settings_parse(Settings *settings, SettingId id, const char *text, Error *error) {
+    const Setting *setting = &SETTINGS[id];
+    uint32_t *given = id < SETTING_FIRST_OF_STYLE ? &settings->given : &settings->style.given;
+    const uint32_t rivals = *given & displaced_by(id);
+    if (rivals)
+        return error_usage(error, "cannot be combined with %s; give one of the two",
+                           SETTINGS[__builtin_ctz(rivals)].info.option);
+    error->message[0] = '\0';
+    if (!setting->parse(setting, text, (char *)settings + setting->offset, error))
+        return error->message[0] == '\0' &&
+               error_usage(error, "expected %s, not \"%.80s\"", setting->expected, text);
+    *given |= 1U << id;
+    return true;
+}
+
+bool settings_set_numbers(Settings *settings, SettingId id, const double *numbers, size_t count,
+                          Error *error) {
+    Parse *const parse = SETTINGS[id].parse;
+    if (parse == parse_text || parse == parse_order || parse == parse_colormap)
+        return error_usage(error, "expected %s, in quotes", SETTINGS[id].expected);
+    // One more than any setting takes is enough to be refused.
+    char text[(MAX_RANGE_STOPS + 1) * 26] = "";
+    for (size_t i = 0, used = 0; i < MIN_OF(count, MAX_RANGE_STOPS + 1); i++)
+        used +=
+            (size_t)snprintf(text + used, sizeof text - used, "%s%.17g", i ? "," : "", numbers[i]);
+    return settings_parse(settings, id, text, error);
+}
+
+// `base` and `over` lie `shift` bytes into a Settings.
+static void overlay_fields(void *base, const void *over, uint32_t given, size_t shift) {
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        if (given >> id & 1)
+            memcpy((char *)base + (SETTINGS[id].offset - shift),
+                   (const char *)over + (SETTINGS[id].offset - shift), SETTINGS[id].size);
+}
+
+void style_overlay(Style *base, const Style *over) {
+    overlay_fields(base, over, over->given, offsetof(Settings, style));
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        base->given &= style_has(over, id) ? ~displaced_by(id) : ~0U;
+    base->given |= over->given;
+}
+
+void settings_overlay(Settings *base, const Settings *over) {
+    overlay_fields(base, over, over->given, 0);
+    base->given |= over->given;
+    style_overlay(&base->style, &over->style);
+}

@@ -1,0 +1,154 @@
+// What a picture should look like, as the command line and scene files both say it.
+//
+// A zeroed Settings or Style gives nothing. Both are plain values, which may be copied and need no
+// release, but they borrow the text that they were set from: it must outlive them.
+#pragma once
+
+#include <stddef.h>
+
+#include "kernels/core/canvas.h"
+#include "kernels/core/error.h"
+#include "scenes/colormap.h"
+
+enum { MAX_PICTURE_SIDE = 65535, MAX_RANGE_STOPS = 65 };
+
+typedef enum {
+    SETTING_SIZE,
+    SETTING_VIEW,
+    SETTING_ASPECT,
+    SETTING_BACKGROUND,
+    SETTING_EDGES,
+    SETTING_BLEND,
+    SETTING_SEED,
+    // The rest make up a Style, and may differ from layer to layer.
+    SETTING_X,
+    SETTING_Y,
+    SETTING_RADIUS,
+    SETTING_RADIUS_BY,
+    SETTING_RADIUS_SCALE,
+    SETTING_RADIUS_RANGE,
+    SETTING_RADIUS_DOMAIN,
+    SETTING_MIN_RADIUS,
+    SETTING_COLOR,
+    SETTING_COLOR_BY,
+    SETTING_COLORMAP,
+    SETTING_COLOR_RANGE,
+    SETTING_COLOR_SCALE,
+    SETTING_CATEGORIES,
+    SETTING_RGB_MAX,
+    SETTING_ALPHA,
+    SETTING_ALPHA_BY,
+    SETTING_ALPHA_MAX,
+    SETTING_SHADING,
+    SETTING_ORDER,
+    SETTING_COUNT,
+    SETTING_FIRST_OF_STYLE = SETTING_X,
+} SettingId;
+
+typedef enum { ASPECT_EQUAL, ASPECT_STRETCH } Aspect;
+typedef enum { SCALE_LINEAR, SCALE_LOG, SCALE_EQUALIZE, SCALE_CATEGORY } ColorScale;
+typedef enum { ORDER_INPUT, ORDER_SHUFFLE, ORDER_RISING, ORDER_FALLING } OrderKind;
+
+typedef struct {
+    uint32_t width, height;
+} Size;
+
+// The bottom-left and the top-right corner, in data units.
+typedef struct {
+    bool fit; // the corners are to be found from the data
+    double x0, y0, x1, y1;
+} View;
+
+typedef struct {
+    Color top, bottom;
+} Background;
+
+typedef struct {
+    double value;
+    bool in_pixels;
+} Length;
+
+typedef struct {
+    double low, high;
+} Interval;
+
+// The values that take evenly spaced colours of a map, from its first colour to its last.
+typedef struct {
+    size_t count;
+    double stops[MAX_RANGE_STOPS];
+} ColorRange;
+
+typedef struct {
+    OrderKind kind;
+    const char *column; // for ORDER_RISING and ORDER_FALLING
+} Order;
+
+// Columns are named as the user wrote them: by name or by number.
+typedef struct {
+    uint32_t given; // see style_has()
+    const char *x, *y;
+    Length radius;
+    const char *radius_by;
+    double radius_scale;
+    Interval radius_range;  // in pixels
+    Interval radius_domain; // the column's values at the ends of radius_range
+    double min_radius;      // in pixels
+    Color color;
+    const char *color_by;
+    Colormap colormap;
+    ColorRange color_range;
+    ColorScale color_scale;
+    const char *categories; // separated by commas; a backslash keeps the next character as it is
+    double rgb_max;
+    double alpha;
+    const char *alpha_by;
+    double alpha_max;
+    Shading shading;
+    Order order;
+} Style;
+
+typedef struct Settings {
+    uint32_t given; // see settings_has()
+    Size size;
+    View view;
+    Aspect aspect;
+    Background background;
+    Edges edges;
+    Blend blend;
+    uint32_t seed;
+    Style style; // for every layer
+} Settings;
+
+typedef struct {
+    const char *key;      // in a scene file
+    const char *option;   // on the command line, without its dashes
+    const char *argument; // the forms of its value, for help: choices are separated by |
+    const char *help;     // one short line
+} SettingInfo;
+
+const SettingInfo *setting_info(SettingId id);
+// SETTING_COUNT where there is no such scene-file key.
+SettingId setting_of_key(const char *key);
+
+static inline bool style_has(const Style *style, SettingId id) {
+    return (style->given >> id & 1) != 0;
+}
+
+static inline bool settings_has(const Settings *settings, SettingId id) {
+    return ((settings->given | settings->style.given) >> id & 1) != 0;
+}
+
+// Sets one value from its text. A list is separated by commas, and a colour in a list of colours
+// may be numbers in brackets: "navy,(1,0.5,0)". The error says what was expected and what was
+// found, as a usage error; the caller adds the option or the path. Use only the `style` of a
+// scratch Settings to read a layer.
+bool settings_parse(Settings *settings, SettingId id, const char *text, Error *error) MUST_CHECK;
+
+// The same for a JSON number or array of numbers. It borrows nothing.
+bool settings_set_numbers(Settings *settings, SettingId id, const double *numbers, size_t count,
+                          Error *error) MUST_CHECK;
+
+// Lays what `over` gives on top of `base`. color and color_by displace each other, and so do
+// radius and radius_by.
+void style_overlay(Style *base, const Style *over);
+void settings_overlay(Settings *base, const Settings *over);
