@@ -14,7 +14,7 @@ Output *output_open(const char *path, Error *error) MUST_CHECK;
 
 Sink output_sink(Output *output);
 
-// Puts the file in place, replacing any earlier one.
+// Puts a file in place, replacing any earlier one. A stream is flushed, and may take more pictures.
 bool output_commit(Output *output, Error *error) MUST_CHECK;
 
 // Drops a file that was not committed. Accepts NULL.

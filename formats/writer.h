@@ -20,7 +20,8 @@ typedef struct {
     Pool *pool; // borrowed; NULL works on the calling thread
 } WriterOptions;
 
-// One thread uses a writer at a time, for any number of pictures; it keeps its buffers between them.
+// One thread uses a writer at a time, for any number of pictures; it keeps its buffers between
+// them.
 typedef struct Writer Writer;
 struct Writer {
     // Takes the rows from `first_row` down of a picture `height` rows high. Row 0 starts a picture
