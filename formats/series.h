@@ -65,7 +65,9 @@ struct Series {
     bool can_rewind;
 
     // The next frame, or NULL in `table` after the last. Only columns whose entry in `wanted` is
-    // true may be read from it: the others need be neither parsed nor kept.
+    // true may be read from it: the others need be neither parsed nor kept. A text table's
+    // column types come from its first rows, so the first call may turn a wanted COLUMN_NUMBER
+    // into COLUMN_TEXT in `schema`.
     bool (*next)(Series *series, const bool *wanted, Table **table, Error *error);
     // Passes over the next frame as cheaply as the format allows.
     bool (*skip)(Series *series, bool *had_frame, Error *error);
