@@ -1,60 +1,128 @@
+# `make help` lists the targets and variables. Each part of the build is in a .mk file beside the
+# sources that it concerns.
+
 BUILD ?= build
-NVCC ?= $(shell command -v nvcc)
-CUDA ?= $(if $(NVCC),1,0)
-CUDA_ARCHS ?= 90
+
+# `make install` installs what the last `make` built, although sudo changes PATH and the environment.
+ifneq ($(filter install,$(MAKECMDGOALS)),)
+$(eval $(file <$(BUILD)/settings))
+endif
 
 CFLAGS ?= -O2 -g
-CXXFLAGS ?= -O2 -g
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow
-EXACT_FLOAT := -ffp-contract=off -fno-math-errno -fno-trapping-math
-COMMON := -I. -D_GNU_SOURCE -MMD -MP
-LIBS := -lpng -lcjson -lisal -lz -lm -pthread
+CXXFLAGS ?= $(CFLAGS)
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
 
 find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
+quote = '$(subst ','\'',$(1))'
+show = $(if $(V),,@printf '  %-5s %s\n' '$(1)' '$(2)';)
+# Replaces the target only when $(1) prints something new, so that what depends on it is spared.
+update = @mkdir -p $(@D) && $(1) | cmp -s - $@ || $(1) >$@
+
+PROGRAM := $(BUILD)/circler
 FOLDERS := cmd kernels scenes formats bench
-C_SOURCES := $(filter-out cmd/main.c bench/peers/%,$(call find,$(FOLDERS),*.c))
-SOURCES := $(C_SOURCES) $(call find,$(FOLDERS),*.cpp)
-ifeq ($(CUDA),1)
-SOURCES := $(filter-out %/absent.c,$(SOURCES)) $(call find,$(FOLDERS),*.cu)
-LIBS += -L$(dir $(realpath $(NVCC)))../lib64 -lcudart_static -l:libstdc++.a -ldl -lrt
-endif
-OBJECTS := $(SOURCES:%=$(BUILD)/%.o) $(BUILD)/scenes/embedded.c.o
-SUPPORT := $(patsubst %,$(BUILD)/%.o,$(call find,tests/support,*.c))
-TESTS := $(patsubst %.c,$(BUILD)/%,$(call find,tests,test_*.c))
+SOURCES := $(filter-out cmd/main.c bench/peers/%,$(call find,$(FOLDERS),*.c) $(call find,$(FOLDERS),*.cpp))
 
-.PHONY: all tests test
+# Pixels are identical on every machine only while each float operation is rounded as written.
+# These follow CFLAGS, so that nothing there can undo them.
+EXACT_FLOAT := -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+INCLUDES := -I. -D_GNU_SOURCE $(CPPFLAGS)
+C_DIALECT := -std=c11 $(INCLUDES) $(WARNINGS)
+CXX_DIALECT := -std=c++17 -fno-exceptions -fno-rtti $(INCLUDES) $(WARNINGS)
+LIBS := -lpng -lcjson -lisal -lz -lm -pthread
+
+COMPILE_C = $(CC) $(C_DIALECT) $(SANITIZERS) $(CFLAGS) $(EXACT_FLOAT)
+COMPILE_CXX = $(CXX) $(CXX_DIALECT) $(SANITIZERS) $(CXXFLAGS) $(EXACT_FLOAT)
+LINK = $(CC) $(SANITIZERS) -Wl,--as-needed $(LDFLAGS)
+
+.PHONY: all demo clean help FORCE
+.DELETE_ON_ERROR:
 .SECONDARY:
-all: $(BUILD)/circler
-tests: $(TESTS)
-test: tests
-	@for t in $(TESTS); do $$t || exit 1; done
 
-$(BUILD)/libcircler.a: $(OBJECTS)
-	rm -f $@ && $(AR) qcsT $@ $^
-$(BUILD)/libsupport.a: $(SUPPORT)
-	rm -f $@ && $(AR) qcsT $@ $^
-$(BUILD)/circler: $(BUILD)/cmd/main.c.o $(BUILD)/libcircler.a
-	$(CC) $(LDFLAGS) -o $@ $^ $(LIBS)
-$(TESTS): %: %.c.o $(BUILD)/libsupport.a $(BUILD)/libcircler.a
-	$(CC) $(LDFLAGS) -o $@ $^ -lcmocka $(LIBS)
+##: Build $(BUILD)/circler, with CUDA where nvcc is found
+all: $(PROGRAM)
 
-$(BUILD)/%.c.o: %.c
-	@mkdir -p $(@D)
-	$(CC) -std=c11 $(COMMON) $(WARNINGS) $(EXACT_FLOAT) $(CFLAGS) -c -o $@ $<
-$(BUILD)/%.cpp.o: %.cpp
-	@mkdir -p $(@D)
-	$(CXX) -std=c++17 -fno-exceptions -fno-rtti $(COMMON) $(WARNINGS) $(EXACT_FLOAT) $(CXXFLAGS) -c -o $@ $<
-$(BUILD)/%.cu.o: %.cu
-	@mkdir -p $(@D)
-	$(NVCC) -std=c++17 -O3 --fmad=false -lineinfo $(COMMON) $(NVCCFLAGS) -Xcompiler -ffp-contract=off,-Wall,-Wextra \
-	  $(foreach a,$(CUDA_ARCHS),-gencode arch=compute_$(a),code=sm_$(a)) -c -o $@ $<
+include kernels/cuda.mk
 
-$(BUILD)/scenes/embedded.c: FORCE
-	@mkdir -p $(@D)
-	@scenes/embed.sh $(sort $(wildcard scenes/builtin/*.json)) >$@.new
-	@cmp -s $@.new $@ || mv $@.new $@
-$(BUILD)/scenes/embedded.c.o: $(BUILD)/scenes/embedded.c
-	$(CC) -std=c11 $(COMMON) $(CFLAGS) -c -o $@ $<
-.PHONY: FORCE
+OBJECTS := $(SOURCES:%=$(BUILD)/%.o) $(BUILD)/scenes/embedded.c.o
+LIBRARY := $(BUILD)/libcircler.a
+PROGRAM_PARTS := $(BUILD)/cmd/main.c.o $(LIBRARY)
 
--include $(call find,$(BUILD),*.d)
+# A file under values/ holds the variable of its name, so a change of flags rebuilds what they made.
+$(BUILD)/values/%: FORCE
+	$(call update,printf '%s\n' $(call quote,$($*)))
+
+$(BUILD)/settings: FORCE
+	$(call update,printf '%s\n' $(foreach name,CC CXX CPPFLAGS CFLAGS CXXFLAGS LDFLAGS WERROR SANITIZE \
+	  CUDA NVCC NVCCFLAGS CUDA_ARCHS,$(call quote,$(name) = $(value $(name)))))
+
+$(PROGRAM): $(PROGRAM_PARTS) $(BUILD)/values/LINK $(BUILD)/values/LIBS | $(BUILD)/settings
+	$(call show,LINK,$@) $(LINK) -o $@ $(PROGRAM_PARTS) $(LIBS)
+
+$(LIBRARY): $(OBJECTS) $(BUILD)/values/OBJECTS
+$(BUILD)/%.a:
+	$(call show,AR,$@) rm -f $@ && $(AR) qcsT $@ $(filter %.o,$^)
+
+# Objects keep their source's suffix, or make would silently prefer a.c to a.cu.
+$(BUILD)/%.c.o: %.c $(BUILD)/values/COMPILE_C
+	@mkdir -p $(@D)
+	$(call show,CC,$<) $(COMPILE_C) -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.cpp.o: %.cpp $(BUILD)/values/COMPILE_CXX
+	@mkdir -p $(@D)
+	$(call show,CXX,$<) $(COMPILE_CXX) -MMD -MP -c -o $@ $<
+
+BUILTIN_SCENES := $(addsuffix .json,$(sort $(basename $(wildcard scenes/builtin/*.json))))
+$(BUILD)/scenes/embedded.c: scenes/embed.sh $(BUILTIN_SCENES) $(BUILD)/values/BUILTIN_SCENES
+	@mkdir -p $(@D)
+	$(call show,EMBED,scenes/builtin) scenes/embed.sh $(BUILTIN_SCENES) >$@
+
+$(BUILD)/scenes/embedded.c.o: $(BUILD)/scenes/embedded.c scenes/embedded.h $(BUILD)/values/COMPILE_C
+	$(call show,CC,$<) $(COMPILE_C) -c -o $@ $<
+
+NEED := CC=$(call quote,$(CC)) CXX=$(call quote,$(CXX)) CPPFLAGS=$(call quote,$(CPPFLAGS)) .ci/need.sh
+DEMO_SCENE := $(firstword $(wildcard scenes/examples/*.json) rgb)
+
+##: Install missing packages, build, and render an example scene
+demo:
+	@$(NEED) build
+	@$(MAKE) all
+	$(PROGRAM) render $(DEMO_SCENE) -o $(BUILD)/demo.png
+	@echo 'The picture is $(abspath $(BUILD)/demo.png)'
+
+##: Remove $(BUILD)
+clean:
+	@[ ! -e $(BUILD)/Makefile ] || { echo 'BUILD=$(BUILD) holds sources; not removing it' >&2; exit 1; }
+	rm -rf $(BUILD)
+
+include tests/tests.mk
+include .ci/lint.mk
+
+define VARIABLES_HELP
+Variables:
+  BUILD=folder       Where everything is built (build)
+  CUDA=0             Build without CUDA
+  NVCC=path          The CUDA compiler (on PATH, in CUDA_HOME, or in /usr/local/cuda)
+  CUDA_ARCHS=90      GPU architectures, or `native` (75 to 120, as far as nvcc knows them)
+  SANITIZE=list      address,undefined or thread; builds without CUDA
+  WERROR=1           Make warnings errors
+  V=1                Show whole commands
+  ONLY=word          Run only the tests, fuzzers or peer rows whose names have the word
+  PREFIX, DESTDIR    Where `make install` puts things (/usr/local)
+  CC, CXX, CPPFLAGS, CFLAGS, CXXFLAGS, NVCCFLAGS and LDFLAGS mean what they always do.
+endef
+
+##: Show this list
+help: export VARIABLES_HELP := $(VARIABLES_HELP)
+help:
+	@echo 'Targets:'
+	@awk -F: 'text { printf "  %-18s %s\n", $$1, text; text = "" } /^##: / { text = substr($$0, 5) }' \
+	  $(filter Makefile %.mk,$(MAKEFILE_LIST)) | sed 's|$$(BUILD)|$(BUILD)|'
+	@printf '\n%s\n' "$$VARIABLES_HELP"
+
+-include $(call find,$(addprefix $(BUILD)/,$(FOLDERS) tests),*.d)

@@ -1,0 +1,108 @@
+#!/bin/bash
+# Usage: .ci/need.sh [--optional] GROUP...
+#
+# Installs the Debian or Ubuntu packages that the groups below need and this machine lacks. It looks
+# for the header or program itself, so one that came from elsewhere counts. Where it may not
+# install, it prints the command and fails, or with --optional goes on.
+set -euo pipefail
+
+# group     kind    what to look for          packages
+needs() {
+    cat <<EOF
+make        program make                      make
+build       c       stdio.h                   gcc libc6-dev
+build       c++     cstddef                   g++
+build       c       png.h                     libpng-dev
+build       c       zlib.h                    zlib1g-dev
+build       c       cjson/cJSON.h             libcjson-dev
+build       c       isa-l/igzip_lib.h         libisal-dev
+build       c++     fast_float/fast_float.h   libfast-float-dev
+test        c       cmocka.h                  libcmocka-dev
+test-tools  program xz                        xz-utils
+test-tools  program pngcheck                  pngcheck
+test-tools  program ffprobe                   ffmpeg
+test-tools  program parallel                  parallel
+test-tools  program groff                     groff-base
+test-tools  program jsonschema                python3-jsonschema
+test-tools  python  matplotlib                python3-matplotlib
+lint        program clang                     clang
+lint        program clang-format-14           clang-format-14
+lint        program clang-tidy-14             clang-tidy-14
+lint        program shellcheck                shellcheck
+lint        c       cairo/cairo.h             libcairo2-dev
+venv        python  ensurepip                 python3-venv
+fuzz        program clang                     clang
+fuzz        package libclang-rt-dev           libclang-rt-dev
+peers       c       cairo/cairo.h             libcairo2-dev
+peers       program time                      time
+release     program git                       git
+release     program dpkg-shlibdeps            dpkg-dev
+cluster     program slurmctld                 slurmctld
+cluster     program slurmd                    slurmd
+cluster     program sbatch                    slurm-client
+cluster     program munged                    munge
+cluster     program ip                        iproute2
+clean-root  program git                       git
+clean-root  program debootstrap               debootstrap
+EOF
+}
+
+has_header() {
+    local -a command
+    read -ra command <<<"$1 ${CPPFLAGS-}"
+    "${command[@]}" -E -x "$2" - <<<"#include <$3>"
+}
+
+is_present() {
+    case $1 in
+    c) has_header "${CC:-cc}" c "$2" ;;
+    c++) has_header "${CXX:-g++}" c++ "$2" ;;
+    program) PATH=$PATH:/usr/sbin type -P "$2" ;;
+    python) python3 -c "import $2" || /usr/bin/python3 -c "import $2" ;;
+    package) [[ $(dpkg-query -W -f '${db:Status-Status}' "$2") == installed ]] ;;
+    esac </dev/null >/dev/null 2>&1
+}
+
+# sudo may ask for a password only where someone is there to type it.
+may_use_sudo() {
+    type -P sudo >/dev/null && { sudo -n true 2>/dev/null || { [[ -t 0 ]] && sudo -v; }; }
+}
+
+install_packages() {
+    local -a apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::Retries=3
+        -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
+    type -P apt-get >/dev/null || return 1
+    if ((EUID != 0)); then
+        may_use_sudo || return 1
+        apt=(sudo "${apt[@]}")
+    fi
+    echo "Installing with apt-get: $*"
+    # One unreachable source, perhaps a third party's, need not stop the installation.
+    "${apt[@]}" update || true
+    "${apt[@]}" install -y --no-install-recommends "$@" >/dev/null
+}
+
+optional=false
+if [[ ${1-} == --optional ]]; then
+    optional=true
+    shift
+fi
+
+missing=()
+while read -r group kind name rest; do
+    if [[ " $* " == *" $group "* ]] && ! is_present "$kind" "$name"; then
+        read -ra packages <<<"$rest"
+        missing+=("${packages[@]}")
+    fi
+done < <(needs)
+((${#missing[@]} > 0)) || exit 0
+
+echo "Missing packages: ${missing[*]}"
+install_packages "${missing[@]}" && exit 0
+cat >&2 <<EOF
+They could not be installed from here. On Debian or Ubuntu, run:
+
+    sudo apt-get update && sudo apt-get install --no-install-recommends ${missing[*]}
+
+EOF
+$optional && echo "Going on without them; what needs them will be skipped." >&2

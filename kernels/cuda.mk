@@ -1,0 +1,47 @@
+# Finds the CUDA Toolkit and compiles the .cu files. Without it, each folder's absent.c stands in.
+
+ifeq ($(origin NVCC),undefined)
+NVCC := $(firstword $(shell command -v nvcc) \
+  $(wildcard $(addsuffix /bin/nvcc,$(CUDA_HOME) $(CUDA_PATH) /usr/local/cuda)))
+endif
+ifeq ($(origin CUDA),undefined)
+CUDA := $(if $(SANITIZE),0,$(if $(NVCC),1,0))
+endif
+
+ifeq ($(CUDA),1)
+NVCC_ARCHS := $(patsubst sm_%,%,$(shell $(or $(NVCC),nvcc) --list-gpu-code 2>/dev/null))
+ifeq ($(NVCC_ARCHS),)
+$(error CUDA=1, but "$(or $(NVCC),nvcc)" does not run; set NVCC to its path, or build with CUDA=0)
+endif
+
+# Code for sm_100 also runs on 103, and 120 on 121. 87 and 110 are Jetsons.
+ifeq ($(CUDA_ARCHS),)
+override CUDA_ARCHS := $(filter $(NVCC_ARCHS),75 80 86 89 90 100 120 \
+  $(if $(filter aarch64,$(shell uname -m)),87 110))
+endif
+UNKNOWN_ARCHS := $(filter-out native $(NVCC_ARCHS),$(CUDA_ARCHS))
+ifneq ($(UNKNOWN_ARCHS),)
+$(error CUDA_ARCHS has "$(UNKNOWN_ARCHS)"; this nvcc knows $(NVCC_ARCHS) and native)
+endif
+
+# The newest architecture's PTX lets the driver compile for GPUs that came later.
+NEWEST_ARCH := $(shell printf '%s\n' $(CUDA_ARCHS) | sort -n | tail -n 1)
+GENCODE := $(if $(filter native,$(CUDA_ARCHS)),-arch=native,\
+  $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+  -gencode arch=compute_$(NEWEST_ARCH),code=compute_$(NEWEST_ARCH))
+
+COMPILE_CUDA = $(NVCC) -std=c++17 -O3 -lineinfo --threads 0 $(GENCODE) $(INCLUDES) \
+  $(if $(WERROR),-Werror all-warnings -Xcompiler -Werror) $(NVCCFLAGS) \
+  --fmad=false -Xcompiler -ffp-contract=off,-Wall,-Wextra
+
+# nvcc knows where its libraries are, whichever way the toolkit was packaged. They are linked
+# statically: the program then starts without a driver, and loading libstdc++ would take longer
+# than drawing a small scene.
+CUDA_LIBRARY_FLAGS := $(shell $(NVCC) --dryrun any.cu 2>&1 | sed -n 's/^.. LIBRARIES=//p' | tr -d '"')
+LIBS += $(CUDA_LIBRARY_FLAGS) -lcudart_static -l:libstdc++.a -static-libgcc -ldl -lrt
+SOURCES := $(filter-out %/absent.c,$(SOURCES)) $(call find,$(FOLDERS),*.cu)
+
+$(BUILD)/%.cu.o: %.cu $(BUILD)/values/COMPILE_CUDA
+	@mkdir -p $(@D)
+	$(call show,NVCC,$<) $(COMPILE_CUDA) -MMD -MP -c -o $@ $<
+endif
