@@ -23,7 +23,8 @@ typedef struct Backend Backend;
 struct Backend {
     const char *name;
     // Draws rows from `first_row` down, as many as fit in memory: all of them, for most pictures.
-    // The pixels are the back end's, and last until its next call.
+    // The pixels are the back end's, and last until its next call. A call that starts at the row
+    // where the last one ended must be for the same frame.
     bool (*draw)(Backend *backend, const Frame *frame, uint32_t first_row, Image *band,
                  Error *error);
     void (*close)(Backend *backend);

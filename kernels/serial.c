@@ -1,15 +1,16 @@
 // The serial painter: one circle after another, back to front, with double-precision sums.
 // Every other back end is judged against it, so it is kept plain.
+#include "kernels/serial.h"
+
 #include <stdlib.h>
 
-#include "kernels/backend.h"
 #include "kernels/core/memory.h"
 
 #include "kernels/core/lanes_scalar.h"
 
 #include "kernels/core/ink.h"
 
-enum { CIRCLES_PER_READ = 4096 };
+enum { CIRCLES_PER_READ = 2048 };
 #define DEFAULT_MEMORY ((size_t)512 << 20)
 
 typedef union {
@@ -25,8 +26,6 @@ typedef struct {
     Backend backend;
     size_t memory;
     uint8_t *pixels;
-    Disc discs[CIRCLES_PER_READ];
-    Color colors[CIRCLES_PER_READ];
 } Serial;
 
 static void blend(Sums *sums, Blend mode, Stroke stroke) {
@@ -61,13 +60,14 @@ static void paint_circle(const Canvas *canvas, PixelBox band, Sums *sums, Disc d
     }
 }
 
-static void paint_layer(Serial *serial, const Canvas *canvas, PixelBox band, Sums *sums,
-                        const Layer *layer) {
+static void paint_layer(const Canvas *canvas, PixelBox band, Sums *sums, const Layer *layer) {
+    Disc discs[CIRCLES_PER_READ];
+    Color colors[CIRCLES_PER_READ];
     for (uint64_t first = 0; first < layer->count; first += CIRCLES_PER_READ) {
         const size_t count = (size_t)MIN_OF(layer->count - first, CIRCLES_PER_READ);
-        layer->read(layer->source, first, count, serial->discs, serial->colors);
+        layer->read(layer->source, first, count, discs, colors);
         for (size_t i = 0; i < count; i++)
-            paint_circle(canvas, band, sums, serial->discs[i], serial->colors[i], layer->shading);
+            paint_circle(canvas, band, sums, discs[i], colors[i], layer->shading);
     }
 }
 
@@ -85,20 +85,28 @@ static Levels finish_pixel(const Frame *frame, const Sums *sums, Pixels backgrou
     return pixels_finish(pixels_of_color(color), background, has_alpha);
 }
 
-static void finish_band(const Frame *frame, uint32_t first_row, const Sums *sums, Image *band) {
+static void finish_band(const Frame *frame, uint32_t first_row, const Sums *sums,
+                        const Image *band) {
     for (uint32_t row = 0; row < band->rows; row++) {
         const Pixels background =
             pixels_of_color(background_of_row(&frame->canvas, (int32_t)(first_row + row)));
         uint8_t *pixel = image_row(band, row);
-        for (uint32_t column = 0; column < band->width; column++, pixel += band->channels) {
-            const Levels levels = finish_pixel(frame, sums++, background);
-            pixel[0] = (uint8_t)levels.red;
-            pixel[1] = (uint8_t)levels.green;
-            pixel[2] = (uint8_t)levels.blue;
-            if (band->channels == 4)
-                pixel[3] = (uint8_t)levels.alpha;
-        }
+        for (uint32_t column = 0; column < band->width; column++, pixel += band->channels)
+            levels_store(finish_pixel(frame, sums++, background), pixel, band->channels);
     }
+}
+
+bool serial_paint_rows(const Frame *frame, uint32_t first_row, const Image *band, Error *error) {
+    Sums *sums = memory_zeroed((size_t)band->rows * band->width, sizeof *sums, error);
+    if (!sums)
+        return false;
+    const PixelBox box = {0, (int32_t)first_row, (int32_t)band->width,
+                          (int32_t)(first_row + band->rows)};
+    for (size_t i = 0; i < frame->layer_count; i++)
+        paint_layer(&frame->canvas, box, sums, &frame->layers[i]);
+    finish_band(frame, first_row, sums, band);
+    free(sums);
+    return true;
 }
 
 static bool serial_draw(Backend *backend, const Frame *frame, uint32_t first_row, Image *band,
@@ -108,24 +116,12 @@ static bool serial_draw(Backend *backend, const Frame *frame, uint32_t first_row
     const uint32_t channels = canvas_channels(canvas);
     const size_t rows_that_fit = serial->memory / (canvas->width * (sizeof(Sums) + channels));
     const uint32_t rows = (uint32_t)MIN_OF(rows_that_fit, canvas->height - first_row);
-    const size_t pixel_count = (size_t)rows * canvas->width;
+    const size_t stride = (size_t)canvas->width * channels;
 
     free(serial->pixels);
-    serial->pixels = memory_bulk(pixel_count, channels, error);
-    Sums *sums = serial->pixels ? memory_zeroed(pixel_count, sizeof *sums, error) : NULL;
-    if (!sums)
-        return false;
-
-    const PixelBox box = {0, (int32_t)first_row, (int32_t)canvas->width,
-                          (int32_t)(first_row + rows)};
-    for (size_t i = 0; i < frame->layer_count; i++)
-        paint_layer(serial, canvas, box, sums, &frame->layers[i]);
-
-    *band =
-        (Image){serial->pixels, (size_t)canvas->width * channels, canvas->width, rows, channels};
-    finish_band(frame, first_row, sums, band);
-    free(sums);
-    return true;
+    serial->pixels = memory_bulk(rows, stride, error);
+    *band = (Image){serial->pixels, stride, canvas->width, rows, channels};
+    return serial->pixels && serial_paint_rows(frame, first_row, band, error);
 }
 
 static void serial_close(Backend *backend) {
@@ -138,6 +134,6 @@ Backend *serial_backend_open(const BackendOptions *options, Error *error) {
     if (!serial)
         return NULL;
     serial->backend = (Backend){"serial", serial_draw, serial_close};
-    serial->memory = (options->memory ? options->memory : DEFAULT_MEMORY) - sizeof *serial;
+    serial->memory = options->memory ? options->memory : DEFAULT_MEMORY;
     return &serial->backend;
 }

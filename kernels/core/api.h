@@ -16,7 +16,8 @@
 #define SHARED_INLINE static inline __attribute__((always_inline))
 #endif
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define PRINTF_LIKE(format_index)                                                                  \
+    __attribute__((format(printf, (format_index), (format_index) + 1)))
 #define MUST_CHECK __attribute__((warn_unused_result))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

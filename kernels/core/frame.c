@@ -37,3 +37,27 @@ void frame_read(const Frame *frame, uint64_t first, size_t count, Disc *discs, C
         done += part;
     }
 }
+
+enum { CIRCLES_PER_TASK = 4096 };
+
+typedef struct {
+    const Frame *frame;
+    uint64_t first;
+    size_t count;
+    Disc *discs;
+    Color *colors;
+} ReadJob;
+
+static void read_task(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    const ReadJob *job = context;
+    const size_t done = task * CIRCLES_PER_TASK;
+    frame_read(job->frame, job->first + done, MIN_OF(job->count - done, CIRCLES_PER_TASK),
+               job->discs + done, job->colors + done);
+}
+
+void frame_read_parallel(const Frame *frame, Pool *pool, uint64_t first, size_t count, Disc *discs,
+                         Color *colors) {
+    ReadJob job = {frame, first, count, discs, colors};
+    pool_run(pool, DIVIDE_UP(count, CIRCLES_PER_TASK), read_task, &job);
+}

@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 #include "kernels/core/canvas.h"
+#include "kernels/core/pool.h"
 
 BEGIN_C_API
 
@@ -25,6 +26,13 @@ typedef struct {
     LayerRead *read;
     const void *source;
 } Layer;
+
+// A pixel that lets less light through than this is closed: all that lies behind it could move it
+// by at most a quarter of a level. Each pixel closes by itself, so the result does not depend on
+// the size of a tile, a slab or a vector.
+#define CLOSED_BELOW 0x1p-11F
+// With --exact, pixels close only to keep their arithmetic out of the slow subnormal range.
+#define CLOSED_BELOW_EXACT 0x1p-40F
 
 // `add` and `density` sum ink as integers. This much is one pixel, wholly covered at alpha 1.
 #define INK_UNIT 0x1p29F
@@ -59,5 +67,7 @@ Slab frame_slab_before(const Frame *frame, uint64_t end, size_t limit);
 
 // Like LayerRead, but the range counts through all layers.
 void frame_read(const Frame *frame, uint64_t first, size_t count, Disc *discs, Color *colors);
+void frame_read_parallel(const Frame *frame, Pool *pool, uint64_t first, size_t count, Disc *discs,
+                         Color *colors);
 
 END_C_API

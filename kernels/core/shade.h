@@ -10,13 +10,6 @@
 #error "define Lanes before including shade.h"
 #endif
 
-// A pixel that lets less light through than this is closed: all that lies behind it could move it
-// by at most a quarter of a level. Each pixel closes by itself, so the result does not depend on
-// the size of a tile, a slab or a vector.
-#define CLOSED_BELOW 0x1p-11F
-// With --exact, pixels close only to keep their arithmetic out of the slow subnormal range.
-#define CLOSED_BELOW_EXACT 0x1p-40F
-
 // Smooth circles under this radius in pixels are drawn by tiny_coverage().
 #define TINY_RADIUS 1.5F
 
@@ -209,4 +202,15 @@ LANES_INLINE Levels pixels_finish(Pixels pixels, Pixels background, bool has_alp
     pixels.blue = lanes_fma(pixels.clear, background.blue, pixels.blue);
     pixels.clear = pixels.clear * background.clear;
     return pixels_round(pixels, has_alpha);
+}
+
+// Writes the first lane's pixel. Back ends with wider lanes pack theirs with vector instructions.
+LANES_INLINE void levels_store(Levels levels, uint8_t *pixel, uint32_t channels) {
+    const Lanes each[] = {levels.red, levels.green, levels.blue, levels.alpha};
+    for (uint32_t channel = 0; channel < 4; channel++) {
+        float values[LANE_COUNT];
+        lanes_store(values, each[channel]);
+        if (channel < channels)
+            pixel[channel] = (uint8_t)values[0];
+    }
 }

@@ -1,0 +1,58 @@
+// Finding and starting a GPU.
+#include <stdio.h>
+
+#include "kernels/cuda/check.cuh"
+#include "kernels/gpu.h"
+
+#define QUOTE(number) #number
+#define VERSION_TEXT(major, minor) QUOTE(major) "." QUOTE(minor)
+
+const char *gpu_toolkit_version(void) {
+    return VERSION_TEXT(__CUDACC_VER_MAJOR__, __CUDACC_VER_MINOR__);
+}
+
+bool gpu_count(int *count, Error *error) {
+    const cudaError_t status = cudaGetDeviceCount(count);
+    if (status == cudaSuccess && *count > 0)
+        return true;
+    *count = 0;
+    // CUDA gives the same status for an old driver and for none.
+    int driver = 0;
+    if (status == cudaErrorInsufficientDriver && cudaDriverGetVersion(&driver) == cudaSuccess) {
+        if (driver == 0)
+            return error_set(error, "no NVIDIA driver is installed");
+        return error_set(error,
+                         "the NVIDIA driver offers CUDA %d.%d, and this circler was built with "
+                         "%s; update the driver, or build with an older toolkit",
+                         driver / 1000, driver % 1000 / 10, gpu_toolkit_version());
+    }
+    if (status == cudaSuccess || status == cudaErrorNoDevice)
+        return error_set(error, "no NVIDIA GPU is visible to this process");
+    return cuda_ok(status, "starting", error);
+}
+
+static bool check_device(int device, Error *error) {
+    int count = 0;
+    if (!gpu_count(&count, error))
+        return false;
+    if (device < 0 || device >= count)
+        return error_set(error, "there is no GPU %d: this process sees %d, numbered from 0", device,
+                         count);
+    return true;
+}
+
+bool gpu_describe(int device, GpuInfo *info, Error *error) {
+    cudaDeviceProp properties;
+    if (!check_device(device, error) ||
+        !cuda_ok(cudaGetDeviceProperties(&properties, device), "describing itself", error))
+        return false;
+    (void)snprintf(info->name, sizeof info->name, "%s", properties.name);
+    info->memory = properties.totalGlobalMem;
+    info->capability = properties.major * 10 + properties.minor;
+    return cuda_ok(cudaDriverGetVersion(&info->driver), "describing its driver", error);
+}
+
+bool gpu_start(int device, Error *error) {
+    // Since CUDA 12, selecting a device creates its context.
+    return check_device(device, error) && cuda_ok(cudaSetDevice(device), "starting", error);
+}

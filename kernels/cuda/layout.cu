@@ -1,0 +1,84 @@
+#include "kernels/cuda/layout.cuh"
+
+namespace {
+
+constexpr size_t ALIGNMENT = 256;
+constexpr size_t CHUNK_RANGE_BYTES = BINS * sizeof(ListRange);
+constexpr size_t CHUNK_BIN_BYTES = CHUNK_RANGE_BYTES + CHUNK_ENTRIES * sizeof(uint16_t);
+constexpr size_t CHUNK_BYTES = CHUNK * (sizeof(Disc) + sizeof(Color)) + CHUNK_BIN_BYTES;
+static_assert(CHUNK * 2 * GRID / 8 <= CHUNK_BIN_BYTES && CHUNK % MASK_THREADS == 0,
+              "masks must fit where lists would");
+
+size_t set_aside(Layout &layout, size_t bytes) {
+    const size_t offset = layout.bytes;
+    layout.bytes += ROUND_UP(bytes, ALIGNMENT);
+    return offset;
+}
+
+// What a pixel needs between slabs.
+size_t unfinished_pixel_bytes(const Frame *frame, size_t slab_capacity) {
+    if (frame->canvas.blend != BLEND_OVER)
+        return ink_channels(frame->canvas.blend) * sizeof(uint64_t);
+    const uint64_t count = frame_circle_count(frame);
+    const bool is_one_slab =
+        count == 0 || frame_slab_before(frame, count, slab_capacity).first == 0;
+    return is_one_slab ? 0 : sizeof(float4);
+}
+
+int shift_to_grid(unsigned pixels) {
+    int shift = TILE_SHIFT;
+    while ((pixels - 1) >> shift >= GRID)
+        shift++;
+    return shift;
+}
+
+} // namespace
+
+Layout layout_for(const Frame *frame, size_t budget) {
+    Layout layout = {};
+    const size_t wanted = MIN_OF(MAX_OF(frame_circle_count(frame), 1), MOST_IN_SLAB);
+    const size_t chunks = MIN_OF(DIVIDE_UP(wanted, CHUNK), budget / 3 / CHUNK_BYTES);
+    layout.slab_capacity = chunks * CHUNK;
+    layout.discs = set_aside(layout, layout.slab_capacity * sizeof(Disc));
+    layout.colors = set_aside(layout, layout.slab_capacity * sizeof(Color));
+    layout.bins = set_aside(layout, chunks * CHUNK_BIN_BYTES);
+    layout.open_bins = set_aside(layout, 2 * sizeof(OpenBins));
+    layout.density = set_aside(layout, sizeof(DensityMap));
+
+    const Canvas &canvas = frame->canvas;
+    const size_t across = DIVIDE_UP(canvas.width, TILE), down = DIVIDE_UP(canvas.height, TILE);
+    const size_t finished_tile = size_t{TILE * TILE} * canvas_channels(&canvas);
+    const size_t unfinished_tile =
+        TILE * TILE * unfinished_pixel_bytes(frame, layout.slab_capacity);
+    const size_t working_tile = unfinished_tile + sizeof(TileState);
+    const size_t left = budget - layout.bytes - ALIGNMENT;
+
+    const size_t rows_that_fit = left / (across * (finished_tile + working_tile));
+    const size_t band = MIN_OF(MAX_OF(rows_that_fit, 1), down);
+    const size_t window = MIN_OF((left - band * across * finished_tile) / working_tile, across);
+    layout.band_rows = static_cast<uint32_t>(band * TILE);
+    layout.window_columns = static_cast<uint32_t>(window * TILE);
+    layout.stride = static_cast<uint32_t>(across * finished_tile / TILE);
+    layout.pixels = set_aside(layout, band * across * finished_tile);
+    layout.tile_states = set_aside(layout, band * window * sizeof(TileState));
+    layout.unfinished = set_aside(layout, band * window * unfinished_tile);
+    return layout;
+}
+
+Bins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memory) {
+    Bins bins = {};
+    bins.column_shift = shift_to_grid(box_width(window));
+    bins.row_shift = shift_to_grid(box_height(window));
+    if (count > MOST_MASKED) {
+        bins.binning = Binning::LISTS;
+        bins.segment_count = DIVIDE_UP(count, CHUNK);
+        bins.ranges = reinterpret_cast<ListRange *>(memory);
+        bins.entries =
+            reinterpret_cast<uint16_t *>(memory + bins.segment_count * CHUNK_RANGE_BYTES);
+    } else if (count > MOST_UNBINNED || !is_last) { // only a binning kernel clears the open bins
+        bins.binning = Binning::MASKS;
+        bins.segment_count = ROUND_UP(count, MASK_THREADS) / WARP;
+        bins.lines = reinterpret_cast<uint32_t *>(memory);
+    }
+    return bins;
+}

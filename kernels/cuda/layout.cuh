@@ -1,0 +1,21 @@
+// How a frame is cut up so that it fits a memory budget, and where its buffers lie in one block.
+#pragma once
+
+#include "kernels/cuda/stages.cuh"
+
+struct Layout {
+    size_t slab_capacity;    // circles
+    uint32_t band_rows;      // rows of finished pixels that the device holds
+    uint32_t window_columns; // columns drawn at a time; fewer than all only under a tiny budget
+    uint32_t stride;
+
+    // Byte offsets.
+    size_t discs, colors, bins, open_bins, density, pixels, tile_states, unfinished;
+    size_t bytes;
+};
+
+// `budget` is at least BACKEND_LEAST_MEMORY, in which any frame fits.
+Layout layout_for(const Frame *frame, size_t budget);
+
+// Chooses how to bin `count` circles over a window, within the bytes that the layout set aside.
+Bins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memory);

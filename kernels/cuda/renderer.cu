@@ -1,0 +1,164 @@
+#include "kernels/cuda/renderer.cuh"
+
+#include "kernels/cuda/check.cuh"
+#include "kernels/gpu.h"
+
+namespace {
+
+cudaError_t launch_slab(const Renderer &renderer, const SlabJob &job) {
+    cudaError_t status = cudaSuccess;
+    if (job.bins.binning == Binning::MASKS)
+        status = launch_bin_masks(job, renderer.stream);
+    else if (job.bins.binning == Binning::LISTS)
+        status = launch_bin_lists(job, renderer.stream);
+    const bool overlap = renderer.can_overlap && job.bins.binning != Binning::NONE;
+    return status == cudaSuccess ? launch_shade(job, overlap, renderer.stream) : status;
+}
+
+bool wait_for_open_bins(const Renderer &renderer, const OpenBins *on_device, OpenBins *open,
+                        Error *error) {
+    return cuda_ok(cudaMemcpyAsync(open, on_device, sizeof *open, cudaMemcpyDeviceToHost,
+                                   renderer.stream),
+                   "drawing", error) &&
+           cuda_ok(cudaStreamSynchronize(renderer.stream), "drawing", error);
+}
+
+bool draw_over(Renderer &renderer, const Frame *frame, const Target &target, CircleSupply supply,
+               Error *error) {
+    const Layout &layout = renderer.layout;
+    OpenBins *open_bins = renderer.memory.at<OpenBins>(layout.open_bins);
+    SlabJob job = {};
+    job.limits =
+        renderer.exact ? Limits{CLOSED_BELOW_EXACT, 0} : Limits{CLOSED_BELOW, CLOSED_BELOW};
+    job.target = target;
+    job.progress.tile_states = renderer.memory.at<TileState>(layout.tile_states);
+    job.progress.saved_pixels = renderer.memory.at<float4>(layout.unfinished);
+
+    uint64_t end = frame_circle_count(frame);
+    // A frame without circles is one empty slab, which leaves the background.
+    for (uint64_t number = 0; !job.progress.is_last; number++) {
+        if (end > 0) {
+            const Slab slab = frame_slab_before(frame, end, layout.slab_capacity);
+            if (!supply.fetch(supply.context, frame, slab, &job.circles, error))
+                return false;
+            job.shading = slab.shading;
+            end = slab.first;
+        }
+        job.progress.is_first = number == 0;
+        job.progress.is_last = end == 0;
+        job.progress.open_before = &open_bins[number % 2];
+        job.progress.open_after = &open_bins[(number + 1) % 2];
+        job.bins = bins_for(job.circles.count, job.progress.is_last, target.window,
+                            renderer.memory.at<uint8_t>(layout.bins));
+        if (!cuda_ok(launch_slab(renderer, job), "starting to draw", error))
+            return false;
+
+        if (supply.is_costly && !job.progress.is_last && !renderer.exact) {
+            OpenBins open;
+            if (!wait_for_open_bins(renderer, job.progress.open_after, &open, error))
+                return false;
+            if (open.rows == 0)
+                break;
+        }
+    }
+    return true;
+}
+
+bool draw_ink(Renderer &renderer, const Frame *frame, const Target &target, CircleSupply supply,
+              Error *error) {
+    const Layout &layout = renderer.layout;
+    auto *sums = renderer.memory.at<unsigned long long>(layout.unfinished);
+    auto *density = renderer.memory.at<DensityMap>(layout.density);
+    const size_t bytes = size_t{box_width(target.window)} * box_height(target.window) *
+                         ink_channels(target.canvas.blend) * sizeof *sums;
+    if (!cuda_ok(cudaMemsetAsync(sums, 0, bytes, renderer.stream), "clearing the picture", error))
+        return false;
+    if (target.canvas.blend == BLEND_DENSITY &&
+        !cuda_ok(cudaMemcpyAsync(density, frame->density, sizeof *density, cudaMemcpyHostToDevice,
+                                 renderer.stream),
+                 "receiving the colour map", error))
+        return false;
+
+    for (uint64_t end = frame_circle_count(frame); end > 0;) {
+        const Slab slab = frame_slab_before(frame, end, layout.slab_capacity);
+        Circles circles;
+        if (!supply.fetch(supply.context, frame, slab, &circles, error) ||
+            !cuda_ok(launch_splat_ink(target, circles, slab.shading, sums, renderer.stream),
+                     "starting to draw", error))
+            return false;
+        end = slab.first;
+    }
+    return cuda_ok(launch_finish_ink(target, sums, density, renderer.stream), "starting to draw",
+                   error);
+}
+
+} // namespace
+
+bool renderer_open(Renderer &renderer, const BackendOptions *options, Error *error) {
+    renderer.device = options->device;
+    renderer.exact = options->exact;
+    renderer.budget =
+        options->memory ? MAX_OF(options->memory, BACKEND_LEAST_MEMORY) : DEFAULT_MEMORY;
+    return gpu_start(options->device, error) &&
+           cuda_ok(shade_can_overlap(&renderer.can_overlap),
+                   "loading circler's kernels (was it built for this GPU? see CUDA_ARCHS)",
+                   error) &&
+           cuda_ok(cudaStreamCreateWithFlags(&renderer.stream, cudaStreamNonBlocking),
+                   "creating a stream", error);
+}
+
+void renderer_close(Renderer &renderer) {
+    if (!renderer.stream)
+        return;
+    // Any failure here was reported by the draw that met it.
+    (void)cudaSetDevice(renderer.device);
+    (void)cudaStreamSynchronize(renderer.stream);
+    (void)cudaStreamDestroy(renderer.stream);
+    renderer.memory.release();
+}
+
+bool renderer_prepare(Renderer &renderer, const Frame *frame, Error *error) {
+    if (!cuda_ok(cudaSetDevice(renderer.device), "being selected", error))
+        return false;
+    for (;;) {
+        renderer.layout = layout_for(frame, renderer.budget);
+        const cudaError_t status = renderer.memory.reserve(renderer.layout.bytes);
+        if (status != cudaErrorMemoryAllocation || renderer.budget == BACKEND_LEAST_MEMORY)
+            return cuda_ok(status, "allocating memory", error);
+        (void)cudaGetLastError(); // handled
+        renderer.budget = MAX_OF(renderer.layout.bytes / 2, BACKEND_LEAST_MEMORY);
+    }
+}
+
+bool renderer_draw(Renderer &renderer, const Frame *frame, uint32_t first_row, uint32_t rows,
+                   CircleSupply supply, Error *error) {
+    const Canvas &canvas = frame->canvas;
+    const Layout &layout = renderer.layout;
+    const auto draw_window = canvas.blend == BLEND_OVER ? draw_over : draw_ink;
+    for (uint32_t left = 0; left < canvas.width; left += layout.window_columns) {
+        const uint32_t right = MIN_OF(left + layout.window_columns, canvas.width);
+        const Target target = {
+            canvas,
+            {static_cast<int32_t>(left), static_cast<int32_t>(first_row),
+             static_cast<int32_t>(right), static_cast<int32_t>(first_row + rows)},
+            renderer.memory.at<uint8_t>(layout.pixels + size_t{left} * canvas_channels(&canvas)),
+            layout.stride};
+        if (!draw_window(renderer, frame, target, supply, error))
+            return false;
+    }
+    return true;
+}
+
+bool renderer_download(Renderer &renderer, const Frame *frame, uint32_t first_row, uint32_t rows,
+                       Buffer<Memory::PINNED> &host, Image *image, Error *error) {
+    const size_t stride = renderer.layout.stride;
+    const uint8_t *pixels =
+        renderer.memory.at<uint8_t>(renderer.layout.pixels + first_row * stride);
+    if (!cuda_ok(host.reserve(rows * stride), "pinning memory for the picture", error))
+        return false;
+    *image = {host.bytes, stride, frame->canvas.width, rows, canvas_channels(&frame->canvas)};
+    return cuda_ok(cudaMemcpyAsync(host.bytes, pixels, rows * stride, cudaMemcpyDeviceToHost,
+                                   renderer.stream),
+                   "sending the picture", error) &&
+           cuda_ok(cudaStreamSynchronize(renderer.stream), "drawing", error);
+}

@@ -1,0 +1,112 @@
+// What the renderer's kernels are given, and how each is launched. docs/renderer.md has the design.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "kernels/core/frame.h"
+#include "kernels/cuda/tuning.cuh"
+
+// A slab's circles on the device, back to front.
+struct Circles {
+    const Disc *discs;
+    const Color *colors;
+    uint32_t count;
+};
+
+// The part of the picture being drawn, and where its finished pixels go.
+struct Target {
+    Canvas canvas;
+    PixelBox window; // tiles and bins start at its top-left corner
+    uint8_t *pixels; // that corner; rows and columns are padded to whole tiles
+    uint32_t stride;
+};
+
+enum class Binning { NONE, MASKS, LISTS };
+
+// Which columns and rows of bins hold a tile that can still change.
+struct OpenBins {
+    uint32_t columns, rows;
+};
+
+// One bin's part of a chunk's entries.
+struct alignas(4) ListRange {
+    uint16_t first, count;
+};
+
+// MASKS: bit i of a line is set where circle i touches that column or row of bins.
+// LISTS: for each chunk, each bin's circles in order, numbered from the chunk's first.
+struct Bins {
+    Binning binning;
+    int column_shift, row_shift; // from pixels to bins
+    uint32_t segment_count;      // words in a line, or chunks
+    uint32_t *lines;             // [GRID columns, then GRID rows][segment_count]
+    ListRange *ranges;           // [segment_count][GRID columns][GRID rows]
+    uint16_t *entries;           // [segment_count][CHUNK_ENTRIES]
+};
+
+enum class TileState : uint8_t { BLANK, SAVED, FINISHED };
+
+// What the slabs of a window hand on to each other.
+struct Progress {
+    bool is_first, is_last;
+    TileState *tile_states; // [tiles]
+    float4 *saved_pixels;   // [tiles][red, green, blue, clear][SHADE_THREADS]
+    const OpenBins *open_before;
+    OpenBins *open_after; // cleared by the binning, filled in by the shader
+};
+
+// Both apply to how clear a pixel is. They differ only with --exact, which never stops.
+struct Limits {
+    float closed_below; // the pixel takes no more paint
+    float stop_below;   // it is no reason to visit another circle
+};
+
+struct SlabJob {
+    Circles circles;
+    Shading shading;
+    Limits limits;
+    Target target;
+    Bins bins;
+    Progress progress;
+};
+
+cudaError_t launch_bin_masks(const SlabJob &job, cudaStream_t stream);
+cudaError_t launch_bin_lists(const SlabJob &job, cudaStream_t stream);
+
+// With `overlap`, the shader's blocks start while the binning ends.
+cudaError_t launch_shade(const SlabJob &job, bool overlap, cudaStream_t stream);
+
+// Whether this GPU and this build can overlap launches. Fails where the build has no code for it.
+cudaError_t shade_can_overlap(bool *can_overlap);
+
+// `add` and `density` need no order, and so no bins. Sums are [window's pixels][ink_channels()].
+constexpr __host__ __device__ int ink_channels(Blend blend) {
+    return blend == BLEND_ADD ? 4 : 1;
+}
+cudaError_t launch_splat_ink(const Target &target, Circles circles, Shading shading,
+                             unsigned long long *sums, cudaStream_t stream);
+cudaError_t launch_finish_ink(const Target &target, const unsigned long long *sums,
+                              const DensityMap *density, cudaStream_t stream);
+
+__host__ __device__ inline unsigned box_width(PixelBox box) {
+    return static_cast<unsigned>(box.right - box.left);
+}
+
+__host__ __device__ inline unsigned box_height(PixelBox box) {
+    return static_cast<unsigned>(box.bottom - box.top);
+}
+
+inline dim3 window_tiles(PixelBox window) {
+    return {DIVIDE_UP(box_width(window), TILE), DIVIDE_UP(box_height(window), TILE)};
+}
+
+// The C types promise only 4-byte alignment, but their arrays on the device have 16.
+__device__ inline Disc load_disc(const Circles &circles, uint32_t index) {
+    const float4 disc = __ldg(reinterpret_cast<const float4 *>(circles.discs) + index);
+    return {disc.x, disc.y, disc.z, disc.w};
+}
+
+__device__ inline Color load_color(const Circles &circles, uint32_t index) {
+    const float4 color = __ldg(reinterpret_cast<const float4 *>(circles.colors) + index);
+    return {color.x, color.y, color.z, color.w};
+}

@@ -1,0 +1,48 @@
+// The GPU renderer's sizes, and why each has its value. Times are from an H100 at 1024 x 1024.
+#pragma once
+
+#include <stddef.h>
+
+constexpr int WARP = 32;
+
+// A block shades a 32 x 32 tile, each thread a quad of 2 x 2 pixels. The tile's 16 columns and 16
+// rows of quads then fill one 32-bit mask, which is what the shader's culling is built on.
+constexpr int TILE_SHIFT = 5;
+constexpr int TILE = 1 << TILE_SHIFT;
+constexpr int TILE_QUADS = TILE / 2;
+constexpr int SHADE_THREADS = TILE_QUADS * TILE_QUADS;
+constexpr int SHADE_BLOCKS_PER_SM = 4;
+
+// Circles staged in shared memory at a time.
+constexpr int BATCH = 512;
+
+// Bins form a grid of at most 32 x 32, so a circle's columns and rows are each one word, and a
+// warp's lanes can each own a row. Past 1024 pixels a side, several tiles share a bin.
+constexpr int GRID = WARP;
+constexpr int BINS = GRID * GRID;
+
+// Up to this many circles, every tile looks at all of them: that costs less than a second launch.
+constexpr unsigned MOST_UNBINNED = 2048;
+
+// Up to this many, bins are bit masks. Making them is nearly free, but each tile reads two bits of
+// every circle.
+constexpr unsigned MOST_MASKED = 1 << 17;
+constexpr int MASK_THREADS = 256; // 8 words a line, so a block writes whole 32-byte sectors
+
+// Beyond that, each chunk of circles is counted, scanned and scattered into lists by one block.
+// Its entries and cursors must fit in the 48 KB of shared memory that every GPU grants.
+constexpr int LIST_THREADS = 256;
+constexpr int CHUNK = 4096;
+constexpr int CHUNK_ENTRIES = CHUNK * 7 / 2;
+
+// Each slab after the first costs a round trip of every open pixel through memory, and an upload
+// that may turn out to be hidden. At this size the first is 1% of the second.
+constexpr size_t MOST_IN_SLAB = size_t{1} << 21;
+
+// Pinning memory is slow, so circles go up, and pixels come down, through small buffers.
+constexpr size_t UPLOAD_PIECE = size_t{1} << 17; // circles
+constexpr int UPLOAD_RING = 3;
+constexpr size_t DOWNLOAD_BYTES = size_t{32} << 20;
+
+// Only what a frame needs is allocated. This much draws 8192 x 8192 with any blend in one band.
+constexpr size_t DEFAULT_MEMORY = size_t{4} << 30;

@@ -1,0 +1,12 @@
+// The serial painter as a plain function, so that a check can share a picture's rows among threads.
+#pragma once
+
+#include "kernels/backend.h"
+
+BEGIN_C_API
+
+// Fills `band`, which is as wide as the frame, with the rows from `first_row` down.
+bool serial_paint_rows(const Frame *frame, uint32_t first_row, const Image *band,
+                       Error *error) MUST_CHECK;
+
+END_C_API
