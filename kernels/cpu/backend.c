@@ -1,6 +1,79 @@
-#include "kernels/backend.h"
+// The CPU back end: keeps the buffers, and draws a band window by window. See stages.h.
+#include <stdlib.h>
 
-// Until the tile renderer lands, so that the commands link.
+#include "kernels/core/memory.h"
+#include "kernels/cpu/stages.h"
+
+typedef struct {
+    Backend backend;
+    size_t memory;
+    size_t capacities[BUFFER_COUNT];
+    Drawing drawing;
+} Cpu;
+
+static void release_buffer(Cpu *cpu, int name) {
+    free(cpu->drawing.buffers[name]);
+    cpu->drawing.buffers[name] = NULL;
+    cpu->capacities[name] = 0;
+}
+
+// Keeps the buffers of earlier frames, whose pages are already mapped, unless that breaks the cap.
+static bool reserve_buffers(Cpu *cpu, Error *error) {
+    const size_t *needs = cpu->drawing.plan.bytes;
+    size_t total = 0;
+    for (int name = 0; name < BUFFER_COUNT; name++)
+        total += MAX_OF(needs[name], cpu->capacities[name]);
+    for (int name = 0; name < BUFFER_COUNT; name++)
+        if (total > cpu->memory || cpu->capacities[name] < needs[name])
+            release_buffer(cpu, name);
+    for (int name = 0; name < BUFFER_COUNT; name++) {
+        if (cpu->drawing.buffers[name])
+            continue;
+        cpu->drawing.buffers[name] = memory_bulk(needs[name], 1, error);
+        if (!cpu->drawing.buffers[name])
+            return false;
+        cpu->capacities[name] = needs[name];
+    }
+    return true;
+}
+
+static bool cpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Image *band,
+                     Error *error) {
+    Cpu *cpu = (Cpu *)backend;
+    Drawing *drawing = &cpu->drawing;
+    drawing->frame = frame;
+    drawing->plan = plan_band(frame, first_row, cpu->memory, pool_size(drawing->pool));
+    if (!reserve_buffers(cpu, error))
+        return false;
+
+    const Plan *plan = &drawing->plan;
+    const uint32_t width = frame->canvas.width, channels = canvas_channels(&frame->canvas);
+    drawing->band = *band = (Image){drawing->buffers[BUFFER_PIXELS], (size_t)width * channels,
+                                    width, plan->rows, channels};
+    for (uint32_t left = 0; left < width; left += plan->window_width)
+        window_draw(drawing, (PixelBox){(int32_t)left, (int32_t)first_row,
+                                        (int32_t)MIN_OF(left + plan->window_width, width),
+                                        (int32_t)(first_row + plan->rows)});
+    return true;
+}
+
+static void cpu_close(Backend *backend) {
+    for (int name = 0; name < BUFFER_COUNT; name++)
+        release_buffer((Cpu *)backend, name);
+    free(backend);
+}
+
+Backend *cpu_backend_open_with(const InstructionSet *set, const BackendOptions *options,
+                               Error *error) {
+    Cpu *cpu = memory_zeroed(1, sizeof *cpu, error);
+    if (!cpu)
+        return NULL;
+    cpu->backend = (Backend){"cpu", cpu_draw, cpu_close};
+    cpu->memory = options->memory ? options->memory : DEFAULT_MEMORY;
+    cpu->drawing = (Drawing){.set = set, .pool = options->pool, .exact = options->exact};
+    return &cpu->backend;
+}
+
 Backend *cpu_backend_open(const BackendOptions *options, Error *error) {
-    return serial_backend_open(options, error);
+    return cpu_backend_open_with(instruction_set_usable(0), options, error);
 }

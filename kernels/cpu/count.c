@@ -1,0 +1,75 @@
+#include <string.h>
+
+#include "kernels/cpu/stages.h"
+
+// The part of blocks [first, last] that lies in a line of tiles.
+static inline uint32_t span_in_tile(uint32_t first, uint32_t last, uint32_t line) {
+    const uint32_t start = line * TILE_BLOCKS_ACROSS;
+    return span_make(MAX_OF(first, start) - start, MIN_OF(last - start, TILE_BLOCKS_ACROSS - 1));
+}
+
+// The open tiles of one row are consecutive bins, so closed ones are never visited.
+static inline Pair *pair_with_tiles(const Grid *grid, const Footprints *found, size_t i,
+                                    uint32_t circle, Pair *pair) {
+    const uint32_t left = found->left[i], right = found->right[i];
+    const uint32_t top = found->top[i], bottom = found->bottom[i];
+    for (uint32_t row = top / TILE_BLOCKS_ACROSS; row <= bottom / TILE_BLOCKS_ACROSS; row++) {
+        const uint32_t row_start = row * grid->columns, rows = span_in_tile(top, bottom, row);
+        const uint32_t end = grid->bins_before[row_start + right / TILE_BLOCKS_ACROSS + 1];
+        for (uint32_t bin = grid->bins_before[row_start + left / TILE_BLOCKS_ACROSS]; bin < end;
+             bin++) {
+            const uint32_t column = grid->tile_of_bin[bin] - row_start;
+            *pair++ = (Pair){bin, entry_make(circle, rows, span_in_tile(left, right, column))};
+        }
+    }
+    return pair;
+}
+
+// Every circle is written to the draft, but only one that found an open tile is kept, so the
+// common case has no branch that depends on the data.
+static size_t pair_group(const Drawing *drawing, const Footprints *found, const Disc *discs,
+                         const Color *colors, size_t count, Draft *draft) {
+    const Grid grid = drawing->grid;
+    const Pair *const enough = draft->pairs + drawing->plan.chunk_pairs;
+    Circle *const circles = draft->circles;
+    Pair *pair = draft->pairs + draft->pair_count;
+    uint32_t kept = (uint32_t)draft->circle_count;
+    while (count > 0 && pair < enough) {
+        const size_t i = --count;
+        circles[kept] = (Circle){discs[i], colors[i]};
+        circles[kept].disc.radius_rest = found->extra[i];
+        const uint32_t tile = found->tile[i];
+        if (tile == SEVERAL_TILES) {
+            const Pair *before = pair;
+            pair = pair_with_tiles(&grid, found, i, kept, pair);
+            kept += pair != before;
+        } else {
+            const uint32_t bin = grid.bins_before[tile], is_open = grid.bins_before[tile + 1] - bin;
+            *pair = (Pair){bin, entry_make(kept, 0, 0) | found->entry[i]};
+            pair += is_open;
+            kept += is_open;
+        }
+    }
+    draft->pair_count = (size_t)(pair - draft->pairs);
+    draft->circle_count = kept;
+    return count;
+}
+
+size_t count_pair_circles(const Drawing *drawing, Shading shading, const Desk *desk, size_t count,
+                          Draft *draft) {
+    _Alignas(VECTOR_ALIGNMENT) Footprints found;
+    while (count > 0 && draft->pair_count < drawing->plan.chunk_pairs) {
+        const size_t first = (count - 1) / CIRCLES_PER_GROUP * CIRCLES_PER_GROUP;
+        const Disc *discs = desk->discs + first;
+        drawing->set->locate(&drawing->frame->canvas, shading, &drawing->grid, discs, &found);
+        count =
+            first + pair_group(drawing, &found, discs, desk->colors + first, count - first, draft);
+    }
+    return count;
+}
+
+void count_pairs_by_bin(const Draft *draft, uint32_t *counts, size_t bin_count) {
+    memset(counts, 0, bin_count * sizeof *counts);
+    for (const Pair *pair = draft->pairs, *end = pair + draft->pair_count; pair < end; pair++)
+        counts[pair->bin]++;
+}

@@ -1,0 +1,57 @@
+// The loops that are compiled once for each instruction set, and the choice between them.
+#pragma once
+
+#include "kernels/backend.h"
+#include "kernels/cpu/tiles.h"
+#include "kernels/cpu/tuning.h"
+
+// Where a group of circles falls on a grid.
+typedef struct {
+    // The one tile that a circle touches, or SEVERAL_TILES.
+    uint32_t tile[CIRCLES_PER_GROUP];
+    Entry entry[CIRCLES_PER_GROUP]; // for that one tile, with 0 for the circle
+    // The first and last block that it touches, counted from the window's corner.
+    uint32_t left[CIRCLES_PER_GROUP], right[CIRCLES_PER_GROUP];
+    uint32_t top[CIRCLES_PER_GROUP], bottom[CIRCLES_PER_GROUP];
+    float extra[CIRCLES_PER_GROUP]; // its Brush's
+} Footprints;
+
+#define SEVERAL_TILES UINT32_MAX
+
+// One tile's share of one slab.
+typedef struct {
+    const Frame *frame;
+    PixelBox box;
+    void *sums; // tile_sums_size() bytes
+    Shading shading;
+    bool exact;
+    const Chunk *chunks; // front first
+    size_t chunk_count;
+    uint32_t bin;
+} TileJob;
+
+typedef struct {
+    const char *name;
+    bool (*is_usable)(void);
+    // Takes exactly CIRCLES_PER_GROUP discs.
+    void (*locate)(const Canvas *canvas, Shading shading, const Grid *grid, const Disc *discs,
+                   Footprints *footprints);
+    // Sets the sums of a tile on which nothing is painted yet, and returns its blocks.
+    BlockSet (*blank)(const TileJob *job);
+    // Paints the tile's circles on its `open` blocks, and returns those that are open still.
+    BlockSet (*paint)(const TileJob *job, BlockSet open);
+    // Writes the tile's pixels, the top-left one at `corner`.
+    void (*finish)(const TileJob *job, uint8_t *corner, size_t stride);
+} InstructionSet;
+
+// The sets that this machine can run, from 0 for the fastest; NULL past the last.
+const InstructionSet *instruction_set_usable(size_t rank);
+
+// cpu_backend_open() takes the fastest set. Tests step through the others with this.
+Backend *cpu_backend_open_with(const InstructionSet *set, const BackendOptions *options,
+                               Error *error) MUST_CHECK;
+
+#ifdef __x86_64__
+extern const InstructionSet AVX512_SET, AVX2_SET;
+#endif
+extern const InstructionSet PORTABLE_SET;

@@ -1,0 +1,55 @@
+#include "kernels/cpu/isa.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#include <string.h>
+
+#include "kernels/cpu/isa/target.h"
+
+static bool is_usable(void) {
+    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+           __builtin_cpu_supports("bmi2");
+}
+
+BEGIN_TARGET("avx2,fma,bmi,bmi2,popcnt")
+
+enum { LANE_COUNT = 8 };
+#include "kernels/cpu/isa/lanes_vector.h"
+
+typedef LaneInts LaneMask;
+
+LANES_INLINE Lanes lanes_fma(Lanes a, Lanes b, Lanes c) {
+    return _mm256_fmadd_ps(a, b, c);
+}
+
+LANES_INLINE Lanes lanes_min(Lanes a, Lanes b) {
+    return _mm256_min_ps(a, b);
+}
+
+LANES_INLINE Lanes lanes_max(Lanes a, Lanes b) {
+    return _mm256_max_ps(a, b);
+}
+
+LANES_INLINE LaneMask lanes_at_most(Lanes a, Lanes b) {
+    return a <= b;
+}
+
+LANES_INLINE Lanes lanes_keep(LaneMask mask, Lanes a) {
+    return (Lanes)(mask & (LaneInts)a);
+}
+
+LANES_INLINE unsigned lane_mask_bits(LaneMask mask) {
+    return (unsigned)_mm256_movemask_ps((Lanes)mask);
+}
+
+LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
+    const __m128i order = _mm_set_epi32(0, 0x0E0D0C0A, 0x09080605, 0x04020100);
+    return (LaneWords)_mm256_shuffle_epi8((__m256i)words, _mm256_broadcastsi128_si256(order));
+}
+
+#include "kernels/cpu/isa/body.h"
+
+END_TARGET
+
+const InstructionSet AVX2_SET = {"avx2", is_usable, locate, blank, paint, finish};
+#endif

@@ -1,0 +1,56 @@
+#include "kernels/cpu/isa.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#include <string.h>
+
+#include "kernels/cpu/isa/target.h"
+
+static bool is_usable(void) {
+    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+           __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+}
+
+BEGIN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2,popcnt")
+
+enum { LANE_COUNT = 16 };
+#include "kernels/cpu/isa/lanes_vector.h"
+
+typedef __mmask16 LaneMask;
+
+LANES_INLINE Lanes lanes_fma(Lanes a, Lanes b, Lanes c) {
+    return _mm512_fmadd_ps(a, b, c);
+}
+
+LANES_INLINE Lanes lanes_min(Lanes a, Lanes b) {
+    return _mm512_min_ps(a, b);
+}
+
+LANES_INLINE Lanes lanes_max(Lanes a, Lanes b) {
+    return _mm512_max_ps(a, b);
+}
+
+LANES_INLINE LaneMask lanes_at_most(Lanes a, Lanes b) {
+    return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+}
+
+LANES_INLINE Lanes lanes_keep(LaneMask mask, Lanes a) {
+    return _mm512_maskz_mov_ps(mask, a);
+}
+
+LANES_INLINE unsigned lane_mask_bits(LaneMask mask) {
+    return mask;
+}
+
+LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
+    const __m512i order = _mm512_set4_epi32(0, 0x0E0D0C0A, 0x09080605, 0x04020100);
+    return (LaneWords)_mm512_shuffle_epi8((__m512i)words, order);
+}
+
+#include "kernels/cpu/isa/body.h"
+
+END_TARGET
+
+const InstructionSet AVX512_SET = {"avx512", is_usable, locate, blank, paint, finish};
+#endif

@@ -1,0 +1,42 @@
+// Finds the blocks and tiles under each of a group of circles. The loop has no branches and a
+// fixed length, so that the compiler vectorises it.
+#pragma once
+
+#include "kernels/core/shade.h"
+#include "kernels/cpu/isa.h"
+
+LANES_INLINE void locate_as(Canvas canvas, Technique technique, Grid grid,
+                            const Disc *restrict discs, Footprints *restrict found) {
+    enum { ACROSS = TILE_BLOCKS_ACROSS };
+    canvas.edges = technique.edges;
+    for (int i = 0; i < CIRCLES_PER_GROUP; i++) {
+        const Disc disc = {discs[i].x, discs[i].y, discs[i].radius, discs[i].radius_rest};
+        const PixelBox box = disc_box(&canvas, disc, grid.open_box);
+        const uint32_t left = (uint32_t)(box.left - grid.window.left) / BLOCK_SIDE;
+        const uint32_t right = (uint32_t)(box.right - 1 - grid.window.left) / BLOCK_SIDE;
+        const uint32_t top = (uint32_t)(box.top - grid.window.top) / BLOCK_SIDE;
+        const uint32_t bottom = (uint32_t)(box.bottom - 1 - grid.window.top) / BLOCK_SIDE;
+        const uint32_t several = ((left ^ right) | (top ^ bottom)) >= ACROSS ? SEVERAL_TILES : 0;
+        const uint32_t tile = (top / ACROSS * grid.columns + left / ACROSS) | several;
+        const int32_t least_side = MIN_OF(box.right - box.left, box.bottom - box.top);
+        found->tile[i] = least_side > 0 ? tile : grid.tile_count;
+        found->entry[i] = entry_make(0, span_make(top % ACROSS, bottom % ACROSS),
+                                     span_make(left % ACROSS, right % ACROSS));
+        found->left[i] = left;
+        found->right[i] = right;
+        found->top[i] = top;
+        found->bottom[i] = bottom;
+        found->extra[i] = brush_make(disc, technique).extra;
+    }
+}
+
+static void locate(const Canvas *canvas, Shading shading, const Grid *grid,
+                   const Disc *restrict discs, Footprints *restrict found) {
+    const float giant = canvas->giant_radius;
+    if (canvas->edges == EDGES_SMOOTH)
+        locate_as(*canvas, (Technique){EDGES_SMOOTH, SHADING_FLAT, giant}, *grid, discs, found);
+    else if (shading == SHADING_SNOW)
+        locate_as(*canvas, (Technique){EDGES_HARD, SHADING_SNOW, giant}, *grid, discs, found);
+    else
+        locate_as(*canvas, (Technique){EDGES_HARD, SHADING_FLAT, giant}, *grid, discs, found);
+}

@@ -1,0 +1,90 @@
+#include "kernels/cpu/plan.h"
+
+#include "kernels/cpu/stages.h"
+
+enum {
+    TILE_BOOKKEEPING = sizeof(TileState) + 2 * sizeof(uint32_t),
+    // Covers the tasks, the chunks and the grid's last entries.
+    SMALL_BUFFERS = 512 << 10,
+    MOST_TASKS = 1024,
+};
+
+static size_t clamp_size(size_t value, size_t low, size_t high) {
+    return MIN_OF(MAX_OF(value, low), high);
+}
+
+// Chooses the band and its windows, and returns the most tiles in a window.
+static size_t plan_tiles(Plan *plan, const Frame *frame, uint32_t first_row, size_t memory) {
+    const Canvas *canvas = &frame->canvas;
+    const size_t pixel_bytes = (size_t)TILE_PIXELS * canvas_channels(canvas);
+    const size_t sums_bytes = tile_sums_size(canvas->blend);
+    const size_t wanted =
+        clamp_size(frame_circle_count(frame) / SLAB_CIRCLES_PER_TILE, BAND_TILES, BAND_MOST_TILES);
+    const size_t affordable = memory / (pixel_bytes + sums_bytes + TILE_BOOKKEEPING);
+
+    size_t columns = DIVIDE_UP(canvas->width, TILE_SIDE);
+    const size_t rows_left = canvas->height - first_row;
+    const size_t rows =
+        clamp_size(MIN_OF(wanted, affordable) / columns, 1, DIVIDE_UP(rows_left, TILE_SIDE));
+    if (affordable < columns)
+        columns = (memory - columns * pixel_bytes) / (sums_bytes + TILE_BOOKKEEPING);
+
+    const size_t tiles = rows * columns;
+    plan->rows = (uint32_t)MIN_OF(rows * TILE_SIDE, rows_left);
+    plan->window_width = (uint32_t)(columns * TILE_SIDE);
+    plan->bytes[BUFFER_PIXELS] = (size_t)plan->rows * canvas->width * canvas_channels(canvas);
+    plan->bytes[BUFFER_SUMS] = tiles * sums_bytes;
+    plan->bytes[BUFFER_TILES] = tiles * sizeof(TileState);
+    plan->bytes[BUFFER_GRID] = (2 * tiles + 2) * sizeof(uint32_t);
+    return tiles;
+}
+
+// Returns the memory that is left.
+static size_t plan_desks(Plan *plan, size_t circles, size_t tiles, size_t memory,
+                         unsigned threads) {
+    const size_t pairs =
+        clamp_size(tiles * CHUNK_PAIRS_PER_TILE, CHUNK_LEAST_PAIRS, CHUNK_MOST_PAIRS);
+    plan->chunk_pairs = MIN_OF(pairs, circles * tiles);
+    // The circle that completes a chunk may add a pair for every tile.
+    const size_t most_pairs = plan->chunk_pairs + tiles;
+    plan->chunk_words = most_pairs + tiles + 1;
+    plan->desk_bytes = ROUND_UP(sizeof(Desk) + most_pairs * sizeof(Pair), VECTOR_ALIGNMENT);
+    const size_t useful = MIN_OF(threads, DIVIDE_UP(circles, TASK_LEAST_CIRCLES));
+    plan->desks = clamp_size(memory / 2 / plan->desk_bytes, 1, MIN_OF(useful, MOST_TASKS));
+    plan->bytes[BUFFER_DESKS] = plan->desks * plan->desk_bytes;
+    return memory - plan->bytes[BUFFER_DESKS];
+}
+
+static void plan_slab(Plan *plan, size_t circles, size_t tiles, size_t memory, unsigned threads) {
+    const size_t circle_bytes = sizeof(Circle) + SLAB_WORDS_PER_CIRCLE * sizeof(uint32_t);
+    const size_t usual =
+        MAX_OF(tiles * SLAB_CIRCLES_PER_TILE, plan->desks * SLAB_CIRCLES_PER_THREAD);
+    // A frame that fits one slab needs no sums saved, which is worth a slab of twice the size.
+    const size_t room = MIN_OF(2 * usual, memory / circle_bytes);
+    plan->slab_circles = circles <= room ? circles : MIN_OF(usual, room);
+
+    const size_t wanted_tasks = threads > 1 && plan->desks == threads
+                                    ? MIN_OF((size_t)threads * TASKS_PER_THREAD, MOST_TASKS)
+                                    : plan->desks;
+    const size_t wanted_words = MIN_OF(room * SLAB_WORDS_PER_CIRCLE, 2 * circles * tiles) +
+                                wanted_tasks * plan->chunk_words;
+    plan->list_words =
+        MIN_OF(wanted_words, (memory - plan->slab_circles * sizeof(Circle)) / sizeof(uint32_t));
+    plan->tasks = MIN_OF(wanted_tasks, plan->list_words / plan->chunk_words);
+
+    plan->bytes[BUFFER_TASKS] = plan->tasks * sizeof(BinTask);
+    plan->bytes[BUFFER_CHUNKS] =
+        (plan->list_words / plan->chunk_pairs + plan->tasks) * sizeof(Chunk);
+    plan->bytes[BUFFER_CIRCLES] = plan->slab_circles * sizeof(Circle);
+    plan->bytes[BUFFER_LISTS] = plan->list_words * sizeof(uint32_t);
+}
+
+Plan plan_band(const Frame *frame, uint32_t first_row, size_t memory, unsigned threads) {
+    Plan plan = {0};
+    const size_t slab_memory = MIN_OF(memory / 4, MOST_SLAB_MEMORY);
+    const size_t circles = MAX_OF(frame_circle_count(frame), 1);
+    const size_t tiles = plan_tiles(&plan, frame, first_row, memory - slab_memory - SMALL_BUFFERS);
+    const size_t left = plan_desks(&plan, circles, tiles, slab_memory, threads);
+    plan_slab(&plan, circles, tiles, left, threads);
+    return plan;
+}

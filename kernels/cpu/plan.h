@@ -1,0 +1,36 @@
+// Fits a band of a picture into the memory allowed.
+#pragma once
+
+#include "kernels/cpu/tiles.h"
+
+typedef enum {
+    BUFFER_PIXELS,  // the band, in 8 bits
+    BUFFER_SUMS,    // of tiles that wait for another slab
+    BUFFER_TILES,   // a TileState for each
+    BUFFER_GRID,    // the arrays of the Grid
+    BUFFER_DESKS,   // a Desk, and then its pairs, for each thread that bins
+    BUFFER_TASKS,   // a BinTask for each
+    BUFFER_CHUNKS,  // of the slab
+    BUFFER_CIRCLES, // of the slab
+    BUFFER_LISTS,   // the chunks' entries and starts
+    BUFFER_COUNT
+} BufferName;
+
+typedef struct {
+    uint32_t rows;
+    // Less than the picture's where even one row of tiles would not fit. The band is then drawn
+    // as several windows, side by side.
+    uint32_t window_width;
+
+    size_t slab_circles; // the most in one slab
+    size_t list_words;
+    size_t chunk_pairs; // a chunk is complete once it has this many
+    size_t chunk_words; // the most that one can take
+    size_t desks, desk_bytes;
+    size_t tasks; // the most that may bin one slab
+
+    size_t bytes[BUFFER_COUNT]; // together at most the memory allowed
+} Plan;
+
+// `memory` is at least BACKEND_LEAST_MEMORY.
+Plan plan_band(const Frame *frame, uint32_t first_row, size_t memory, unsigned threads);

@@ -1,0 +1,16 @@
+// What a small sample says about the circles at the front of a frame.
+#pragma once
+
+#include "kernels/core/frame.h"
+
+// Estimated totals for the frontmost `circles`, within a window.
+typedef struct {
+    double circles;
+    double pairs;  // of a circle and a tile that its box touches
+    double blocks; // that their boxes touch
+    double depth;  // the optical depth, -ln(light let through), of the average pixel
+} Survey;
+
+// Goes from the front until it has both `depth` and `pairs`, or there are no more circles. It reads
+// a few dozen circles for each fourfold step.
+Survey survey_front(const Frame *frame, PixelBox window, double depth, double pairs);

@@ -1,0 +1,58 @@
+// The CPU renderer's tuning numbers. None of them changes a pixel.
+#pragma once
+
+#include <stddef.h>
+
+enum {
+    // Circles asked of a layer at once: enough to hide the cost of seeking in a generator, and
+    // 128 KB, which stays in the second-level cache.
+    CIRCLES_PER_READ = 4096,
+    // Circles whose boxes are found together, in vectors. The results stay in the first-level
+    // cache.
+    CIRCLES_PER_GROUP = 128,
+
+    // A chunk costs a word for every tile, and a mispredicted branch for every tile that it
+    // touches, so it should hold many pairs for each. Past the most, it falls out of the cache.
+    CHUNK_PAIRS_PER_TILE = 32,
+    CHUNK_LEAST_PAIRS = 8 << 10,
+    CHUNK_MOST_PAIRS = 128 << 10,
+
+    // Handing a thread less than this costs more than it saves.
+    TASK_LEAST_CIRCLES = 512,
+    // More tasks than threads even out their loads.
+    TASKS_PER_THREAD = 3,
+    // Neighbouring tiles share cache lines of the picture and of each chunk, so a task takes a few.
+    TILES_PER_TASK = 4,
+
+    // Each slab brings the pixels of every open tile back into the cache. With this many circles
+    // to a tile that costs little, and the slab is still only half the size of those pixels.
+    SLAB_CIRCLES_PER_TILE = 256,
+    // Keeps threads busy between their meetings when few tiles are open.
+    SLAB_CIRCLES_PER_THREAD = 16 << 10,
+    // Room for the tile lists. A slab of large circles fills this first.
+    SLAB_WORDS_PER_CIRCLE = 6,
+    // Binning this many circles into a tile costs about as much as saving its pixels for another
+    // slab, so the first slab is never made smaller.
+    FIRST_SLAB_PAIRS_PER_TILE = 96,
+
+    // A circle on at most this many open blocks of a tile joins a queue of strokes, which is then
+    // painted with no branch to mispredict. A larger one earns a loop of its own.
+    QUEUE_MOST_BLOCKS = 8,
+    // Long enough to hide the fetch of each circle, short enough to notice closed blocks soon.
+    QUEUE_STROKES = 96,
+
+    // A band has up to this many tiles, a picture of 4096 x 4096, and more only for circles so
+    // many that reading them again for each band would show.
+    BAND_TILES = 16 << 10,
+    // Past this, a chunk would hold under two pairs for each tile.
+    BAND_MOST_TILES = CHUNK_MOST_PAIRS / 2,
+};
+
+// The first slab is sized to lay this much optical depth on the average pixel. A pixel closes at
+// 7.6; the rest is for the unlucky ones, so that most tiles are finished in one visit.
+#define FIRST_SLAB_DEPTH 20.0
+
+// Holds 4096 x 4096 in one band under any blend, and keeps the largest job under 1 GB.
+#define DEFAULT_MEMORY ((size_t)736 << 20)
+// The part of it for circles and their lists; of a smaller cap, a quarter.
+#define MOST_SLAB_MEMORY ((size_t)152 << 20)

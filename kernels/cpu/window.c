@@ -1,0 +1,88 @@
+#include "kernels/cpu/stages.h"
+#include "kernels/cpu/survey.h"
+
+// Numbers the open tiles, and bounds them.
+static void list_open_tiles(Grid *grid, const TileState *states) {
+    const uint32_t rows = grid->tile_count / grid->columns;
+    uint32_t bins = 0, first_column = grid->columns, last_column = 0;
+    for (uint32_t row = 0, tile = 0; row < rows; row++)
+        for (uint32_t column = 0; column < grid->columns; column++, tile++) {
+            grid->bins_before[tile] = bins;
+            if (states[tile].open == 0)
+                continue;
+            grid->tile_of_bin[bins++] = tile;
+            first_column = MIN_OF(first_column, column);
+            last_column = MAX_OF(last_column, column);
+        }
+    grid->bin_count = bins;
+    grid->bins_before[grid->tile_count] = grid->bins_before[grid->tile_count + 1] = bins;
+    if (bins > 0)
+        grid->open_box = (PixelBox){grid_tile_box(grid, first_column).left,
+                                    grid_tile_box(grid, grid->tile_of_bin[0]).top,
+                                    grid_tile_box(grid, last_column).right,
+                                    grid_tile_box(grid, grid->tile_of_bin[bins - 1]).bottom};
+}
+
+static void open_all_tiles(Drawing *drawing, PixelBox window) {
+    const uint32_t columns = (uint32_t)DIVIDE_UP(window.right - window.left, TILE_SIDE);
+    const uint32_t tiles = columns * (uint32_t)DIVIDE_UP(window.bottom - window.top, TILE_SIDE);
+    uint32_t *arrays = drawing->buffers[BUFFER_GRID];
+    drawing->grid = (Grid){.window = window,
+                           .columns = columns,
+                           .tile_count = tiles,
+                           .tile_of_bin = arrays,
+                           .bins_before = arrays + tiles};
+    TileState *states = drawing->buffers[BUFFER_TILES];
+    for (uint32_t tile = 0; tile < tiles; tile++)
+        states[tile] = (TileState){NULL, ~(BlockSet)0};
+    list_open_tiles(&drawing->grid, states);
+}
+
+static bool tiles_can_close(const Drawing *drawing) {
+    return drawing->frame->canvas.blend == BLEND_OVER && !drawing->exact;
+}
+
+// Caps a slab to the memory, leaving a margin in the lists for circles larger than those so far.
+static size_t slab_that_fits(const Plan *plan, double wanted, double pairs_per_circle) {
+    const double listable = (double)plan->list_words / 2 / fmax(pairs_per_circle, 1);
+    return (size_t)fmax(fmin(fmin(wanted, listable), (double)plan->slab_circles), 1);
+}
+
+// Just enough circles to close most tiles, if that many look likely to.
+static size_t first_slab_size(const Drawing *drawing) {
+    const uint64_t circles = frame_circle_count(drawing->frame);
+    if (circles <= FIRST_SLAB_PAIRS_PER_TILE)
+        return slab_that_fits(&drawing->plan, (double)circles, 0);
+    const Survey front = survey_front(drawing->frame, drawing->grid.window,
+                                      tiles_can_close(drawing) ? FIRST_SLAB_DEPTH : HUGE_VAL,
+                                      (double)drawing->grid.tile_count * FIRST_SLAB_PAIRS_PER_TILE);
+    return slab_that_fits(&drawing->plan, front.circles, front.pairs / front.circles);
+}
+
+// Grows with the circles drawn so far, so that those read in vain are at most a third of all.
+static size_t next_slab_size(const Drawing *drawing, const Binned *last) {
+    const uint64_t drawn = frame_circle_count(drawing->frame) - last->slab.first;
+    double wanted = (double)MAX_OF((size_t)drawing->grid.bin_count * SLAB_CIRCLES_PER_TILE,
+                                   drawing->plan.desks * SLAB_CIRCLES_PER_THREAD);
+    if (tiles_can_close(drawing))
+        wanted = fmin(wanted, fmax((double)drawn / 2, TASK_LEAST_CIRCLES));
+    return slab_that_fits(&drawing->plan, wanted,
+                          (double)last->pair_count / (double)last->slab.count);
+}
+
+void window_draw(Drawing *drawing, PixelBox window) {
+    open_all_tiles(drawing, window);
+    Shelves shelves = {0};
+    uint64_t end = frame_circle_count(drawing->frame);
+    if (end == 0) {
+        shade_slab(drawing, &(Binned){.chunks = drawing->buffers[BUFFER_CHUNKS]}, &shelves, true);
+        return;
+    }
+    for (size_t size = first_slab_size(drawing); drawing->grid.bin_count > 0;) {
+        const Binned binned = bin_slab(drawing, frame_slab_before(drawing->frame, end, size));
+        end = binned.slab.first;
+        shade_slab(drawing, &binned, &shelves, end == 0);
+        list_open_tiles(&drawing->grid, drawing->buffers[BUFFER_TILES]);
+        size = next_slab_size(drawing, &binned);
+    }
+}
