@@ -1,0 +1,152 @@
+// A failure to write to standard error has nowhere to be reported, so none is checked.
+#include "cmd/console.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "cmd/meter.h"
+#include "kernels/core/clock.h"
+
+#define SECONDS_BEFORE_PROGRESS 0.5
+#define SECONDS_BETWEEN_UPDATES 0.1
+
+static struct {
+    pthread_mutex_t lock;
+    bool quiet;
+    bool counts_frames;
+    Meter meter;
+    double next_update;
+    atomic_bool shows_progress;
+} console = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+// The length of the UTF-8 character at `text`, or 0 where that is malformed or a control.
+static size_t printable_length(const unsigned char *text) {
+    static const uint32_t LEAST[] = {0, 0x20, 0xA0, 0x800, 0x10000};
+    if (text[0] < 0x80)
+        return text[0] >= LEAST[1] && text[0] != 0x7F;
+    const size_t length = (size_t)__builtin_clz(~((uint32_t)text[0] << 24));
+    if (length < 2 || length > 4)
+        return 0;
+    uint32_t code = text[0] & (0x7FU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((text[i] & 0xC0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3FU);
+    }
+    const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
+    const bool reorders_text = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return code >= LEAST[length] && code <= 0x10FFFF && !is_surrogate && !reorders_text ? length : 0;
+}
+
+// With `keeps_lines`, a line break stays one, indented so that it cannot pass for a new message.
+static size_t print_escaped(FILE *stream, const char *text, bool keeps_lines) {
+    size_t shown = 0;
+    while (*text) {
+        const size_t length = printable_length((const unsigned char *)text);
+        if (stream && length > 0)
+            (void)fwrite(text, 1, length, stream);
+        else if (stream && keeps_lines && *text == '\n')
+            (void)fputs("\n  ", stream);
+        else if (stream)
+            (void)fprintf(stream, "\\x%02x", (unsigned char)*text);
+        shown += length > 0 ? 1 : strlen("\\xNN");
+        text += MAX_OF(length, 1);
+    }
+    return shown;
+}
+
+size_t console_print_text(FILE *stream, const char *text) {
+    return print_escaped(stream, text, false);
+}
+
+void console_clear_progress(void) {
+    static const char ERASE_LINE[] = "\r\033[K";
+    if (atomic_exchange(&console.shows_progress, false))
+        (void)!write(STDERR_FILENO, ERASE_LINE, strlen(ERASE_LINE));
+}
+
+static void print_message(const char *label, const char *message) {
+    pthread_mutex_lock(&console.lock);
+    console_clear_progress();
+    (void)fprintf(stderr, "circler: %s", label);
+    print_escaped(stderr, message, true);
+    (void)fputc('\n', stderr);
+    pthread_mutex_unlock(&console.lock);
+}
+
+void console_print_error(const Error *error) {
+    print_message("", error->message);
+}
+
+void console_set_quiet(bool quiet) {
+    console.quiet = quiet;
+}
+
+static void on_notice(void *context, NoticeKind kind, const char *message) {
+    (void)context;
+    if (!console.quiet)
+        print_message(kind == NOTICE_WARNING ? "warning: " : "note: ", message);
+}
+
+// 0 where a line cannot be redrawn, or would land in the midst of what the user is doing.
+static size_t terminal_columns(void) {
+    const char *kind = getenv("TERM");
+    struct winsize size;
+    if ((kind && strcmp(kind, "dumb") == 0) || ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0)
+        return 0;
+    const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    if (foreground > 0 && foreground != getpgrp())
+        return 0;
+    return size.ws_col > 0 ? size.ws_col : 80;
+}
+
+static void draw_progress(uint64_t done, uint64_t total, double now) {
+    const size_t columns = terminal_columns();
+    if (columns == 0)
+        return;
+    char line[METER_LINE_SIZE];
+    meter_describe(&console.meter, done, total, now, line);
+    // A line that wraps could not be erased.
+    for (size_t end = strlen(line); console_print_text(NULL, line) >= columns;)
+        line[--end] = '\0';
+    console.shows_progress = true;
+    (void)fputc('\r', stderr);
+    console_print_text(stderr, line);
+    (void)fputs("\033[K", stderr);
+    (void)fflush(stderr);
+}
+
+static void update_progress(bool of_frames, const char *activity, uint64_t done, uint64_t total) {
+    if (console.quiet)
+        return;
+    pthread_mutex_lock(&console.lock);
+    const double now = clock_seconds();
+    console.counts_frames |= of_frames;
+    if (console.counts_frames == of_frames) {
+        meter_follow(&console.meter, activity, done, now);
+        if (console.next_update == 0)
+            console.next_update = now + SECONDS_BEFORE_PROGRESS;
+        if (total > 0 && done >= total) {
+            console_clear_progress();
+        } else if (now >= console.next_update) {
+            console.next_update = now + SECONDS_BETWEEN_UPDATES;
+            draw_progress(done, total, now);
+        }
+    }
+    pthread_mutex_unlock(&console.lock);
+}
+
+static void on_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
+    (void)context;
+    update_progress(false, activity, done, total);
+}
+
+void console_count_frames(uint64_t done, uint64_t total) {
+    update_progress(true, "frames", done, total);
+}
+
+const Reporter console_reporter = {on_notice, on_progress, NULL};

@@ -1,0 +1,28 @@
+// Which frames `render` draws and where they go, as far as the command line alone says.
+#pragma once
+
+#include "cmd/arguments.h"
+#include "cmd/frames/pattern.h"
+#include "cmd/frames/shard.h"
+#include "formats/writer.h"
+
+extern const OptionGroup output_options; // --output, --format, --compression, --stats
+extern const OptionGroup frame_options;  // --frames, --shard, --skip-existing
+
+typedef struct {
+    NamePattern name;
+    bool is_stream; // all frames go, in order, to one pipe or device or to standard output
+    const ImageFormat *format;
+    Compression compression;
+
+    FrameRange asked; // by all shards together
+    Shard shard;
+    bool may_leave_frames; // only the first is drawn, for want of a name for the others
+    bool skips_existing;
+} Plan;
+
+// There is at least one operand.
+bool plan_read(Plan *plan, const Arguments *arguments, Error *error) MUST_CHECK;
+
+// A name like the plan's that takes a frame number, to suggest in messages.
+void plan_suggest_name(const Plan *plan, char name[PATH_MAX]);

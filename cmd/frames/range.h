@@ -1,0 +1,21 @@
+// Which frames a command works on.
+#pragma once
+
+#include "scenes/film.h"
+
+#define RANGE_OPEN_END UINT64_MAX
+
+typedef struct {
+    uint64_t first, end, step; // `end` is excluded
+} FrameRange;
+
+// "K", "A:B" or "A:B:STEP". A may be left out for 0, and B for the end of the film.
+bool range_parse(const char *text, FrameRange *range, Error *error) MUST_CHECK;
+
+// How many of its frames a film of this length has.
+uint64_t range_count(FrameRange range, uint64_t length);
+
+// Once a film has been read as far as the range goes: fails where it lacks even the range's first
+// frame, and warns where it ends before the range does. `found_any` is whether any frame was there.
+bool range_check_against(FrameRange range, const Film *film, bool found_any, const Reporter *reporter,
+                         Error *error) MUST_CHECK;

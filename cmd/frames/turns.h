@@ -1,0 +1,26 @@
+// Keeps the order among frames that are drawn at once: whose bytes a stream takes next, and which
+// failure came first. Frames are known by their position, from 0.
+#pragma once
+
+#include <pthread.h>
+
+#include "kernels/core/error.h"
+
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    uint64_t finished; // frames; on a stream, also the position whose turn it is
+    uint64_t failed;   // the earliest position that has failed; UINT64_MAX while none has
+    Error error;       // why
+} Turns;
+
+void turns_init(Turns *turns);
+
+// Waits until all earlier frames have finished. False where one of them has failed.
+bool turns_wait(Turns *turns, uint64_t position) MUST_CHECK;
+
+// Returns how many frames have now finished.
+uint64_t turns_finish(Turns *turns);
+
+void turns_fail(Turns *turns, uint64_t position, const Error *error);
+bool turns_have_failure(Turns *turns);

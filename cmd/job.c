@@ -1,0 +1,86 @@
+#include "cmd/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/console.h"
+#include "cmd/frames/order.h"
+#include "kernels/core/memory.h"
+#include "kernels/cpu/cores.h"
+#include "scenes/settings.h"
+
+enum { MOST_THREADS = 1024 };
+
+static Option picture[SETTING_COUNT]; // indexed by SettingId
+const OptionGroup picture_options = {"Picture", picture, COUNT_OF(picture)};
+
+// The settings describe themselves, so that scene files and options cannot drift apart.
+__attribute__((constructor)) static void list_picture_options(void) {
+    static const char LETTERS[SETTING_COUNT] = {
+        [SETTING_SIZE] = 's', [SETTING_X] = 'x', [SETTING_Y] = 'y'};
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        const SettingInfo *info = setting_info(id);
+        picture[id] = (Option){info->option, LETTERS[id], info->argument, info->help};
+    }
+}
+
+static const Option INPUT[] = {
+    {"input-format", 0, "FORMAT", "read the input as this, whatever it looks like"},
+    {"strict", 0, NULL, "make a skipped row an error"},
+    {"threads", 0, "N", "how many threads to use (default: the cores this process may use)"},
+};
+const OptionGroup input_options = {"Input", INPUT, COUNT_OF(INPUT)};
+
+static bool read_settings(Settings *settings, const Arguments *arguments, Error *error) {
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        const char *name = picture[id].name, *text = arguments_text(arguments, name);
+        if (text && !settings_parse(settings, id, text, error))
+            return error_prefix(error, "%s%s", name[1] ? "--" : "-", name);
+    }
+    return true;
+}
+
+static bool check_inputs(const Arguments *arguments, Error *error) {
+    if (arguments->operand_count == 0)
+        return error_usage(error, "no input; give a file, - for standard input, or a name from "
+                                  "'circler scenes'");
+    size_t standard_inputs = 0;
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        standard_inputs += strcmp(arguments->operands[i], "-") == 0;
+    return standard_inputs <= 1 || error_usage(error, "standard input can be read only once");
+}
+
+bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
+    *job = (Job){.settings = memory_zeroed(1, sizeof(Settings), error)};
+    uint64_t threads = 0;
+    if (!job->settings || !read_settings(job->settings, arguments, error) ||
+        !arguments_number(arguments, "threads", 1, MOST_THREADS, &threads, error) ||
+        !check_inputs(arguments, error))
+        return false;
+
+    const char **inputs = arguments->operands;
+    if (order_by_number(inputs, arguments->operand_count))
+        report_notice(&console_reporter, NOTICE_NOTE, "taking the inputs in numeric order: %s, %s%s",
+                      inputs[0], inputs[1], arguments->operand_count > 2 ? ", ..." : "");
+    job->request = (FilmRequest){
+        .inputs = inputs,
+        .input_count = arguments->operand_count,
+        .input_format = arguments_text(arguments, "input-format"),
+        .overrides = job->settings,
+        .strict = arguments_has(arguments, "strict"),
+        .pool = pool_create(threads ? (unsigned)threads : cores_usable(), error),
+        .reporter = &console_reporter,
+    };
+    return job->request.pool != NULL;
+}
+
+bool job_open(Job *job, const Arguments *arguments, Error *error) {
+    return job_prepare(job, arguments, error) && (job->film = film_open(&job->request, error));
+}
+
+void job_close(Job *job) {
+    if (job->film)
+        film_close(job->film);
+    pool_destroy(job->request.pool);
+    free(job->settings);
+}

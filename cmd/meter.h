@@ -1,0 +1,19 @@
+// The text of a progress line: a bar, the rate and the time left.
+#pragma once
+
+#include <stdint.h>
+
+enum { METER_LINE_SIZE = 160 };
+
+typedef struct {
+    char activity[48];
+    double start; // in seconds
+    uint64_t done_at_start;
+} Meter;
+
+// Starts measuring afresh where this is another activity, or the same one begun again.
+void meter_follow(Meter *meter, const char *activity, uint64_t done, double now);
+
+// `total` is 0 where it is unknown.
+void meter_describe(const Meter *meter, uint64_t done, uint64_t total, double now,
+                    char line[METER_LINE_SIZE]);
