@@ -140,11 +140,11 @@ bool scan_whole_number(const char **text, uint64_t *number) {
 bool arguments_number(const Arguments *arguments, const char *name, uint64_t least, uint64_t most,
                       uint64_t *number, Error *error) {
     const char *text = arguments_text(arguments, name), *rest = text;
-    if (text && !(scan_whole_number(&rest, number) && !*rest && *number >= least && *number <= most))
-        return error_usage(error,
-                           "--%s: expected a whole number from %" PRIu64 " to %" PRIu64
-                           ", not \"%s\"",
-                           name, least, most, text);
+    if (text &&
+        !(scan_whole_number(&rest, number) && !*rest && *number >= least && *number <= most))
+        return error_usage(
+            error, "--%s: expected a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
+            name, least, most, text);
     return true;
 }
 

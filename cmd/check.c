@@ -91,10 +91,10 @@ static bool check_film(Check *check, Film *film, FrameRange range, Error *error)
             return false;
     }
     if (check->faulty_frames > 0)
-        return error_set(error, "%s is more than %d level from the serial painter in %" PRIu64
-                                " of %" PRIu64 " frames",
-                         check->tested.backend->name, CONTRACT_LEVELS, check->faulty_frames,
-                         check->frames);
+        return error_set(
+            error,
+            "%s is more than %d level from the serial painter in %" PRIu64 " of %" PRIu64 " frames",
+            check->tested.backend->name, CONTRACT_LEVELS, check->faulty_frames, check->frames);
     return range_check_against(range, film, check->frames > 0, &console_reporter, error);
 }
 
@@ -127,9 +127,8 @@ const Command check_command = {
     .name = "check",
     .operands = "INPUT",
     .summary = "compare a back end with the serial painter",
-    .description =
-        "Draws the input with a back end and with the serial painter, and reports the\n"
-        "largest difference and where it is. Fails if that is more than 1 level of 255.",
+    .description = "Draws the input with a back end and with the serial painter, and reports the\n"
+                   "largest difference and where it is. Fails if that is more than 1 level of 255.",
     .examples = "  circler check rand10k --backend gpu\n"
                 "  circler check points.csv --backend cpu --size 512\n"
                 "  circler check fireworks --frames 0:100:10\n",

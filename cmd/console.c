@@ -38,8 +38,10 @@ static size_t printable_length(const unsigned char *text) {
         code = code << 6 | (text[i] & 0x3FU);
     }
     const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    const bool reorders_text = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    return code >= LEAST[length] && code <= 0x10FFFF && !is_surrogate && !reorders_text ? length : 0;
+    const bool reorders_text =
+        (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return code >= LEAST[length] && code <= 0x10FFFF && !is_surrogate && !reorders_text ? length
+                                                                                        : 0;
 }
 
 // With `keeps_lines`, a line break stays one, indented so that it cannot pass for a new message.

@@ -42,8 +42,10 @@ static bool read_memory(const Arguments *arguments, size_t *memory, Error *error
         return true;
     const double bytes = parse_bytes(text);
     if (!(bytes >= (double)BACKEND_LEAST_MEMORY && bytes <= MOST_MEMORY))
-        return error_usage(error, "--memory: expected a size from 32M to 1024T, such as 512M or "
-                                  "2G, not \"%s\"", text);
+        return error_usage(error,
+                           "--memory: expected a size from 32M to 1024T, such as 512M or "
+                           "2G, not \"%s\"",
+                           text);
     *memory = (size_t)bytes;
     return true;
 }
@@ -90,8 +92,8 @@ static void announce_input(Chooser *chooser, const Job *job) {
 
 bool drawing_prepare(Drawing *drawing, const Arguments *arguments, const Job *job, unsigned seat,
                      Error *error) {
-    *drawing =
-        (Drawing){.options = {.pool = job->request.pool, .exact = arguments_has(arguments, "exact")}};
+    *drawing = (Drawing){
+        .options = {.pool = job->request.pool, .exact = arguments_has(arguments, "exact")}};
     ChooserOptions options = {
         .cores = pool_size(job->request.pool),
         .exact = drawing->options.exact,

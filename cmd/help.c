@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "cmd/version.h"
 #include "kernels/cpu/cores.h"
 #include "kernels/gpu.h"
-#include "kernels/core/version.h"
 
 enum { HELP_COLUMN = 30, LINE_WIDTH = 80 };
 

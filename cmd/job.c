@@ -60,8 +60,9 @@ bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
 
     const char **inputs = arguments->operands;
     if (order_by_number(inputs, arguments->operand_count))
-        report_notice(&console_reporter, NOTICE_NOTE, "taking the inputs in numeric order: %s, %s%s",
-                      inputs[0], inputs[1], arguments->operand_count > 2 ? ", ..." : "");
+        report_notice(&console_reporter, NOTICE_NOTE,
+                      "taking the inputs in numeric order: %s, %s%s", inputs[0], inputs[1],
+                      arguments->operand_count > 2 ? ", ..." : "");
     job->request = (FilmRequest){
         .inputs = inputs,
         .input_count = arguments->operand_count,

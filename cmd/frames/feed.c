@@ -74,8 +74,10 @@ static void warn_about_video(const Plan *plan, const Canvas *canvas) {
 static bool vet_shot(const Feed *feed, const Canvas *canvas, Error *error) {
     const Plan *plan = feed->plan;
     if (canvas_channels(canvas) == 4 && !plan->format->has_alpha)
-        return error_usage(error, "the background is transparent, which %s cannot hold; write PNG, "
-                                  "or give an opaque --background", plan->format->name);
+        return error_usage(error,
+                           "the background is transparent, which %s cannot hold; write PNG, "
+                           "or give an opaque --background",
+                           plan->format->name);
     if (plan->is_stream && feed->taken == 1) // a second frame makes it a video
         warn_about_video(plan, canvas);
     return !plan->may_leave_frames || note_further_frames(feed, error);
@@ -106,7 +108,7 @@ bool feed_next(Feed *feed, Take *take, Error *error) {
 bool feed_finish(const Feed *feed, Error *error) {
     const Plan *plan = feed->plan;
     // A later shard may rightly have nothing to draw, and the first speaks for all.
-    return plan->shard.index > 0 || range_check_against(plan->asked, feed->film,
-                                                        feed->taken + feed->skipped > 0,
-                                                        &console_reporter, error);
+    return plan->shard.index > 0 ||
+           range_check_against(plan->asked, feed->film, feed->taken + feed->skipped > 0,
+                               &console_reporter, error);
 }

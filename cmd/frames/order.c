@@ -28,7 +28,8 @@ static Affixes find_affixes(const char *const *names, size_t count) {
             same++;
         prefix = same;
         same = 0;
-        while (same < MIN_OF(suffix, length) && names[i][length - 1 - same] == *(first_end - 1 - same))
+        while (same < MIN_OF(suffix, length) &&
+               names[i][length - 1 - same] == *(first_end - 1 - same))
             same++;
         suffix = same;
     }

@@ -1,8 +1,9 @@
 // Draws and writes a plan's frames, several at once.
 //
 // Each thread takes the next frame from the film and sees it through to its file. Only taking, and
-// writing to a stream, happen one frame at a time; so all stages overlap with no queue between them,
-// and memory holds at most one frame for each thread. A single frame gets all the threads instead.
+// writing to a stream, happen one frame at a time; so all stages overlap with no queue between
+// them, and memory holds at most one frame for each thread. A single frame gets all the threads
+// instead.
 #pragma once
 
 #include "cmd/drawing.h"

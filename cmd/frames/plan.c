@@ -45,19 +45,20 @@ static bool is_one_of(const char *word, const char *const *words) {
 
 // A PNG under one of these names would be a lie.
 static bool refuse_foreign_format(const char *path, const char *extension, Error *error) {
-    static const char *const PICTURES[] = {"jpg", "jpeg", "jxl", "jp2", "webp", "avif", "heic", "tif",
-                                           "tiff", "bmp", "tga", "exr", "hdr", "ico", "qoi", "pgm",
-                                           "pbm", "pam", "svg", "pdf", "eps", "ps", "gz", NULL};
-    static const char *const VIDEOS[] = {"mp4", "m4v", "mov",  "mkv", "webm", "avi",  "mpg",
+    static const char *const PICTURES[] = {
+        "jpg", "jpeg", "jxl", "jp2", "webp", "avif", "heic", "tif", "tiff", "bmp", "tga", "exr",
+        "hdr", "ico",  "qoi", "pgm", "pbm",  "pam",  "svg",  "pdf", "eps",  "ps",  "gz",  NULL};
+    static const char *const VIDEOS[] = {"mp4",  "m4v", "mov", "mkv", "webm", "avi",  "mpg",
                                          "mpeg", "ogv", "wmv", "y4m", "gif",  "apng", NULL};
     if (is_one_of(extension, VIDEOS))
-        return error_usage(error,
-                           "circler writes PNG and PPM, not .%s; for a video use: circler render "
-                           "INPUT -o - --format ppm | ffmpeg -f image2pipe -i - -pix_fmt yuv420p %s",
-                           extension, path);
+        return error_usage(
+            error,
+            "circler writes PNG and PPM, not .%s; for a video use: circler render "
+            "INPUT -o - --format ppm | ffmpeg -f image2pipe -i - -pix_fmt yuv420p %s",
+            extension, path);
     if (is_one_of(extension, PICTURES))
-        return error_usage(error, "circler writes PNG and PPM, not .%s; end the name in .png or .ppm",
-                           extension);
+        return error_usage(
+            error, "circler writes PNG and PPM, not .%s; end the name in .png or .ppm", extension);
     return true;
 }
 
@@ -98,7 +99,8 @@ static bool read_name(Plan *plan, const char *path, Error *error) {
     if (*path == '\0')
         return error_usage(error, "--output: the name is empty");
     if (*file_name(path) == '\0' || (stat(path, &status) == 0 && S_ISDIR(status.st_mode)))
-        return error_usage(error, "--output: %s is a folder; name a file in it, such as %s%s%%04d.png",
+        return error_usage(error,
+                           "--output: %s is a folder; name a file in it, such as %s%s%%04d.png",
                            path, path, *file_name(path) ? "/" : "");
     if (strcmp(path, "-") == 0 && isatty(STDOUT_FILENO))
         return error_usage(error, "standard output is a terminal, which cannot show a picture; "
@@ -114,8 +116,10 @@ void plan_suggest_name(const Plan *plan, char name[PATH_MAX]) {
 static bool refuse_one_name(const Plan *plan, const char *subject, Error *error) {
     char better[PATH_MAX];
     plan_suggest_name(plan, better);
-    return error_usage(error, "%s, but %s is one file; number the frames with -o %s, or stream them "
-                              "with -o -", subject, plan->name.text, better);
+    return error_usage(error,
+                       "%s, but %s is one file; number the frames with -o %s, or stream them "
+                       "with -o -",
+                       subject, plan->name.text, better);
 }
 
 static bool read_frames(Plan *plan, const Arguments *arguments, Error *error) {

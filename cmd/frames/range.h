@@ -17,5 +17,5 @@ uint64_t range_count(FrameRange range, uint64_t length);
 
 // Once a film has been read as far as the range goes: fails where it lacks even the range's first
 // frame, and warns where it ends before the range does. `found_any` is whether any frame was there.
-bool range_check_against(FrameRange range, const Film *film, bool found_any, const Reporter *reporter,
-                         Error *error) MUST_CHECK;
+bool range_check_against(FrameRange range, const Film *film, bool found_any,
+                         const Reporter *reporter, Error *error) MUST_CHECK;

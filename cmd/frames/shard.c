@@ -53,7 +53,8 @@ static const Launcher LAUNCHERS[] = {
 };
 
 static const Launcher *find_launcher(void) {
-    for (const Launcher *launcher = LAUNCHERS; launcher < LAUNCHERS + COUNT_OF(LAUNCHERS); launcher++)
+    for (const Launcher *launcher = LAUNCHERS; launcher < LAUNCHERS + COUNT_OF(LAUNCHERS);
+         launcher++)
         if (getenv(launcher->rank) && getenv(launcher->size) &&
             !(launcher->unless && getenv(launcher->unless)))
             return launcher;
@@ -85,7 +86,8 @@ static bool ask_environment(Shard *shard, Error *error) {
     if (element.count * task.count > MOST_SHARDS)
         return error_usage(error, "--shard auto: more than %d shards", MOST_SHARDS);
     const uint64_t earlier = element.index * task.count;
-    *shard = (Shard){earlier + task.index, element.count * task.count, (unsigned)earlier + task.seat};
+    *shard =
+        (Shard){earlier + task.index, element.count * task.count, (unsigned)earlier + task.seat};
     return true;
 }
 
@@ -97,11 +99,14 @@ bool shard_parse(const char *text, Shard *shard, Error *error) {
     if (!scan_whole_number(&rest, &shard->index) || *rest++ != '/' ||
         !scan_whole_number(&rest, &shard->count) || *rest || shard->index >= shard->count ||
         shard->count > MOST_SHARDS)
-        return error_usage(error, "--shard: expected auto, or K/N with K from 0 to N - 1 (such as "
-                                  "0/4), not \"%s\"", text);
+        return error_usage(error,
+                           "--shard: expected auto, or K/N with K from 0 to N - 1 (such as "
+                           "0/4), not \"%s\"",
+                           text);
     return true;
 }
 
 FrameRange shard_range(Shard shard, FrameRange range) {
-    return (FrameRange){range.first + shard.index * range.step, range.end, range.step * shard.count};
+    return (FrameRange){range.first + shard.index * range.step, range.end,
+                        range.step * shard.count};
 }

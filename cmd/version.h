@@ -1,0 +1,3 @@
+#pragma once
+
+#define CIRCLER_VERSION "1.0.0"
