@@ -102,6 +102,8 @@ clean:
 
 include tests/tests.mk
 include .ci/lint.mk
+include bench/peers/peers.mk
+-include docs/gallery.mk
 
 define VARIABLES_HELP
 Variables:

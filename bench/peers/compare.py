@@ -1,0 +1,202 @@
+"""Measures circler beside its peers on two cores, and prints each figure with its target.
+
+Usage: compare.py BUILD [WORD...]    runs the rows whose names have one of the words, or all
+
+A wrong result fails the run. A missed target is only marked.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import inputs
+import plot
+from measure import Command, Runner, WrongResultError, first_run, race, require_alike
+
+CORES = 2
+MEGABYTE = 1e6
+CAIRO_TARGETS = {"rand10k": 50, "rand100k": 250, "rand1M": 250, "biglittle": 120, "micro2M": 30}
+MATPLOTLIB_SCENES = ("rand10k", "rand100k")
+PNG_SCENES = ("rgb", "pattern", *CAIRO_TARGETS, "snowsingle")
+TABLE_ROWS = 10_000_000
+SAME_CIRCLES = 0.98  # least correlation; the peers round to 8 bits after every circle
+SAME_POINTS = 0.95  # the peers also move each point to the middle of its pixel
+OURS = Path("circler.png")
+PLOT = (sys.executable, Path(plot.__file__).resolve())
+
+
+@dataclass
+class Figure:
+    what: str
+    ours: str
+    theirs: str
+    result: str
+    target: str = ""
+    met: bool = True
+
+
+def speed(what: str, ours: float, theirs: float, target: float | None) -> Figure:
+    figure = Figure(
+        what, f"{ours * 1e3:,.1f} ms", f"{theirs * 1e3:,.1f} ms", f"{theirs / ours:.1f}x"
+    )
+    if target:
+        figure.target, figure.met = f">= {target}x", theirs / ours >= target
+    return figure
+
+
+def memory(ours: Runner, theirs: Runner | None, limit: float) -> Figure:
+    def megabytes(size: float) -> str:
+        return f"{size / MEGABYTE:,.0f} MB"
+
+    used, peer = ours.peak_bytes, megabytes(theirs.peak_bytes) if theirs else ""
+    return Figure("peak memory", megabytes(used), peer, "", f"<= {megabytes(limit)}", used <= limit)
+
+
+def table_memory_limit(rows: int) -> float:
+    return 40 * rows + 200 * MEGABYTE
+
+
+def race_pictures(ours: Command, peers: dict[Path, Command], least: float) -> list[Runner]:
+    """`peers` has each peer's command under the picture that it writes."""
+
+    def verify(_: list[Runner]) -> None:
+        for picture in peers:
+            require_alike(OURS, picture, least)
+
+    return race([ours, *peers.values()], verify)
+
+
+class Rows:
+    """Each row works in an empty current folder."""
+
+    def __init__(self, build: Path) -> None:
+        self.circler = build / "circler"
+        self.programs = build / "bench" / "peers"
+
+    def render(self, scene: str | Path, *options: str) -> Command:
+        return [self.circler, "render", scene, "-q", "-o", OURS, *options]
+
+    def export(self, scene: str) -> Path:
+        path = Path(f"{scene}.circles")
+        with path.open("wb") as file:
+            subprocess.run([self.programs / "export_circles", scene], stdout=file, check=True)
+        return path
+
+    def race_circles(self, ours: Command, peer: Command, target: float | None) -> Iterator[Figure]:
+        picture = Path("peer.png")
+        first, second = race_pictures(ours, {picture: [*peer, picture]}, SAME_CIRCLES)
+        yield speed("whole process", first.seconds, second.seconds, target)
+
+    def cairo(self, scene: str) -> Iterator[Figure]:
+        peer: Command = [self.programs / "cairo_draw", self.export(scene)]
+        return self.race_circles(self.render(scene, "--edges=smooth"), peer, CAIRO_TARGETS[scene])
+
+    def matplotlib(self, scene: str) -> Iterator[Figure]:
+        peer: Command = [*PLOT, "matplotlib-circles", self.export(scene)]
+        return self.race_circles(self.render(scene, "--edges=smooth"), peer, None)
+
+    def one_call(self) -> Iterator[Figure]:
+        circles = inputs.read_circles(self.export("rand10k"))[:100]
+        circles.tofile("few.circles")
+        ours = self.render(inputs.write_scene(Path("few.json"), circles))
+        return self.race_circles(ours, [self.programs / "cairo_draw", "few.circles"], 3)
+
+    def libpng(self, scene: str) -> Iterator[Figure]:
+        first_run(self.render(scene))
+        output = first_run([self.programs / "png_race", OURS]).output
+        our_seconds, our_size, seconds, size = map(float, output.split())
+        yield speed("encoding, one thread", our_seconds, seconds, 10)
+        sizes = (f"{our_size / 1e3:,.0f} kB", f"{size / 1e3:,.0f} kB")
+        yield Figure(
+            "file size", *sizes, f"{our_size / size:.2f}x", "<= 1.4x", our_size <= 1.4 * size
+        )
+
+    def cjson(self) -> Iterator[Figure]:
+        circles = inputs.read_circles(self.export("rand1M"))
+        scene = inputs.write_scene(Path("million.json"), circles)
+        first_run(self.render("rand1M", "--edges=smooth"))
+        expected = OURS.rename("expected.png")
+
+        def verify(runners: list[Runner]) -> None:
+            require_alike(OURS, expected, SAME_CIRCLES)
+            if int(runners[-1].output) != len(circles):
+                raise WrongResultError("cJSON's tree has the wrong number of circles")
+
+        # circler also draws and writes the picture; its peer only parses.
+        commands = [self.render(scene), self.render(scene, "--threads=1")]
+        ours, alone, peer = race([*commands, [self.programs / "cjson_tree", scene]], verify)
+        for what, runner in (("whole process", ours), ("the same, one thread", alone)):
+            yield speed(what, runner.seconds, peer.seconds, 1.5)
+        yield memory(ours, peer, scene.stat().st_size + 100 * MEGABYTE)
+
+    def table(self, peer: str, options: Command, target: int) -> Iterator[Figure]:
+        table = inputs.write_table(Path("table.csv"), TABLE_ROWS, unused_columns=1)
+        peers: dict[Path, Command] = {
+            Path(f"{reader}.png"): [*PLOT, peer, table, f"{reader}.png", reader]
+            for reader in plot.READERS
+        }
+        command = [*self.render(table, "--view=0,0,1,1"), *options]
+        ours, *others = race_pictures(command, peers, SAME_POINTS)
+        best = min(others, key=lambda runner: runner.seconds)
+        yield speed(f"peer reads by {best.command[-1]}", ours.seconds, best.seconds, target)
+        yield memory(ours, best, table_memory_limit(TABLE_ROWS))
+
+    def wide_table(self) -> Iterator[Figure]:
+        rows = TABLE_ROWS // 10
+        first_run(self.render(inputs.write_table(Path("narrow.csv"), rows, unused_columns=0)))
+        expected = OURS.read_bytes()
+        ours = first_run(self.render(inputs.write_table(Path("wide.csv"), rows, unused_columns=60)))
+        if OURS.read_bytes() != expected:
+            raise WrongResultError("unused columns changed the picture")
+        yield memory(ours, None, table_memory_limit(rows))
+
+    def by_name(self) -> dict[str, Callable[[], Iterator[Figure]]]:
+        density = ["--blend=density", "--color-scale=equalize", "--colormap=white,black"]
+        density += ["--background=white"]
+        points = [f"--radius={plot.POINT_RADIUS}px", f"--alpha={plot.POINT_ALPHA}", "--color=black"]
+        return {
+            **{f"cairo/{scene}": partial(self.cairo, scene) for scene in CAIRO_TARGETS},
+            "cairo/100-circles": self.one_call,
+            **{
+                f"matplotlib/{scene}": partial(self.matplotlib, scene)
+                for scene in MATPLOTLIB_SCENES
+            },
+            **{f"libpng/{scene}": partial(self.libpng, scene) for scene in PNG_SCENES},
+            "cjson/1M-circles": self.cjson,
+            "csv-10M/datashader": partial(self.table, "datashader", density, 3),
+            "csv-10M/matplotlib": partial(self.table, "matplotlib-points", points, 15),
+            "csv-1M/62-columns": self.wide_table,
+        }
+
+
+def print_line(name: str, figure: Figure) -> None:
+    line = f"{name:<20} {figure.what:<22} {figure.ours:>11} {figure.theirs:>12} {figure.result:>8}"
+    print(f"{line}  {figure.target}{'' if figure.met else '  MISSED'}".rstrip(), flush=True)
+
+
+def main(build: str, *words: str) -> None:
+    rows = Rows(Path(build).resolve()).by_name()
+    chosen = [name for name in rows if any(word in name for word in words or [""])]
+    if not chosen:
+        sys.exit(f"no row has such a name; the rows are: {', '.join(rows)}")
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:CORES])
+    print_line("row", Figure("measure", "circler", "peer", "ratio", "target"))
+    for name in chosen:
+        with tempfile.TemporaryDirectory(prefix="circler-peers-") as folder:
+            os.chdir(folder)
+            try:
+                for figure in rows[name]():
+                    print_line(name, figure)
+            except WrongResultError as error:
+                sys.exit(f"{name}: {error}")
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    main(*sys.argv[1:])

@@ -1,0 +1,39 @@
+"""The files that circler and its peers read."""
+
+from pathlib import Path
+
+import numpy as np
+import polars
+from numpy.typing import NDArray
+
+CIRCLE_FIELDS = 7  # see circle_file.h
+CLUSTERS = 40
+
+
+def read_circles(path: Path) -> NDArray[np.float32]:
+    return np.fromfile(path, np.float32).reshape(-1, CIRCLE_FIELDS)
+
+
+def write_scene(path: Path, circles: NDArray[np.float32]) -> Path:
+    """Writes each circle as a JSON object, as a script would."""
+    objects = ",\n".join(
+        f'{{"x": {x:.6f}, "y": {y:.6f}, "r": {radius:.6f}, '
+        f'"color": [{red:.3f}, {green:.3f}, {blue:.3f}], "alpha": {alpha:g}}}'
+        for x, y, radius, red, green, blue, alpha in circles.tolist()
+    )
+    path.write_text(f'{{"circles": [\n{objects}\n]}}\n')
+    return path
+
+
+def write_table(path: Path, rows: int, unused_columns: int) -> Path:
+    """Writes clusters of points in the unit square, in random order."""
+    random = np.random.default_rng(1)
+    cluster = random.integers(CLUSTERS, size=rows)
+    spread = random.uniform(0.01, 0.06, CLUSTERS)[cluster]
+    columns = {
+        axis: random.normal(random.uniform(0.15, 0.85, CLUSTERS)[cluster], spread) for axis in "xy"
+    }
+    unused = random.random(rows)
+    columns |= {f"unused{number}": unused for number in range(unused_columns)}
+    polars.DataFrame(columns).write_csv(path, float_precision=6)
+    return path
