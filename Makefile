@@ -102,6 +102,7 @@ clean:
 
 include tests/tests.mk
 include .ci/lint.mk
+include .ci/release/release.mk
 include bench/peers/peers.mk
 -include docs/gallery.mk
 
