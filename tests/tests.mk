@@ -20,7 +20,7 @@ GPU_TESTS := $(filter $(BUILD)/tests/gpu/%,$(TESTS))
 FIXED_ADDRESSES = $(if $(SANITIZE),$(shell setarch -R true 2>/dev/null && echo setarch -R))
 RUN_TESTS = @CIRCLER=$(abspath $(PROGRAM)) $(FIXED_ADDRESSES) tests/run.sh
 
-.PHONY: tests test check test-gpu fuzz run-fuzzers
+.PHONY: tests test check test-install test-cluster test-clean-root test-gpu fuzz run-fuzzers
 
 $(BUILD)/libsupport.a: $(SUPPORT) $(BUILD)/values/SUPPORT
 
@@ -43,6 +43,25 @@ test:
 ##: Run the tests, installing nothing
 check: tests
 	$(RUN_TESTS) $(TESTS)
+
+SYSTEM_TEST := $(BUILD)/tests/system/test
+
+##: Test `make install`, the archive, the package and a fresh clone
+test-install: dist deb
+	@$(NEED) test
+	@$(MAKE) $(SYSTEM_TEST)_install
+	$(RUN_TESTS) $(SYSTEM_TEST)_install
+
+##: Run array jobs on a one-node Slurm of its own; needs root
+test-cluster:
+	@$(NEED) build test cluster
+	@$(MAKE) all $(SYSTEM_TEST)_cluster
+	$(RUN_TESTS) --under tests/system/with-slurm.sh $(SYSTEM_TEST)_cluster
+
+##: Run `make demo` and `make test` in a new Debian root with only make and git; needs root
+test-clean-root:
+	@$(NEED) clean-root
+	tests/system/clean-root.sh
 
 COMPUTE_SANITIZER ?= $(firstword $(wildcard $(dir $(NVCC))compute-sanitizer) compute-sanitizer)
 

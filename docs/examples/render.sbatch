@@ -1,0 +1,15 @@
+#!/bin/sh
+# Usage: sbatch [SBATCH-OPTION...] render.sbatch INPUT... -o PATTERN [OPTION...]
+#        sbatch --array=0-31 --gpus=1 render.sbatch melt.dump -o frames/%04d.png
+#
+# Each task of the array draws its share of the frames. If some fail or run out of time, submit the
+# whole array again: only the missing frames are drawn.
+#
+#SBATCH --job-name=circler
+#SBATCH --array=0-7
+#SBATCH --cpus-per-task=4
+#SBATCH --mem=4G
+#SBATCH --time=30
+#SBATCH --output=circler-%A_%a.log
+
+exec circler render "$@" --shard auto --skip-existing

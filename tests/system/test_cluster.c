@@ -1,0 +1,65 @@
+// Jobs on a real Slurm, which with-slurm.sh starts, draw the frames that a single run does.
+#include "tests/support/run.h"
+
+#define FILM "fireworks --size 96 --frames 0:23"
+
+static void submit(const char *options) {
+    const Run run = run_shell("sbatch --wait %s '%s' " FILM " -o cluster/%%04d.png || "
+                              "{ cat ./*.log >&2; false; }",
+                              options, repository_path("docs/examples/render.sbatch"));
+    assert_succeeds(run);
+}
+
+static void assert_equals_a_single_run(void) {
+    assert_succeeds(run_shell("circler render " FILM " -o single/%%04d.png"));
+    assert_true(file_exists("single/0022.png"));
+    assert_succeeds(run_shell("diff -r single cluster >&2"));
+}
+
+static void the_script_as_shipped(void **state) {
+    (void)state;
+    submit("");
+    assert_equals_a_single_run();
+}
+
+// Each task writes to a folder of its own, which shows any frame that is drawn twice.
+static void assert_each_frame_drawn_once(const char *launcher, const char *task_counts) {
+    file_write_text("task.sh", "#!/bin/sh\nexec circler render " FILM " --shard auto "
+                               "-o \"task-$SLURM_ARRAY_TASK_ID-$SLURM_PROCID/%04d.png\"\n");
+    assert_succeeds(run_shell("chmod +x task.sh && %s ./task.sh", launcher));
+    const Run counts = run_shell("for task in task-*; do ls $task | wc -l; done | sort | xargs");
+    assert_string_equal(counts.out, task_counts);
+    assert_succeeds(run_shell("mkdir cluster && cp task-*/* cluster"));
+    assert_equals_a_single_run();
+}
+
+static void an_array_from_one_with_a_step(void **state) {
+    (void)state;
+    assert_each_frame_drawn_once("sbatch --wait --array=1-10:3", "5 6 6 6\n");
+}
+
+static void the_tasks_of_one_job(void **state) {
+    (void)state;
+    assert_each_frame_drawn_once("srun --ntasks=3", "7 8 8\n");
+}
+
+static void a_second_submission_draws_only_what_is_missing(void **state) {
+    (void)state;
+    assert_succeeds(run_shell("circler render " FILM " -o cluster/%%04d.png"));
+    assert_succeeds(
+        run_shell("rm cluster/0003.png cluster/0020.png && touch -d 2001-01-01 cluster/*"));
+    submit("--array=0-2");
+    assert_string_equal(run_shell("find cluster -type f -newermt 2002-01-01 | sort | xargs").out,
+                        "cluster/0003.png cluster/0020.png\n");
+    assert_equals_a_single_run();
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(the_script_as_shipped),
+        scratch_test(an_array_from_one_with_a_step),
+        scratch_test(the_tasks_of_one_job),
+        scratch_test(a_second_submission_draws_only_what_is_missing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
