@@ -32,6 +32,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    int lanes;
     bool (*is_usable)(void);
     // Takes exactly CIRCLES_PER_GROUP discs.
     void (*locate)(const Canvas *canvas, Shading shading, const Grid *grid, const Disc *discs,

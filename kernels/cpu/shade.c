@@ -21,6 +21,12 @@ static size_t entries_in_bin(const Binned *binned, uint32_t bin) {
     return entries;
 }
 
+static void prefetch_sums(const TileJob *job) {
+    const size_t size = tile_sums_size(job->frame->canvas.blend);
+    for (size_t offset = 0; offset < size; offset += VECTOR_ALIGNMENT)
+        __builtin_prefetch((const char *)job->sums + offset, 1);
+}
+
 static void *save_sums(const Pass *pass, uint32_t tile, const void *sums) {
     const Drawing *drawing = pass->drawing;
     const size_t size = tile_sums_size(drawing->frame->canvas.blend);
@@ -34,8 +40,8 @@ static void *save_sums(const Pass *pass, uint32_t tile, const void *sums) {
 static void shade_bin(const Pass *pass, uint32_t bin) {
     const Drawing *drawing = pass->drawing;
     const Binned *binned = pass->binned;
-    const bool has_circles = entries_in_bin(binned, bin) > 0;
-    if (!has_circles && !pass->is_last)
+    const size_t entries = entries_in_bin(binned, bin);
+    if (entries == 0 && !pass->is_last)
         return;
 
     _Alignas(VECTOR_ALIGNMENT) union {
@@ -54,7 +60,9 @@ static void shade_bin(const Pass *pass, uint32_t bin) {
                          .chunk_count = binned->chunk_count,
                          .bin = bin};
     BlockSet open = state->saved_sums ? state->open : drawing->set->blank(&job);
-    if (has_circles)
+    if (state->saved_sums && entries >= PREFETCH_LEAST_ENTRIES)
+        prefetch_sums(&job);
+    if (entries > 0)
         open = drawing->set->paint(&job, open);
 
     state->open = pass->is_last ? 0 : open;

@@ -41,6 +41,10 @@ enum {
     // Long enough to hide the fetch of each circle, short enough to notice closed blocks soon.
     QUEUE_STROKES = 96,
 
+    // With this many circles, most of a tile's saved pixels will be needed, and fetching them in
+    // order beats missing the cache on each block.
+    PREFETCH_LEAST_ENTRIES = 32,
+
     // A band has up to this many tiles, a picture of 4096 x 4096, and more only for circles so
     // many that reading them again for each band would show.
     BAND_TILES = 16 << 10,

@@ -14,6 +14,7 @@ static bool is_usable(void) {
 BEGIN_TARGET("avx2,fma,bmi,bmi2,popcnt")
 
 enum { LANE_COUNT = 8 };
+#define UNROLLED _Pragma("GCC unroll 8")
 #include "kernels/cpu/isa/lanes_vector.h"
 
 typedef LaneInts LaneMask;
@@ -51,5 +52,5 @@ LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
 
 END_TARGET
 
-const InstructionSet AVX2_SET = {"avx2", is_usable, locate, blank, paint, finish};
+const InstructionSet AVX2_SET = {"avx2", LANE_COUNT, is_usable, locate, blank, paint, finish};
 #endif

@@ -15,6 +15,7 @@ static bool is_usable(void) {
 BEGIN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2,popcnt")
 
 enum { LANE_COUNT = 16 };
+#define UNROLLED _Pragma("GCC unroll 16")
 #include "kernels/cpu/isa/lanes_vector.h"
 
 typedef __mmask16 LaneMask;
@@ -52,5 +53,5 @@ LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
 
 END_TARGET
 
-const InstructionSet AVX512_SET = {"avx512", is_usable, locate, blank, paint, finish};
+const InstructionSet AVX512_SET = {"avx512", LANE_COUNT, is_usable, locate, blank, paint, finish};
 #endif

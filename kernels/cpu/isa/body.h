@@ -5,9 +5,6 @@ LANES_INLINE Lanes lanes_saturate(Lanes a) {
     return lanes_min(lanes_max(a, lanes_all(0)), lanes_all(1));
 }
 
-// Loops over the vectors of a block are short, and pay only when they are unrolled.
-#define UNROLLED _Pragma("GCC unroll 16")
-
 #include "kernels/cpu/isa/finish.h"
 #include "kernels/cpu/isa/locate.h"
 #include "kernels/cpu/isa/paint.h"

@@ -1,6 +1,7 @@
 // The part of Lanes that the compiler's vector extension can say for any LANE_COUNT.
 //
 // An instruction set adds the rest of what lanes_scalar.h defines, and:
+//   UNROLLED               stands before a loop over a few vectors
 //   lanes_max(a, b)        a > b ? a : b
 //   lane_mask_bits(mask)   bit i is lane i
 //   words_drop_alpha(w)    moves the RGB of each four RGBA pixels to the start of their 16 bytes

@@ -139,7 +139,7 @@ LANES_INLINE BlockSet queue_four(Queue *queue, size_t at, const Circle *circle, 
     UNROLLED
     for (size_t i = at; i < at + 4; i++, blocks &= blocks - 1) {
         queue->circles[i] = circle;
-        queue->blocks[i] = blocks ? (uint32_t)__builtin_ctzll(blocks) : TILE_BLOCKS;
+        queue->blocks[i] = (uint32_t)__builtin_ctzll(blocks | UINT64_C(1) << (TILE_BLOCKS - 1));
     }
     return blocks;
 }

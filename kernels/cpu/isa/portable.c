@@ -6,6 +6,7 @@ static bool is_usable(void) {
 }
 
 enum { LANE_COUNT = 4 };
+#define UNROLLED // it would multiply the code by four
 #include "kernels/cpu/isa/lanes_vector.h"
 
 typedef LaneInts LaneMask;
@@ -49,4 +50,5 @@ LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
 
 #include "kernels/cpu/isa/body.h"
 
-const InstructionSet PORTABLE_SET = {"portable", is_usable, locate, blank, paint, finish};
+const InstructionSet PORTABLE_SET = {"portable", LANE_COUNT, is_usable, locate,
+                                     blank,      paint,      finish};
