@@ -13,6 +13,7 @@ static const Command *const COMMANDS[] = {
     &render_command,
     &check_command,
     &scenes_command,
+    &bench_command,
 };
 
 static const Command *find_command(const char *name, Error *error) {

@@ -1,0 +1,116 @@
+// What the baseline renderers share: a frame on the device, and painting with the shading header.
+#pragma once
+
+#include "bench/gpu/device_trial.cuh"
+#include "kernels/core/lanes_scalar.h"
+
+#include "kernels/core/shade.h"
+
+struct Scene {
+    Canvas canvas;
+    Shading shading;
+    uint32_t count;
+    Disc *discs;
+    Color *colors;
+    uint8_t *pixels;
+
+    __device__ Disc disc(size_t circle) const {
+        const float4 value = __ldg(reinterpret_cast<const float4 *>(discs) + circle);
+        return {value.x, value.y, value.z, value.w};
+    }
+    __device__ Color color(size_t circle) const {
+        const float4 value = __ldg(reinterpret_cast<const float4 *>(colors) + circle);
+        return {value.x, value.y, value.z, value.w};
+    }
+    __host__ __device__ PixelBox whole() const {
+        return {0, 0, (int32_t)canvas.width, (int32_t)canvas.height};
+    }
+
+    // Calls `work` with the scene's Technique as a constant, so that its branches vanish.
+    template <class Work>
+    __device__ __forceinline__ void with_technique(Work work) const {
+        const bool is_hard = canvas.edges == EDGES_HARD, is_flat = shading == SHADING_FLAT;
+        if (is_hard && is_flat)
+            work(Technique{EDGES_HARD, SHADING_FLAT, canvas.giant_radius});
+        else if (is_hard)
+            work(Technique{EDGES_HARD, SHADING_SNOW, canvas.giant_radius});
+        else if (is_flat)
+            work(Technique{EDGES_SMOOTH, SHADING_FLAT, canvas.giant_radius});
+        else
+            work(Technique{EDGES_SMOOTH, SHADING_SNOW, canvas.giant_radius});
+    }
+
+    // Whether a disc may ink a square of pixels. The margin covers smooth edges and rounding.
+    __device__ bool may_touch(Disc disc, int32_t left, int32_t top, int32_t side) const {
+        const float x = float_clamp(disc.x, canvas_column_x(&canvas, left),
+                                    canvas_column_x(&canvas, left + side - 1));
+        const float y =
+            float_clamp(disc.y, canvas_row_y(&canvas, top + side - 1), canvas_row_y(&canvas, top));
+        const float reach = fmaf(disc.radius, 1.001F, canvas.pixel_size);
+        return fmaf(x - disc.x, x - disc.x, (y - disc.y) * (y - disc.y)) <= reach * reach;
+    }
+};
+
+// A circle ready to paint, as tiles keep it in shared memory.
+struct alignas(16) Dab {
+    Brush brush;
+    Color color;
+};
+
+// One pixel, painted from front to back.
+struct Painter {
+    int32_t column, row;
+    Pixels pixel = pixels_blank();
+
+    __device__ __forceinline__ Stroke stroke(const Scene &scene, Dab dab,
+                                             Technique technique) const {
+        return brush_stroke(dab.brush, dab.color, canvas_column_x(&scene.canvas, column),
+                            canvas_row_y(&scene.canvas, row), technique);
+    }
+
+    __device__ __forceinline__ void paint(const Scene &scene, Dab dab, Technique technique) {
+        const Stroke laid = stroke(scene, dab, technique);
+        if (laid.reached)
+            pixel = pixels_paint_behind(pixel, true, laid);
+    }
+
+    __device__ void finish(const Scene &scene) const {
+        const Canvas *canvas = &scene.canvas;
+        if (column >= (int32_t)canvas->width || row >= (int32_t)canvas->height)
+            return;
+        const uint32_t channels = canvas_channels(canvas);
+        const Levels levels =
+            pixels_finish(pixel, pixels_of_color(background_of_row(canvas, row)), channels == 4);
+        uint8_t *bytes = scene.pixels + ((size_t)row * canvas->width + column) * channels;
+        bytes[0] = (uint8_t)levels.red;
+        bytes[1] = (uint8_t)levels.green;
+        bytes[2] = (uint8_t)levels.blue;
+        if (channels == 4)
+            bytes[3] = (uint8_t)levels.alpha;
+    }
+};
+
+static __device__ __forceinline__ Dab dab_of(const Scene &scene, size_t circle,
+                                             Technique technique) {
+    return {brush_make(scene.disc(circle), technique), scene.color(circle)};
+}
+
+class BaselineRenderer : public DeviceTrial {
+  protected:
+    // Leaves the circles on the device.
+    bool set_up(Error *error) override;
+    bool renew(Error *error) override;
+    bool collect(Outcome *outcome, Error *error) override;
+
+    // One block for each square tile.
+    dim3 tile_grid(uint32_t side) const {
+        return {DIVIDE_UP(scene.canvas.width, side), DIVIDE_UP(scene.canvas.height, side)};
+    }
+
+    Scene scene = {};
+    Disc *host_discs = nullptr;
+
+  private:
+    Color *host_colors = nullptr;
+    Image image = {};
+};

@@ -1,0 +1,64 @@
+#include "bench/gpu/array_trial.cuh"
+
+// Values after the output that must stay spoiled: more than any kernel's block writes.
+constexpr size_t GUARD = 32768;
+constexpr auto SPOILED_VALUE = (int32_t)(SPOILED_BYTE * 0x01010101U);
+
+bool ArrayTrial::upload(int32_t *&array, const void *values, Error *error) {
+    return on_device(array, problem.length, error) &&
+           copy(array, static_cast<const int32_t *>(values), problem.length, error);
+}
+
+bool ArrayTrial::set_up(Error *error) {
+    int cache_bytes = 0;
+    if (!cuda_ok(
+            cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, problem.options.device),
+            "describing itself", error))
+        return false;
+    cache_filler_bytes = 2 * (size_t)cache_bytes;
+    return upload(in, problem.values, error) &&
+           (!problem.addends || upload(addends, problem.addends, error)) &&
+           on_device(out, capacity() + GUARD, error) &&
+           pinned(host_out, problem.length + GUARD, error) &&
+           on_device(cache_filler, cache_filler_bytes, error);
+}
+
+bool ArrayTrial::set_up_count(Error *error) {
+    return on_device(count, 1, error);
+}
+
+bool ArrayTrial::set_up_scratch(Error *error) {
+    char *memory = nullptr;
+    const size_t bytes = scan_scratch_bytes(problem.length);
+    if (!on_device(memory, bytes, error))
+        return false;
+    scratch = {memory, bytes, 0};
+    return fill(memory, SPOILED_BYTE, bytes, error);
+}
+
+bool ArrayTrial::renew(Error *error) {
+    return fill(out, SPOILED_BYTE, capacity() + GUARD, error) &&
+           (!count || fill(count, SPOILED_BYTE, 1, error)) && evict_cache(error);
+}
+
+bool ArrayTrial::evict_cache(Error *error) {
+    return fill(cache_filler, SPOILED_BYTE, cache_filler_bytes, error);
+}
+
+bool ArrayTrial::collect(Outcome *outcome, Error *error) {
+    auto length = (uint32_t)problem.length;
+    if (count && !(copy(&length, count, 1, error) && wait(error)))
+        return false;
+    if (length > problem.length)
+        return error_set(error, "it counted %u results in %zu values", length, problem.length);
+    const int32_t *guard = out + (count ? length : capacity());
+    if (!copy(host_out, out, length, error) || !copy(host_out + length, guard, GUARD, error) ||
+        !wait(error))
+        return false;
+    for (size_t i = 0; i < GUARD; i++)
+        if (host_out[length + i] != SPOILED_VALUE)
+            return error_set(error, "it wrote past the end of its %u results", length);
+    outcome->values = host_out;
+    outcome->length = length;
+    return true;
+}

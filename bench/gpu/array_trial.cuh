@@ -1,0 +1,34 @@
+// A trial from arrays on the device to an array on the device.
+#pragma once
+
+#include "bench/gpu/device_trial.cuh"
+#include "kernels/primitives/primitives.h"
+
+class ArrayTrial : public DeviceTrial {
+  protected:
+    bool set_up(Error *error) override;
+    bool renew(Error *error) override;
+    // Fails if a run wrote past the end of the output.
+    bool collect(Outcome *outcome, Error *error) override;
+
+    // The room that `out` needs.
+    virtual size_t capacity() const {
+        return problem.length;
+    }
+    // For set_up(), where the output's length is itself a result.
+    bool set_up_count(Error *error);
+    bool set_up_scratch(Error *error);
+    // For renew(): so that short arrays too come from memory.
+    bool evict_cache(Error *error);
+
+    int32_t *in = nullptr, *addends = nullptr, *out = nullptr;
+    uint32_t *count = nullptr;
+    ScanScratch scratch = {};
+
+  private:
+    bool upload(int32_t *&array, const void *values, Error *error);
+
+    int32_t *host_out = nullptr;
+    char *cache_filler = nullptr;
+    size_t cache_filler_bytes = 0;
+};

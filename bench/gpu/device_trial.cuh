@@ -1,0 +1,95 @@
+// What all trials on the GPU share: a stream, memory that is freed with them, and a C face.
+#pragma once
+
+#include <new>
+
+#include "bench/trial.h"
+#include "kernels/cuda/check.cuh"
+
+class DeviceTrial : public Trial {
+  public:
+    DeviceTrial(const DeviceTrial &) = delete;
+    DeviceTrial &operator=(const DeviceTrial &) = delete;
+    virtual ~DeviceTrial();
+
+    template <class Derived>
+    static Trial *open(const Problem *problem, Refusal *refusal) {
+        return start(new (std::nothrow) Derived(), problem, refusal);
+    }
+
+  protected:
+    DeviceTrial();
+
+    virtual bool set_up(Error *error) = 0;
+    // Trial's prepare, run and fetch.
+    virtual bool renew(Error *error) = 0;
+    virtual bool launch(Error *error) = 0;
+    virtual bool collect(Outcome *outcome, Error *error) = 0;
+
+    // For set_up(). Running out of memory makes the trial unfit.
+    template <class T>
+    bool on_device(T *&items, size_t count, Error *error) {
+        return allocate(reinterpret_cast<void **>(&items), count * sizeof(T), false, error);
+    }
+    template <class T>
+    bool pinned(T *&items, size_t count, Error *error) {
+        return allocate(reinterpret_cast<void **>(&items), count * sizeof(T), true, error);
+    }
+
+    // These two only queue their work.
+    template <class T>
+    bool copy(T *to, const T *from, size_t count, Error *error) {
+        return cuda_ok(cudaMemcpyAsync(to, from, count * sizeof(T), cudaMemcpyDefault, queue),
+                       "copying", error);
+    }
+    template <class T>
+    bool fill(T *items, int byte, size_t count, Error *error) {
+        return cuda_ok(cudaMemsetAsync(items, byte, count * sizeof(T), queue), "filling", error);
+    }
+
+    static bool launched(Error *error);
+    bool wait(Error *error);
+
+    Problem problem = {};
+    cudaStream_t queue = nullptr;
+    bool is_unfit = false;
+
+  private:
+    static Trial *start(DeviceTrial *trial, const Problem *problem, Refusal *refusal);
+    bool allocate(void **address, size_t bytes, bool is_pinned, Error *error);
+
+    struct Allocation {
+        void *address;
+        bool is_pinned;
+    };
+    Allocation allocations[16] = {};
+    size_t allocation_count = 0;
+};
+
+// Defines the TrialOpen of a class.
+#define DEFINE_TRIAL(name, Class)                                                                  \
+    Trial *name(const Problem *problem, Refusal *refusal) {                                        \
+        return DeviceTrial::open<Class>(problem, refusal);                                         \
+    }
+
+// A call of CUB without `memory` does no work, and sets `bytes` to what it needs.
+struct CubScratch {
+    char *memory = nullptr;
+    size_t bytes = 0;
+};
+
+// For kernels with one thread to an item.
+constexpr unsigned BLOCK_THREADS = 256;
+
+inline unsigned blocks_for_threads(size_t threads) {
+    return (unsigned)MAX_OF(DIVIDE_UP(threads, BLOCK_THREADS), 1);
+}
+
+static __device__ __forceinline__ size_t thread_in_grid() {
+    return (size_t)blockIdx.x * BLOCK_THREADS + threadIdx.x;
+}
+
+// The bits that any index below `count` fits in.
+inline unsigned bits_to_index(size_t count) {
+    return count > 1 ? 64 - (unsigned)__builtin_clzll(count - 1) : 0;
+}

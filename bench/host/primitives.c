@@ -1,0 +1,158 @@
+// The primitives on all cores. Scan and find-repeats take two passes: one sums each block, and one
+// writes it, starting from the sum of the blocks before.
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/host/trials.h"
+#include "kernels/core/memory.h"
+
+enum { BLOCK_VALUES = 65536 };
+
+typedef struct {
+    // NULL where blocks do not depend on each other.
+    uint32_t (*sum)(const Problem *problem, size_t first, size_t end);
+    void (*write)(const Problem *problem, size_t first, size_t end, uint32_t before, void *out);
+    bool sum_is_length; // of the output
+} Passes;
+
+typedef struct {
+    Trial trial;
+    Problem problem;
+    const Passes *passes;
+    size_t blocks;
+    uint32_t *sums; // of the blocks before each, and then of all
+    uint32_t *out;
+} Loop;
+
+static void saxpy_write(const Problem *problem, size_t first, size_t end, uint32_t before,
+                        void *out) {
+    (void)before;
+    const float *x = problem->values, *y = problem->addends;
+    float *results = out;
+    for (size_t i = first; i < end; i++)
+        results[i] = SAXPY_SCALE * x[i] + y[i];
+}
+
+static uint32_t scan_sum(const Problem *problem, size_t first, size_t end) {
+    const uint32_t *values = problem->values;
+    uint32_t sum = 0;
+    for (size_t i = first; i < end; i++)
+        sum += values[i];
+    return sum;
+}
+
+static void scan_write(const Problem *problem, size_t first, size_t end, uint32_t before,
+                       void *out) {
+    const uint32_t *values = problem->values;
+    uint32_t *sums = out;
+    for (size_t i = first; i < end; i++) {
+        sums[i] = before;
+        before += values[i];
+    }
+}
+
+static uint32_t repeats_sum(const Problem *problem, size_t first, size_t end) {
+    const uint32_t *values = problem->values;
+    uint32_t count = 0;
+    for (size_t i = first, last = MIN_OF(end, problem->length - 1); i < last; i++)
+        count += values[i] == values[i + 1];
+    return count;
+}
+
+// Without a branch, which random values would mispredict. Ending at the block's last repeat keeps
+// its stores out of the next block's slots.
+static void repeats_write(const Problem *problem, size_t first, size_t end, uint32_t before,
+                          void *out) {
+    const uint32_t *values = problem->values;
+    uint32_t *slot = (uint32_t *)out + before;
+    end = MIN_OF(end, problem->length - 1);
+    while (end > first && values[end - 1] != values[end])
+        end--;
+    for (size_t i = first; i < end; i++) {
+        *slot = (uint32_t)i;
+        slot += values[i] == values[i + 1];
+    }
+}
+
+static size_t block_end(const Loop *loop, size_t block) {
+    return MIN_OF((block + 1) * BLOCK_VALUES, loop->problem.length);
+}
+
+static void sum_block(void *context, size_t block, unsigned worker) {
+    (void)worker;
+    Loop *loop = context;
+    loop->sums[block + 1] =
+        loop->passes->sum(&loop->problem, block * BLOCK_VALUES, block_end(loop, block));
+}
+
+static void write_block(void *context, size_t block, unsigned worker) {
+    (void)worker;
+    Loop *loop = context;
+    loop->passes->write(&loop->problem, block * BLOCK_VALUES, block_end(loop, block),
+                        loop->sums[block], loop->out);
+}
+
+static bool loop_prepare(Trial *trial, Error *error) {
+    (void)error;
+    Loop *loop = (Loop *)trial;
+    memset(loop->out, SPOILED_BYTE, loop->problem.length * sizeof *loop->out);
+    return true;
+}
+
+static bool loop_run(Trial *trial, Error *error) {
+    (void)error;
+    Loop *loop = (Loop *)trial;
+    if (loop->passes->sum) {
+        pool_run(loop->problem.options.pool, loop->blocks, sum_block, loop);
+        for (size_t block = 0; block < loop->blocks; block++)
+            loop->sums[block + 1] += loop->sums[block];
+    }
+    pool_run(loop->problem.options.pool, loop->blocks, write_block, loop);
+    return true;
+}
+
+static bool loop_fetch(Trial *trial, Outcome *outcome, Error *error) {
+    (void)error;
+    const Loop *loop = (Loop *)trial;
+    outcome->values = loop->out;
+    outcome->length = loop->passes->sum_is_length ? loop->sums[loop->blocks] : loop->problem.length;
+    return true;
+}
+
+static void loop_close(Trial *trial) {
+    Loop *loop = (Loop *)trial;
+    free(loop->sums);
+    free(loop->out);
+    free(loop);
+}
+
+static Trial *loop_open(const Passes *passes, const Problem *problem, Error *error) {
+    Loop *loop = memory_zeroed(1, sizeof *loop, error);
+    if (!loop)
+        return NULL;
+    loop->trial = (Trial){loop_prepare, loop_run, loop_fetch, loop_close, NULL};
+    loop->problem = *problem;
+    loop->passes = passes;
+    loop->blocks = DIVIDE_UP(problem->length, BLOCK_VALUES);
+    loop->sums = memory_zeroed(loop->blocks + 1, sizeof *loop->sums, error);
+    loop->out = memory_bulk(problem->length, sizeof *loop->out, error);
+    if (loop->sums && loop->out)
+        return &loop->trial;
+    loop_close(&loop->trial);
+    return NULL;
+}
+
+Trial *cpu_saxpy_open(const Problem *problem, Refusal *refusal) {
+    static const Passes passes = {NULL, saxpy_write, false};
+    return loop_open(&passes, problem, &refusal->error);
+}
+
+Trial *cpu_scan_open(const Problem *problem, Refusal *refusal) {
+    static const Passes passes = {scan_sum, scan_write, false};
+    return loop_open(&passes, problem, &refusal->error);
+}
+
+Trial *cpu_find_repeats_open(const Problem *problem, Refusal *refusal) {
+    static const Passes passes = {repeats_sum, repeats_write, true};
+    return loop_open(&passes, problem, &refusal->error);
+}

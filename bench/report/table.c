@@ -1,0 +1,131 @@
+#include <string.h>
+
+#include "bench/report/report.h"
+
+enum { CASE, VARIANT, BACKEND, MEDIAN, LEAST, MOST, RATE, SHARE, RATIO, COLUMNS };
+enum { FIRST_NUMBER = MEDIAN, CELL_SIZE = 96 };
+
+typedef struct {
+    char cells[COLUMNS][CELL_SIZE];
+} Line;
+
+static const Line heading = {
+    {"case", "variant", "back end", "ms", "min", "max", "rate", "of limit", "vs peer"}};
+
+// A file's name may hold anything, and the output may be a terminal.
+static char printable(char letter) {
+    return (unsigned char)letter < ' ' || letter == '\x7f' ? '?' : letter;
+}
+
+static void set_text(char *cell, const char *text) {
+    const size_t length = strnlen(text, CELL_SIZE - 1);
+    for (size_t i = 0; i < length; i++)
+        cell[i] = printable(text[i]);
+    cell[length] = '\0';
+}
+
+// Leaves the cell empty for 0.
+static void set_number(char *cell, double value, int decimals, const char *unit) {
+    if (value > 0)
+        (void)snprintf(cell, CELL_SIZE, "%.*f%s", decimals, value, unit);
+}
+
+static void set_rate(char *cell, const Row *row) {
+    const double rate = row_rate(row);
+    if (row->unit == UNIT_BYTES)
+        set_number(cell, rate / 1e9, 1, " GB/s");
+    else if (row->unit == UNIT_CIRCLES)
+        set_number(cell, rate / 1e6, 3, " M circles/s");
+    else if (row->unit == UNIT_FRAMES)
+        set_number(cell, rate, 1, " frames/s");
+}
+
+static Line line_of_row(Rows rows, const Row *row) {
+    Line line = {0};
+    set_text(line.cells[CASE], row->case_name);
+    set_text(line.cells[VARIANT], row->contender.variant);
+    set_text(line.cells[BACKEND], row->contender.backend);
+    if (row->state != ROW_MEASURED) {
+        set_text(line.cells[MEDIAN], row->state == ROW_SKIPPED ? "skipped" : "FAILED");
+        return line;
+    }
+    set_number(line.cells[MEDIAN], row->ms, 4, "");
+    set_number(line.cells[LEAST], row->min_ms, 4, "");
+    set_number(line.cells[MOST], row->max_ms, 4, "");
+    set_rate(line.cells[RATE], row);
+    set_number(line.cells[SHARE], 100 * row_share_of_limit(rows, row), 1, "%");
+    set_number(line.cells[RATIO], row_ratio_to_peer(rows, row), 2, "x");
+    return line;
+}
+
+// A column that no row fills keeps a width of 0, and is left out.
+static void measure_columns(Rows rows, int *widths) {
+    for (size_t i = 0; i < rows.count; i++) {
+        const Line line = line_of_row(rows, &rows.items[i]);
+        for (int column = 0; column < COLUMNS; column++) {
+            const int width = (int)strlen(line.cells[column]);
+            const int least = width ? (int)strlen(heading.cells[column]) : 0;
+            widths[column] = MAX_OF(widths[column], MAX_OF(width, least));
+        }
+    }
+}
+
+static void write_line(FILE *out, const Line *line, const int *widths) {
+    int end = COLUMNS;
+    while (end > 0 && (!widths[end - 1] || !line->cells[end - 1][0]))
+        end--;
+    for (int column = 0; column < end; column++)
+        if (widths[column])
+            (void)fprintf(out, "  %*s", column < FIRST_NUMBER ? -widths[column] : widths[column],
+                          line->cells[column]);
+    (void)fputc('\n', out);
+}
+
+static size_t count_with_reason(const Row *rows, size_t count, const char *reason) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i++)
+        found += rows[i].reason && strcmp(rows[i].reason, reason) == 0;
+    return found;
+}
+
+// Gives each reason once, however many rows share it.
+static void write_reasons(FILE *out, Rows rows) {
+    for (size_t i = 0; i < rows.count; i++) {
+        const Row *row = &rows.items[i];
+        if (!row->reason || count_with_reason(rows.items, i, row->reason))
+            continue;
+        const Line line = line_of_row(rows, row);
+        (void)fprintf(out, "  %s %s, %s", line.cells[MEDIAN], line.cells[CASE],
+                      line.cells[VARIANT]);
+        const size_t others = count_with_reason(rows.items, rows.count, row->reason) - 1;
+        if (others)
+            (void)fprintf(out, " and %zu more", others);
+        (void)fputs(": ", out);
+        for (const char *letter = row->reason; *letter; letter++)
+            (void)fputc(printable(*letter), out);
+        (void)fputc('\n', out);
+    }
+}
+
+void report_table(FILE *out, Rows rows) {
+    if (rows.count == 0)
+        return;
+    int widths[COLUMNS] = {0};
+    measure_columns(rows, widths);
+    (void)fprintf(out, "\n%s\n", rows.items[0].suite);
+    write_line(out, &heading, widths);
+    for (size_t i = 0; i < rows.count; i++) {
+        const Line line = line_of_row(rows, &rows.items[i]);
+        write_line(out, &line, widths);
+    }
+    write_reasons(out, rows);
+}
+
+void report_machine(FILE *out, const Machine *machine, const char *version) {
+    (void)fprintf(out, "circler %s on %s, %u %s", version, machine->cpu, machine->cores,
+                  machine->cores == 1 ? "core" : "cores");
+    if (machine->has_gpu)
+        (void)fprintf(out, "; %s, driver for CUDA %d.%d", machine->gpu.name,
+                      machine->gpu.driver / 1000, machine->gpu.driver % 1000 / 10);
+    (void)fputc('\n', out);
+}

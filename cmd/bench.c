@@ -1,0 +1,227 @@
+// `circler bench`: what this machine can do, with every result verified first.
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench/report/report.h"
+#include "cmd/command.h"
+#include "cmd/console.h"
+#include "cmd/version.h"
+#include "kernels/core/memory.h"
+#include "kernels/cpu/cores.h"
+#include "scenes/settings.h"
+
+enum { MOST_REPEATS = 100000, MOST_THREADS = 4096 };
+
+static const Option bench_option_list[] = {
+    {"all", 0, NULL, "Run every suite, as naming none does"},
+    {"quick", 0, NULL, "Take seconds: fewer cases and repeats, and pictures verified on a sample"},
+    {"json", 0, NULL, "Print one JSON object in place of the tables"},
+    {"scene", 0, "INPUT", "A built-in scene or any input file to draw; may be repeated"},
+    {"size", 's', "N|WxH", "The size of the pictures (default: each scene's own)"},
+    {"length", 0, "N,...", "The lengths of the primitives' arrays, such as 1000,64k,40M"},
+    {"pattern", 0, "random|ones|ramp", "What those arrays hold (default: random, from 0 to 9)"},
+    {"repeats", 0, "N", "Timed runs for each row (default: as many as fit in a moment)"},
+    {"backend", 0, "gpu|cpu|serial,...", "Only the rows of these back ends"},
+    {"variant", 0, "NAME,...", "Only the rows of these variants; circler is the shipped code"},
+    {"device", 0, "N", "Which GPU to use (default: the first)"},
+    {"threads", 0, "N", "How many threads to use (default: the cores this process may use)"},
+};
+static const OptionGroup bench_group = {"Options", bench_option_list, COUNT_OF(bench_option_list)};
+
+// The values of an option that may be repeated.
+typedef struct {
+    char **items;
+    size_t count, capacity;
+} List;
+
+typedef struct {
+    BenchOptions options;
+    bool chosen[SUITE_COUNT];
+    List scenes, variants, backends, length_texts;
+    size_t *lengths;
+} Request;
+
+static bool list_gather(List *list, const Arguments *arguments, const char *name,
+                        const char *separators, Error *error) {
+    for (size_t i = 0; i < arguments->given_count; i++) {
+        if (strcmp(arguments->given[i].option->name, name) != 0)
+            continue;
+        const char *text = arguments->given[i].value;
+        do {
+            const size_t length = strcspn(text, separators);
+            if (!memory_reserve(&list->items, &list->capacity, list->count + 1, sizeof(char *),
+                                error))
+                return false;
+            list->items[list->count] = memory_text(text, length, error);
+            if (!list->items[list->count++])
+                return false;
+            text += length;
+        } while (*text++);
+    }
+    return true;
+}
+
+static Names list_names(const List *list) {
+    return (Names){(const char *const *)list->items, list->count};
+}
+
+static void list_free(List *list) {
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i]);
+    free(list->items);
+}
+
+static bool read_suites(Request *request, const Arguments *arguments, Error *error) {
+    if (arguments->operand_count && arguments_has(arguments, "all"))
+        return error_usage(error, "give either --all or the names of suites, not both");
+    for (size_t suite = 0; suite < SUITE_COUNT; suite++)
+        request->chosen[suite] = arguments->operand_count == 0;
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        size_t suite = 0;
+        while (suite < SUITE_COUNT &&
+               strcmp(bench_suites[suite]->name, arguments->operands[i]) != 0)
+            suite++;
+        if (suite == SUITE_COUNT)
+            return error_usage(error,
+                               "expected the suite saxpy, scan, find-repeats, render or pipeline, "
+                               "found '%s'; a scene or a file goes after --scene",
+                               arguments->operands[i]);
+        request->chosen[suite] = true;
+    }
+    return true;
+}
+
+static bool parse_length(const char *text, size_t *length, Error *error) {
+    const char *rest = text;
+    uint64_t number = 0;
+    const bool has_number = scan_whole_number(&rest, &number);
+    const uint64_t unit = *rest == 'k' ? 1000 : *rest == 'M' ? 1000000 : 1;
+    if (!has_number || rest[unit > 1] || number == 0 || number > BENCH_MAX_LENGTH / unit)
+        return error_usage(error, "--length: expected 1 to %zu, such as 64k or 40M, found '%s'",
+                           BENCH_MAX_LENGTH, text);
+    *length = number * unit;
+    return true;
+}
+
+static bool read_lengths(Request *request, const Arguments *arguments, Error *error) {
+    const List *texts = &request->length_texts;
+    if (!list_gather(&request->length_texts, arguments, "length", ",", error))
+        return false;
+    request->lengths = memory_zeroed(texts->count, sizeof *request->lengths, error);
+    bool ok = request->lengths != NULL;
+    for (size_t i = 0; ok && i < texts->count; i++)
+        ok = parse_length(texts->items[i], &request->lengths[i], error);
+    request->options.lengths = request->lengths;
+    request->options.length_count = texts->count;
+    return ok;
+}
+
+static bool read_names(Request *request, const Arguments *arguments, Error *error) {
+    if (!list_gather(&request->scenes, arguments, "scene", "", error) ||
+        !list_gather(&request->variants, arguments, "variant", ",", error) ||
+        !list_gather(&request->backends, arguments, "backend", ",", error))
+        return false;
+    BenchOptions *options = &request->options;
+    options->scenes = list_names(&request->scenes);
+    options->variants = list_names(&request->variants);
+    options->backends = list_names(&request->backends);
+
+    static const char *const backends[] = {"gpu", "cpu", "serial"};
+    for (size_t i = 0; i < options->backends.count; i++)
+        if (!names_contain((Names){backends, COUNT_OF(backends)}, options->backends.items[i]))
+            return error_usage(error, "--backend: expected gpu, cpu or serial, found '%s'",
+                               options->backends.items[i]);
+    return !names_contain(options->scenes, "-") ||
+           error_usage(error, "--scene: an input is read many times, so save it to a file first");
+}
+
+static bool read_size(BenchOptions *options, const Arguments *arguments, Error *error) {
+    const char *text = arguments_text(arguments, "size");
+    Settings settings = {0};
+    if (text && !settings_parse(&settings, SETTING_SIZE, text, error))
+        return error_prefix(error, "--size");
+    options->width = settings.size.width;
+    options->height = settings.size.height;
+    return true;
+}
+
+static bool read_request(Request *request, const Arguments *arguments, Error *error) {
+    static const char *const patterns[] = {
+        [PATTERN_RANDOM] = "random", [PATTERN_ONES] = "ones", [PATTERN_RAMP] = "ramp", NULL};
+    BenchOptions *options = &request->options;
+    size_t pattern = PATTERN_RANDOM;
+    uint64_t repeats = 0, device = 0, threads = cores_usable();
+    if (!read_suites(request, arguments, error) || !read_names(request, arguments, error) ||
+        !read_lengths(request, arguments, error) || !read_size(options, arguments, error) ||
+        !arguments_choice(arguments, "pattern", patterns, &pattern, error) ||
+        !arguments_number(arguments, "repeats", 1, MOST_REPEATS, &repeats, error) ||
+        !arguments_number(arguments, "device", 0, INT32_MAX, &device, error) ||
+        !arguments_number(arguments, "threads", 1, MOST_THREADS, &threads, error))
+        return false;
+    options->quick = arguments_has(arguments, "quick");
+    options->pattern = (Pattern)pattern;
+    options->repeats = (unsigned)repeats;
+    options->device = (int)device;
+    options->reporter = &console_reporter;
+    options->pool = pool_create((unsigned)threads, error);
+    return options->pool != NULL;
+}
+
+static void request_free(Request *request) {
+    pool_destroy(request->options.pool);
+    list_free(&request->scenes);
+    list_free(&request->variants);
+    list_free(&request->backends);
+    list_free(&request->length_texts);
+    free(request->lengths);
+}
+
+// Each table is shown as soon as its suite ends.
+static bool run_suites(Bench *bench, const bool *chosen, bool as_json, Error *error) {
+    if (!as_json)
+        report_machine(stdout, bench_machine(bench), CIRCLER_VERSION);
+    for (size_t suite = 0; suite < SUITE_COUNT; suite++) {
+        const size_t first = bench_rows(bench).count;
+        const bool ran = !chosen[suite] || bench_run(bench, bench_suites[suite], error);
+        const Rows rows = bench_rows(bench);
+        console_clear_progress();
+        if (!as_json && rows.count > first)
+            report_table(stdout, (Rows){rows.items + first, rows.count - first});
+        (void)fflush(stdout); // main() checks the stream
+        if (!ran)
+            return false;
+    }
+    return !as_json ||
+           report_json(stdout, bench_machine(bench), CIRCLER_VERSION, bench_rows(bench), error);
+}
+
+static bool run_bench(const Arguments *arguments, Error *error) {
+    Request request = {0};
+    Bench *bench =
+        read_request(&request, arguments, error) ? bench_open(&request.options, error) : NULL;
+    const bool passed =
+        bench && run_suites(bench, request.chosen, arguments_has(arguments, "json"), error) &&
+        bench_verdict(bench, error);
+    bench_close(bench);
+    request_free(&request);
+    return passed;
+}
+
+const Command bench_command = {
+    .name = "bench",
+    .operands = "[--all | SUITE...]",
+    .summary = "measure what this machine can do",
+    .description = "Times the shipped code beside its peers and the machine's limits. Each row is\n"
+                   "verified before it is timed, and a wrong result fails the run. Without a GPU,\n"
+                   "its rows are skipped. The suites are:\n"
+                   "\n"
+                   "  saxpy, scan, find-repeats   the primitives, beside CUB and a plain copy\n"
+                   "  render                      circles to pixels, beside three rival designs\n"
+                   "  pipeline                    file to PNG: read, draw, encode and write\n",
+    .examples = "  circler bench --quick\n"
+                "  circler bench --all --json > results.json\n"
+                "  circler bench render pipeline --scene points.csv --size 4096\n"
+                "  circler bench scan --length 1M,100M --pattern ones --backend gpu\n",
+    .groups = (const OptionGroup *const[]){&bench_group, NULL},
+    .run = run_bench,
+};
