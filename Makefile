@@ -18,7 +18,8 @@ endif
 
 find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 quote = '$(subst ','\'',$(1))'
-show = $(if $(V),,@printf '  %-5s %s\n' '$(1)' '$(2)';)
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+show = $(if $(V)$(SILENT),,@printf '  %-5s %s\n' '$(1)' '$(2)';)
 # Replaces the target only when $(1) prints something new, so that what depends on it is spared.
 update = @mkdir -p $(@D) && $(1) | cmp -s - $@ || $(1) >$@
 

@@ -1,0 +1,108 @@
+// The checks that guard the project can themselves fail, and the build notices what changes.
+#include "tests/support/run.h"
+
+#define BEGUN "echo '[ RUN      ] t'; "
+#define PASSES BEGUN "echo '[       OK ] t'; "
+#define SKIPS BEGUN "echo 'skipped: no moon'; echo '[  SKIPPED ] t'; echo '[  SKIPPED ] t'; "
+#define FAILS BEGUN "echo '[  FAILED  ] t'; echo '[  FAILED  ] t'; "
+
+static void write_script(const char *path, const char *body) {
+    file_write_text(path, test_text("#!/bin/sh\n%s\n", body));
+    assert_succeeds(run_shell("chmod +x '%s'", path));
+}
+
+static void the_runner_counts_every_kind_of_ending(void **state) {
+    (void)state;
+    const struct {
+        const char *program, *last_line;
+        int status;
+    } cases[] = {
+        {PASSES SKIPS PASSES, "2 passed, 0 failed, 1 skipped\n", 0},
+        {FAILS PASSES FAILS "exit 2", "1 passed, 2 failed, 0 skipped\n", 1},
+        {PASSES BEGUN "kill -KILL $$", "1 passed, 1 failed, 0 skipped\n", 1},
+        {PASSES "exit 1", "1 passed, 1 failed, 0 skipped\n", 1},
+        {"exit 0", "0 passed, 1 failed, 0 skipped\n", 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_script("program", cases[i].program);
+        const Run run = run_shell("'%s' ./program | tail -n 1", repository_path("tests/run.sh"));
+        assert_string_equal(assert_status(run, cases[i].status).out, cases[i].last_line);
+    }
+}
+
+static Run check_structure_with(const char *path, const char *text) {
+    assert_succeeds(run_shell("mkdir -p cmd bench scenes formats kernels/core tests"));
+    file_write_text(path, text);
+    return run_shell("trap 'rm %s' EXIT; '%s'", path, repository_path(".ci/check-structure.sh"));
+}
+
+static void includes_may_go_only_one_way(void **state) {
+    (void)state;
+    const struct {
+        const char *file, *included;
+        int status;
+    } cases[] = {
+        {"cmd/a.c", "bench/a.h", 0},         {"scenes/deep/a.c", "formats/png/a.h", 0},
+        {"bench/a.cu", "cmd/a.h", 1},        {"scenes/a.c", "kernels/backend.h", 1},
+        {"formats/a.cpp", "scenes/a.h", 1},  {"kernels/core/a.h", "kernels/cpu/a.h", 1},
+        {"kernels/a.cuh", "formats/a.h", 1}, {"formats/a.c", "formats/../cmd/a.h", 1},
+        {"cmd/a.c", "neighbour.h", 1},       {"cmd/a.c", "tests/support/run.h", 1},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *text = test_text("#include \"%s\"\n", cases[i].included);
+        assert_status(check_structure_with(cases[i].file, text), cases[i].status);
+    }
+    assert_status(check_structure_with("cmd/long.c", run_shell("seq 500").out), 0);
+    assert_status(check_structure_with("cmd/long.c", run_shell("seq 501").out), 1);
+}
+
+// With a compiler that lacks only cmocka, and stand-ins for sudo and apt-get.
+static Run need(const char *arguments, const char *apt_get) {
+    write_script("bin/cc", "! grep -q cmocka");
+    write_script("bin/sudo", "[ \"$1\" = -n ] || exec \"$@\"");
+    write_script("bin/apt-get", apt_get);
+    return run_shell("PATH=$PWD/bin:$PATH CC=cc CXX=cc '%s' %s", repository_path(".ci/need.sh"),
+                     arguments);
+}
+
+static void only_missing_packages_are_installed(void **state) {
+    (void)state;
+    assert_string_equal(assert_succeeds(need("build", "echo \"$@\" >>calls")).out, "");
+    assert_false(file_exists("calls"));
+    assert_contains(assert_succeeds(need("build test", "echo \"$@\" >>calls")).out,
+                    "libcmocka-dev");
+    assert_contains(file_read("calls").data, "install -y --no-install-recommends libcmocka-dev\n");
+}
+
+static void where_it_cannot_install_it_prints_the_command(void **state) {
+    (void)state;
+    const char *command = "sudo apt-get install --no-install-recommends libcmocka-dev\n";
+    assert_contains(assert_status(need("test", "exit 100"), 1).err, command);
+    assert_contains(assert_succeeds(need("--optional test", "exit 100")).err, command);
+}
+
+static const char *make_one_object(const char *variables) {
+    const Run run = run_shell("env -u MAKEFLAGS -u V make -C '%s' CUDA=0 BUILD=\"$PWD\" %s "
+                              "\"$PWD/kernels/core/error.c.o\"",
+                              repository_path("."), variables);
+    return assert_succeeds(run).out;
+}
+
+static void changed_flags_rebuild_and_unchanged_ones_do_not(void **state) {
+    (void)state;
+    require_program("make");
+    assert_contains(make_one_object("CFLAGS=-O0"), "CC ");
+    assert_lacks(make_one_object("CFLAGS=-O0"), "CC ");
+    assert_contains(make_one_object("CFLAGS=-O1"), "CC ");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(the_runner_counts_every_kind_of_ending),
+        scratch_test(includes_may_go_only_one_way),
+        scratch_test(only_missing_packages_are_installed),
+        scratch_test(where_it_cannot_install_it_prints_the_command),
+        scratch_test(changed_flags_rebuild_and_unchanged_ones_do_not),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
