@@ -4,6 +4,12 @@
 constexpr size_t GUARD = 32768;
 constexpr auto SPOILED_VALUE = (int32_t)(SPOILED_BYTE * 0x01010101U);
 
+// The filler is all zeros, so nothing is written; but the compiler cannot know that.
+static __global__ void read_filler(uint4 *filler, size_t quads) {
+    if (thread_in_grid() < quads && filler[thread_in_grid()].x != 0)
+        filler[thread_in_grid()] = {};
+}
+
 bool ArrayTrial::upload(int32_t *&array, const void *values, Error *error) {
     return on_device(array, problem.length, error) &&
            copy(array, static_cast<const int32_t *>(values), problem.length, error);
@@ -15,12 +21,12 @@ bool ArrayTrial::set_up(Error *error) {
             cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, problem.options.device),
             "describing itself", error))
         return false;
-    cache_filler_bytes = 2 * (size_t)cache_bytes;
+    filler_quads = 2 * (size_t)cache_bytes / sizeof *filler;
     return upload(in, problem.values, error) &&
            (!problem.addends || upload(addends, problem.addends, error)) &&
            on_device(out, capacity() + GUARD, error) &&
            pinned(host_out, problem.length + GUARD, error) &&
-           on_device(cache_filler, cache_filler_bytes, error);
+           on_device(filler, filler_quads, error) && fill(filler, 0, filler_quads, error);
 }
 
 bool ArrayTrial::set_up_count(Error *error) {
@@ -42,7 +48,9 @@ bool ArrayTrial::renew(Error *error) {
 }
 
 bool ArrayTrial::evict_cache(Error *error) {
-    return fill(cache_filler, SPOILED_BYTE, cache_filler_bytes, error);
+    read_filler<<<blocks_for_threads(filler_quads), BLOCK_THREADS, 0, queue>>>(filler,
+                                                                               filler_quads);
+    return launched(error);
 }
 
 bool ArrayTrial::collect(Outcome *outcome, Error *error) {

@@ -18,7 +18,8 @@ class ArrayTrial : public DeviceTrial {
     // For set_up(), where the output's length is itself a result.
     bool set_up_count(Error *error);
     bool set_up_scratch(Error *error);
-    // For renew(): so that short arrays too come from memory.
+    // For renew(): so that short arrays too come from memory. It reads and does not write, or the
+    // timed run would pay for writing the filler back.
     bool evict_cache(Error *error);
 
     int32_t *in = nullptr, *addends = nullptr, *out = nullptr;
@@ -29,6 +30,6 @@ class ArrayTrial : public DeviceTrial {
     bool upload(int32_t *&array, const void *values, Error *error);
 
     int32_t *host_out = nullptr;
-    char *cache_filler = nullptr;
-    size_t cache_filler_bytes = 0;
+    uint4 *filler = nullptr; // twice the size of the cache
+    size_t filler_quads = 0;
 };

@@ -35,29 +35,30 @@ __device__ __forceinline__ unsigned long long link_read(Chain chain, int tile) {
     return link;
 }
 
-// For one whole warp. Each round trip to memory fetches Shape::WINDOWS windows of 32 links.
+// For one whole warp, which looks at 32 links at a time and asks again only for those still
+// missing.
 template <class Shape>
 __device__ __forceinline__ unsigned sum_of_earlier_tiles(Chain chain) {
     unsigned sum = 0;
-    for (int tile = (int)blockIdx.x - 1 - (int)lane_index();;) {
-        unsigned long long links[Shape::WINDOWS];
-#pragma unroll
-        for (int window = 0; window < Shape::WINDOWS; window++)
-            links[window] = link_read<Shape>(chain, tile - window * (int)WARP_LANES);
-#pragma unroll
-        for (const unsigned long long link : links) {
+    for (int tile = (int)blockIdx.x - 1 - (int)lane_index();; tile -= (int)WARP_LANES) {
+        unsigned long long link = link_read<Shape>(chain, tile);
+        unsigned totals;
+        bool is_needed;
+        for (;;) {
             const auto tag = (unsigned)(link >> 32);
-            const unsigned totals = __ballot_sync(ALL_LANES, tag > chain.own_tag);
-            const unsigned needed = totals ^ (totals - 1); // up to the nearest total, or all
-            if (__ballot_sync(ALL_LANES, tag < chain.own_tag) & needed) {
-                __nanosleep(Shape::pause());
+            totals = __ballot_sync(ALL_LANES, tag > chain.own_tag);
+            is_needed = (totals ^ (totals - 1)) >> lane_index() & 1; // up to the nearest, or all
+            const bool is_missing = is_needed && tag < chain.own_tag;
+            if (!__any_sync(ALL_LANES, is_missing))
                 break;
-            }
-            sum += needed >> lane_index() & 1 ? (unsigned)link : 0;
-            if (totals)
-                return warp_sum(sum);
-            tile -= (int)WARP_LANES;
+            if (Shape::pause())
+                __nanosleep(Shape::pause());
+            if (is_missing || Shape::reread())
+                link = link_read<Shape>(chain, tile);
         }
+        sum += is_needed ? (unsigned)link : 0;
+        if (totals)
+            return warp_sum(sum);
     }
 }
 

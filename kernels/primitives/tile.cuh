@@ -37,27 +37,6 @@ __device__ __forceinline__ void prefetch_tile(const unsigned *in, unsigned lengt
 
 template <class Shape>
 __device__ __forceinline__ void copy_stretch(uint4 *quads, const unsigned *from) {
-#if __CUDA_ARCH__ >= 900
-    if (Shape::BULK) {
-        __shared__ unsigned long long arrivals[Shape::WARPS];
-        const auto arrival = (unsigned)__cvta_generic_to_shared(&arrivals[warp_index()]);
-        if (lane_index() == 0)
-            asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;\n"
-                         "fence.proxy.async.shared::cta;\n"
-                         "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %3;\n"
-                         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
-                         "[%1], [%2], %3, [%0];" ::"r"(arrival),
-                         "r"((unsigned)__cvta_generic_to_shared(quads)), "l"(from),
-                         "n"(Shape::STRETCH * 4)
-                         : "memory");
-        __syncwarp();
-        asm volatile("{ .reg .pred done;\n"
-                     "again: mbarrier.try_wait.parity.shared::cta.b64 done, [%0], 0;\n"
-                     "@!done bra again; }" ::"r"(arrival)
-                     : "memory");
-        return;
-    }
-#endif
 #pragma unroll
     for (unsigned row = 0; row < Shape::ROWS; row++) {
         const unsigned quad = row * WARP_LANES + lane_index();

@@ -2,9 +2,7 @@
 
 #include "kernels/primitives/tile.cuh"
 
-struct ScanShape : TileShape<8, 8> {
-    static constexpr int WINDOWS = 4;
-    static constexpr bool BULK = false;
+struct ScanShape : TileShape<4, 16> {
     static constexpr __host__ __device__ unsigned ahead() {
         return 0;
     }
@@ -12,10 +10,13 @@ struct ScanShape : TileShape<8, 8> {
         return 200;
     }
     static constexpr __host__ __device__ unsigned spacing() {
-        return 1;
+        return 4;
     }
     static constexpr __host__ __device__ bool streams() {
         return false;
+    }
+    static constexpr __host__ __device__ bool reread() {
+        return true;
     }
 };
 struct RepeatsShape : ScanShape {};
