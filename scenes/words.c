@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,4 +69,14 @@ size_t words_to_numbers(const char *text, size_t length, double *numbers, size_t
         text = comma + 1;
     }
     return 0;
+}
+
+NumberText number_text(double number) {
+    NumberText result;
+    for (int digits = 15; digits <= 17; digits++) {
+        (void)snprintf(result.text, sizeof result.text, "%.*g", digits, number + 0.0); // no "-0"
+        if (strtod(result.text, NULL) == number)
+            break;
+    }
+    return result;
 }

@@ -16,3 +16,9 @@ void nearest_offer(Nearest *nearest, const char *candidate);
 // Reads finite numbers separated by commas from `length` bytes. Returns how many there are, or 0
 // where the text is anything else or holds more than `capacity`.
 size_t words_to_numbers(const char *text, size_t length, double *numbers, size_t capacity);
+
+// The shortest text that reads back as exactly this number.
+typedef struct {
+    char text[32];
+} NumberText;
+NumberText number_text(double number);

@@ -1,0 +1,106 @@
+#include "scenes/mapping/columns.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "scenes/words.h"
+
+ColumnLabel column_label(const Schema *schema, size_t column) {
+    ColumnLabel label;
+    const char *name = schema->columns[column].name;
+    if (name[0])
+        (void)snprintf(label.text, sizeof label.text, "\"%.60s\"", name);
+    else
+        (void)snprintf(label.text, sizeof label.text, "%zu", column + 1);
+    return label;
+}
+
+bool error_list_columns(Error *error, const Schema *schema) {
+    const size_t room = sizeof error->message - 4 * (size_t)COLUMN_LABEL_SIZE;
+    size_t used = strlen(error->message), listed = 0;
+    for (; listed < schema->column_count && used < room; listed++)
+        used += (size_t)snprintf(error->message + used, sizeof error->message - used, "%s%s%s",
+                                 listed ? ", " : ". The columns are ",
+                                 column_label(schema, listed).text,
+                                 schema->columns[listed].type == COLUMN_TEXT ? " (text)" : "");
+    if (listed < schema->column_count)
+        (void)snprintf(error->message + used, sizeof error->message - used, " and %zu more",
+                       schema->column_count - listed);
+    return false;
+}
+
+static size_t column_matching(const Schema *schema, const char *text,
+                              int (*compare)(const char *, const char *)) {
+    for (size_t i = 0; i < schema->column_count; i++)
+        if (compare(schema->columns[i].name, text) == 0)
+            return i;
+    return NO_COLUMN;
+}
+
+bool column_find(const Series *series, const char *option, const char *text, size_t *column,
+                 Error *error) {
+    const Schema *schema = &series->schema;
+    *column = column_matching(schema, text, strcmp);
+    if (*column == NO_COLUMN)
+        *column = column_matching(schema, text, strcasecmp);
+    if (*column == NO_COLUMN && text[strspn(text, "0123456789")] == '\0') {
+        const unsigned long long number = strtoull(text, NULL, 10);
+        *column = number >= 1 && number <= schema->column_count ? number - 1 : NO_COLUMN;
+    }
+    if (*column != NO_COLUMN)
+        return true;
+
+    Nearest nearest = {.word = text};
+    for (size_t i = 0; i < schema->column_count; i++)
+        nearest_offer(&nearest, schema->columns[i].name);
+    if (nearest.best)
+        error_format(error, false, "%s: %s: there is no column \"%.80s\" (did you mean \"%.80s\"?)",
+                     series->name, option, text, nearest.best);
+    else
+        error_format(error, false, "%s: %s: there is no column \"%.80s\"", series->name, option,
+                     text);
+    return error_list_columns(error, schema);
+}
+
+size_t column_with_role(const Schema *schema, ColumnRole role) {
+    for (size_t i = 0; i < schema->column_count; i++)
+        if (schema->columns[i].role == role)
+            return i;
+    return NO_COLUMN;
+}
+
+void column_plain_name(const Column *column, char plain[PLAIN_NAME_SIZE]) {
+    const char *name = column->name;
+    size_t end = strcspn(name, "([");
+    // "c_pos[1]" is numbered, and has no unit.
+    if (end == 0 || (name[end] && isdigit((unsigned char)name[end + 1]) && name[end + 2] == ']'))
+        end = strlen(name);
+    size_t length = 0;
+    for (size_t i = 0; i < end && length + 1 < PLAIN_NAME_SIZE; i++) {
+        const unsigned char letter = (unsigned char)name[i];
+        if (isalnum(letter) || letter >= 128)
+            plain[length++] = (char)tolower(letter);
+    }
+    plain[length] = '\0';
+}
+
+bool word_is_among(const char *word, const char *words) {
+    const size_t length = strlen(word);
+    for (const char *at = words; length > 0 && (at = strstr(at, word)); at++)
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+size_t column_named(const Schema *schema, ColumnType type, const char *names) {
+    for (size_t i = 0; i < schema->column_count; i++) {
+        char plain[PLAIN_NAME_SIZE];
+        column_plain_name(&schema->columns[i], plain);
+        if (schema->columns[i].type == type && word_is_among(plain, names))
+            return i;
+    }
+    return NO_COLUMN;
+}

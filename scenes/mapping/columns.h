@@ -1,0 +1,34 @@
+// Finding columns: the one a user names, and those whose names say what they hold.
+#pragma once
+
+#include "formats/series.h"
+
+#define NO_COLUMN SIZE_MAX
+
+enum { COLUMN_LABEL_SIZE = 64, PLAIN_NAME_SIZE = 64 };
+
+// The column called `text` in any letter case or, failing that, with that number from 1. The error
+// names `option`, the nearest match and all the columns.
+bool column_find(const Series *series, const char *option, const char *text, size_t *column,
+                 Error *error) MUST_CHECK;
+
+// The first column with a role, or NO_COLUMN.
+size_t column_with_role(const Schema *schema, ColumnRole role);
+
+// The first column of a type whose plain name is among `names`, or NO_COLUMN.
+size_t column_named(const Schema *schema, ColumnType type, const char *names);
+
+// A name in lower case, without punctuation or a unit in brackets: "Pos_X [m]" becomes "posx".
+void column_plain_name(const Column *column, char plain[PLAIN_NAME_SIZE]);
+
+// Whether `word` is one of `words`, which are separated by spaces.
+bool word_is_among(const char *word, const char *words);
+
+// What messages call a column: its name in quotes, or its number.
+typedef struct {
+    char text[COLUMN_LABEL_SIZE];
+} ColumnLabel;
+ColumnLabel column_label(const Schema *schema, size_t column);
+
+// Appends the list of columns to a message that is already set. Yields false, like error_set().
+bool error_list_columns(Error *error, const Schema *schema);

@@ -1,0 +1,23 @@
+// Which columns are x and y. A plausible picture of the wrong ones is the worst result, so whatever
+// the names and the first rows leave in doubt is refused.
+#pragma once
+
+#include "scenes/mapping/columns.h"
+#include "scenes/settings.h"
+
+// Two coordinates, after at most two row counters.
+enum { MAX_CANDIDATES = 4 };
+
+typedef struct {
+    size_t x, y; // NO_COLUMN while they are still among the candidates
+    size_t candidates[MAX_CANDIDATES];
+    size_t candidate_count; // 0 once x and y are known
+} Coordinates;
+
+// Goes by the options, the format and the names. Where those do not tell, it leaves candidates.
+bool coordinates_from_schema(const Series *series, const Style *style, Coordinates *coordinates,
+                             Error *error) MUST_CHECK;
+
+// Chooses among the candidates, which `table` must hold, by leaving out row counters.
+bool coordinates_from_rows(const Series *series, const Table *table, const Reporter *reporter,
+                           Coordinates *coordinates, Error *error) MUST_CHECK;

@@ -1,0 +1,67 @@
+// Which column feeds which property of a layer's circles.
+#pragma once
+
+#include "scenes/document.h"
+#include "scenes/mapping/coordinates.h"
+
+typedef enum {
+    CHANNEL_X,
+    CHANNEL_Y,
+    CHANNEL_RADIUS,
+    CHANNEL_RED,
+    CHANNEL_GREEN,
+    CHANNEL_BLUE,
+    CHANNEL_COLOR, // a value, a category or a colour's name
+    CHANNEL_ALPHA,
+    CHANNEL_DEPTH, // for snow
+    CHANNEL_COUNT,
+} Channel;
+
+typedef enum { PAINT_SOLID, PAINT_RGB, PAINT_NAMED, PAINT_SCALE, PAINT_CATEGORY } Paint;
+
+typedef struct {
+    const Series *series;
+    Style style; // the scene's, with the options on top
+    // The scene itself holds these circles. They were checked as they were read, their colours run
+    // from 0 to 1, and the style fills in what a circle leaves out.
+    bool is_authored;
+    Coordinates coordinates;
+    size_t columns[CHANNEL_COUNT]; // or NO_COLUMN
+    double radius_factor;          // from the radius column to data units
+    Paint paint;
+    OrderKind order;
+    size_t order_column; // what is sorted or shuffled; NO_COLUMN shuffles the row numbers
+} Plan;
+
+// Whether a data file or a layer's file is in a format, as --input-format spells it.
+bool series_has_format(const Series *series, const char *format);
+
+// If `coordinates` is left with candidates, choose among them and call this again with `chosen`.
+bool plan_make(Plan *plan, const Document *document, const DocumentLayer *layer,
+               const Settings *overrides, const Coordinates *chosen, Error *error) MUST_CHECK;
+
+// Marks the columns that the plan reads, and no others.
+void plan_mark_wanted(const Plan *plan, bool *wanted);
+
+static inline bool plan_has(const Plan *plan, Channel channel) {
+    return plan->columns[channel] != NO_COLUMN;
+}
+
+// Whether the radius column is mapped onto a range of pixels.
+static inline bool plan_maps_radius(const Plan *plan) {
+    return style_has(&plan->style, SETTING_RADIUS_RANGE);
+}
+
+static inline double plan_radius_scale(const Plan *plan) {
+    return style_has(&plan->style, SETTING_RADIUS_SCALE) ? plan->style.radius_scale : 1;
+}
+
+// Enough to spread the cost of a call, and few enough to stay in the nearest caches.
+enum { BLOCK_ROWS = 1024 };
+
+typedef struct {
+    double values[CHANNEL_COUNT][BLOCK_ROWS];
+} Block;
+
+// Fills the channels that have a column, for at most BLOCK_ROWS rows.
+void plan_read(const Plan *plan, const Table *table, uint64_t first, size_t count, Block *block);

@@ -1,0 +1,186 @@
+#include "scenes/mapping/reel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/core/memory.h"
+#include "scenes/mapping/order.h"
+
+Sheet *sheet_retain(Sheet *sheet) {
+    sheet->users++;
+    return sheet;
+}
+
+void sheet_release(Sheet *sheet) {
+    if (!sheet || --sheet->users > 0)
+        return;
+    if (sheet->ordered)
+        sheet->ordered->close(sheet->ordered);
+    sheet->table->close(sheet->table);
+    free(sheet);
+}
+
+Reel *reel_retain(Reel *reel) {
+    reel->users++;
+    return reel;
+}
+
+void reel_release(Reel *reel) {
+    if (!reel || --reel->users > 0)
+        return;
+    for (size_t i = 0; i < reel->track_count; i++) {
+        sheet_release(reel->tracks[i].sheet);
+        free(reel->tracks[i].wanted);
+    }
+    document_close(reel->document);
+    free(reel);
+}
+
+static void update_length(Reel *reel) {
+    reel->length = MAX_OF(reel->document->frames, 1);
+    for (size_t i = 0; reel->document->frames == 0 && i < reel->track_count; i++)
+        reel->length = MAX_OF(reel->length, reel->tracks[i].length);
+}
+
+Reel *reel_open(Document *document, const FilmRequest *request, Error *error) {
+    Reel *reel = memory_zeroed(1, sizeof *reel + document->layer_count * sizeof(Track), error);
+    if (!reel) {
+        document_close(document);
+        return NULL;
+    }
+    reel->users = 1;
+    reel->request = request;
+    reel->document = document;
+    reel->settings = document->settings;
+    settings_overlay(&reel->settings, request->overrides);
+    reel->track_count = document->layer_count;
+    for (size_t i = 0; i < reel->track_count; i++) {
+        const DocumentLayer *layer = &document->layers[i];
+        reel->tracks[i].series = layer->series;
+        reel->tracks[i].length = layer->timing == LAYER_STILL ? 1 : UNKNOWN_LENGTH;
+    }
+    update_length(reel);
+    return reel;
+}
+
+static bool track_pass(Track *track, uint64_t frame, Error *error) {
+    while (track->position < MIN_OF(frame, track->length)) {
+        bool had_frame = false;
+        if (!track->series->skip(track->series, &had_frame, error))
+            return false;
+        if (had_frame)
+            track->position++;
+        else
+            track->length = track->position;
+    }
+    return true;
+}
+
+// Finding that the series ends before `frame` leaves the sheet alone.
+static bool track_load(Track *track, uint64_t frame, Error *error) {
+    if (frame >= track->length || (track->sheet && track->sheet_frame == frame))
+        return true;
+    if (frame < track->position) {
+        if (!track->series->rewind(track->series, error))
+            return false;
+        track->position = 0;
+    }
+    Table *table = NULL;
+    if (!track_pass(track, frame, error) ||
+        (frame < track->length &&
+         !track->series->next(track->series, track->wanted, &table, error)))
+        return false;
+    if (!table) {
+        track->length = track->position;
+        return true;
+    }
+    track->position++;
+    Sheet *sheet = memory_zeroed(1, sizeof *sheet, error);
+    if (!sheet) {
+        table->close(table);
+        return false;
+    }
+    sheet->users = 1;
+    sheet->table = table;
+    sheet_release(track->sheet);
+    track->sheet = sheet;
+    track->sheet_frame = frame;
+    return true;
+}
+
+static bool guess_coordinates(const Reel *reel, Track *track, Guess *guess, Error *error) {
+    const Coordinates *candidates = &track->plan.coordinates;
+    if (!reel->document->is_scene &&
+        memcmp(&guess->candidates, candidates, sizeof *candidates) == 0)
+        return true;
+    *guess = (Guess){*candidates, *candidates};
+    return track_load(track, 0, error) &&
+           coordinates_from_rows(track->series, track->sheet ? track->sheet->table : NULL,
+                                 reel->request->reporter, &guess->chosen, error);
+}
+
+static bool track_plan(const Reel *reel, Track *track, const Coordinates *chosen, Error *error) {
+    if (!plan_make(&track->plan, reel->document, &reel->document->layers[track - reel->tracks],
+                   reel->request->overrides, chosen, error))
+        return false;
+    plan_mark_wanted(&track->plan, track->wanted);
+    return true;
+}
+
+bool reel_plan(Reel *reel, Guess *guess, Error *error) {
+    for (size_t i = 0; !reel->is_planned && i < reel->track_count; i++) {
+        Track *track = &reel->tracks[i];
+        track->wanted = memory_zeroed(track->series->schema.column_count, sizeof(bool), error);
+        if (!track->wanted || !track_plan(reel, track, NULL, error))
+            return false;
+        if (track->plan.coordinates.candidate_count > 0 &&
+            !(guess_coordinates(reel, track, guess, error) &&
+              track_plan(reel, track, &guess->chosen, error)))
+            return false;
+    }
+    reel->is_planned = true;
+    return true;
+}
+
+bool reel_pass(Reel *reel, uint64_t frame, Error *error) {
+    for (size_t i = 0; reel->length == UNKNOWN_LENGTH && i < reel->track_count; i++) {
+        if (reel->tracks[i].length == UNKNOWN_LENGTH && !track_pass(&reel->tracks[i], frame, error))
+            return false;
+    }
+    update_length(reel);
+    return true;
+}
+
+bool reel_load(Reel *reel, uint64_t frame, Error *error) {
+    for (size_t i = 0; i < reel->track_count; i++) {
+        Track *track = &reel->tracks[i];
+        const Coordinates chosen = track->plan.coordinates;
+        // The first table may show that a column of numbers is really text.
+        const bool replans = !track->sheet && !track->plan.is_authored;
+        if (!track_load(track, frame, error) ||
+            (replans && !track_plan(reel, track, &chosen, error)))
+            return false;
+    }
+    update_length(reel);
+    uint64_t circles = 0;
+    for (size_t i = 0; frame < reel->length && i < reel->track_count; i++) {
+        Track *track = &reel->tracks[i];
+        // A layer that has ended goes on showing its last frame.
+        if (frame >= track->length && !track_load(track, track->length - 1, error))
+            return false;
+        circles += track->sheet ? MIN_OF(track->sheet->table->rows, FRAME_MAX_CIRCLES + 1) : 0;
+    }
+    if (circles > FRAME_MAX_CIRCLES)
+        return error_set(error, "%s: a frame has more circles than the limit of 4 billion",
+                         reel->document->name);
+    return true;
+}
+
+const Table *reel_ordered_table(Reel *reel, Track *track, Error *error) {
+    Sheet *sheet = track->sheet;
+    if (!sheet->is_ordered && !order_rows(&track->plan, sheet->table, reel->settings.seed,
+                                          reel->request->pool, &sheet->ordered, error))
+        return NULL;
+    sheet->is_ordered = true;
+    return sheet->ordered ? sheet->ordered : sheet->table;
+}

@@ -1,0 +1,18 @@
+// From a value to one of a colour map's levels, for colour columns and for density alike.
+#pragma once
+
+#include "scenes/settings.h"
+
+typedef struct {
+    double least[COLORMAP_LEVELS]; // ascending; a value takes the last level that it reaches
+    Color colors[COLORMAP_LEVELS];
+} Scale;
+
+// From a style whose colour scale and range are settled.
+bool scale_make(Scale *scale, const Style *style, Error *error) MUST_CHECK;
+
+// A range that holds an interval, which may be empty or a single value.
+ColorRange range_of_interval(Interval interval, ColorScale scale);
+
+// Stops that share out the values evenly between the ends of `whole`. Sorts `values`.
+ColorRange range_of_quantiles(double *values, size_t count, Interval whole);

@@ -1,0 +1,33 @@
+// Makes a Frame of the tables that a reel stands at.
+#pragma once
+
+#include "scenes/mapping/mapper.h"
+
+typedef struct {
+    Sheet *sheet;
+    Mapper mapper;
+} ShotLayer;
+
+struct Shot {
+    Frame frame;
+    Look look;
+    Reel *reel;
+    DensityMap *density;
+    Layer *layers;
+    ShotLayer sources[]; // one for each of the reel's tracks
+};
+
+// The shot keeps the reel and its sheets, and needs nothing more of the survey.
+Shot *shot_open(Reel *reel, const Survey *survey, Error *error) MUST_CHECK;
+
+// Gives a `density` frame its map. `sampled` serves where the settings give no range.
+bool shot_set_density(Shot *shot, const ColorRange *sampled, Error *error) MUST_CHECK;
+
+// Warns of whatever makes this picture unlikely to be the one that was meant.
+void shot_advise(const Shot *shot, const Survey *survey, const Reporter *reporter);
+
+// The style whose colour map, scale and range `density` uses: the first layer's.
+Style reel_density_style(const Reel *reel, const ColorRange *sampled);
+
+// A layer's surveyed categories, which may be none.
+const Categories *survey_categories(const Survey *survey, size_t layer);
