@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "formats/decoders/decoder.h"
+#include "formats/protect.h"
 #include "kernels/core/memory.h"
 
 enum {
@@ -157,7 +158,7 @@ static bool open_file(Source *source, const char *path, Error *error) {
     if (S_ISFIFO(status.st_mode)) // fewer, larger reads; a refusal costs only speed
         (void)fcntl(source->descriptor, F_SETPIPE_SZ, 1 << 20);
     try_to_map(source, &status);
-    return true;
+    return protect_file(&status, error);
 }
 
 Source *source_open(const char *path, Error *error) {
@@ -229,7 +230,6 @@ static bool read_more(Source *source, size_t room, Error *error) {
     return true;
 }
 
-// NOLINTBEGIN(misc-no-recursion): at most three decoders deep
 static bool decode_more(Source *source, size_t room, Error *error) {
     Source *inner = source->inner;
     DecoderStep step = {inner->window, inner->is_complete, (char *)bytes_end(source->window), room,
@@ -274,7 +274,6 @@ bool source_rewind(Source *source, Error *error) {
     source_consume(source, MIN_OF(source->start, source->window.size));
     return true;
 }
-// NOLINTEND(misc-no-recursion)
 
 void source_consume(Source *source, size_t size) {
     source->window = bytes_after(source->window, size);
