@@ -8,7 +8,7 @@
 typedef enum {
     LAYER_STILL,  // its series has one frame
     LAYER_MOVING, // as many frames as the document; only positions and radii differ between them
-    LAYER_DATA,   // a data file, with as many frames as that has
+    LAYER_DATA,   // a data file, or formulas of time: any column may differ between its frames
 } LayerTiming;
 
 typedef struct {
@@ -27,6 +27,8 @@ typedef struct {
     size_t layer_count;
     char **paths; // every file it reads, its own included
     size_t path_count;
+    char **texts; // what its settings, styles and series borrow
+    size_t text_count;
 } Document;
 
 // Close the tables of its layers first.
@@ -36,6 +38,7 @@ typedef struct {
     const char *name;          // a path, "-", or a built-in scene's name; a regular file wins
     const char *input_format;  // NULL tells it from the content
     const Settings *overrides; // may be NULL; only its seed is used
+    bool strict;               // a circle with no position is an error
     Pool *pool;
     const Reporter *reporter;
 } InputRequest;

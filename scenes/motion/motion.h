@@ -1,0 +1,12 @@
+// The first frame of a series, set in motion.
+#pragma once
+
+#include "formats/series.h"
+#include "kernels/core/pool.h"
+#include "scenes/motion/step.h"
+#include "scenes/settings.h"
+
+// Frame K shows the circles after `warm_up` + K steps. `style` says which columns are x and y, and
+// what radius a circle has where it gives none. Takes over `source`, even when it fails.
+Series *motion_open(Series *source, const MotionRules *rules, const Style *style, uint64_t frames,
+                    Pool *pool, Error *error) MUST_CHECK;

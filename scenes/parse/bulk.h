@@ -1,0 +1,38 @@
+// The long arrays of a scene file, read into a sheet an element at a time.
+#pragma once
+
+#include "formats/json.h"
+#include "scenes/parse/sheet.h"
+#include "scenes/words.h"
+
+// What the numbers of one kind say about their range.
+typedef struct {
+    double largest; // of those above the range of a fraction, or 0
+    JsonPlace first_large;
+    uint64_t fraction_line; // of the first that is not whole, or 0
+} Evidence;
+
+// What holds for all the arrays of an input.
+typedef struct {
+    Json *json;
+    const Reporter *reporter;
+    bool strict;
+    bool has_warned_of_key;
+    Evidence rgb, alpha;
+    uint64_t unplaced; // nulls for x or y
+    JsonPlace first_unplaced;
+} Bulk;
+
+// The field that a key of a circle sets: FIELD_RED for "color", and FIELD_COUNT for none.
+Field bulk_field_of_key(const char *key);
+// Offers every such key.
+void bulk_offer_keys(Nearest *nearest);
+
+// Each reads the value at hand. The first is for "circles", the second for the parallel array of
+// one field, and the third for "columns".
+bool bulk_read_circles(Bulk *bulk, Sheet *sheet) MUST_CHECK;
+bool bulk_read_array(Bulk *bulk, Sheet *sheet, Field field) MUST_CHECK;
+bool bulk_read_columns(Bulk *bulk, Sheet *sheet) MUST_CHECK;
+
+// Call at the end of each scene. Reports the circles that had no position.
+bool bulk_settle(Bulk *bulk, ColorUnits *units, Error *error) MUST_CHECK;

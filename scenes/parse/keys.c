@@ -1,0 +1,96 @@
+#include "scenes/parse/keys.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+void keys_complain_unknown(const Nearest *nearest, Error *error) {
+    if (nearest->best)
+        error_format(error, false, "unknown key \"%.64s\"; did you mean \"%s\"?", nearest->word,
+                     nearest->best);
+    else
+        error_format(error, false, "unknown key \"%.64s\"", nearest->word);
+}
+
+static bool read_number(const JsonTree *tree, const cJSON *node, const Key *key, double *number,
+                        Error *error) {
+    const double value = node->valuedouble;
+    if (cJSON_IsNumber(node) && value >= key->least && value <= key->most &&
+        (key->kind != KEY_WHOLE || value == floor(value))) {
+        *number = value;
+        return true;
+    }
+    char expected[96];
+    const char *kind = key->kind == KEY_WHOLE ? "a whole number" : "a number";
+    if (key->most < DBL_MAX)
+        (void)snprintf(expected, sizeof expected, "%s from %.16g to the limit of %.16g", kind,
+                       key->least, key->most);
+    else if (key->least > -DBL_MAX)
+        (void)snprintf(expected, sizeof expected, "%s of %.16g or more", kind, key->least);
+    else
+        (void)snprintf(expected, sizeof expected, "%s", kind);
+    return json_tree_expected(tree, node, expected, error);
+}
+
+static bool read_value(const JsonTree *tree, const cJSON *node, const Key *key, void *member,
+                       Error *error) {
+    if (key->kind == KEY_NODE) {
+        *(const cJSON **)member = node;
+        return true;
+    }
+    if (key->kind != KEY_PAIR)
+        return read_number(tree, node, key, member, error);
+    if (!cJSON_IsArray(node) || cJSON_GetArraySize(node) != 2)
+        return json_tree_expected(tree, node, "two numbers, [across, up]", error);
+    return read_number(tree, node->child, key, member, error) &&
+           read_number(tree, node->child->next, key, (double *)member + 1, error);
+}
+
+static bool refuse_unknown(const JsonTree *tree, const cJSON *node, const Key *keys, Error *error) {
+    Nearest nearest = {.word = node->string};
+    for (const Key *key = keys; key->name; key++)
+        nearest_offer(&nearest, key->name);
+    keys_complain_unknown(&nearest, error);
+    for (const Key *key = keys; key->name && !nearest.best; key++) {
+        const size_t used = strlen(error->message);
+        (void)snprintf(error->message + used, sizeof error->message - used, "%s%s",
+                       key == keys ? "; the keys here are " : ", ", key->name);
+    }
+    return json_tree_prefix(tree, node, error);
+}
+
+bool keys_read(const JsonTree *tree, const cJSON *object, const Key *keys, void *target,
+               Error *error) {
+    if (!cJSON_IsObject(object))
+        return json_tree_expected(tree, object, "an object", error);
+    uint64_t seen = 0;
+    for (const cJSON *node = object->child; node; node = node->next) {
+        const Key *key = keys;
+        while (key->name && strcmp(key->name, node->string) != 0)
+            key++;
+        if (!key->name)
+            return refuse_unknown(tree, node, keys, error);
+        if (seen >> (key - keys) & 1)
+            return json_tree_fail(tree, node, error, KEY_REPEATED);
+        seen |= UINT64_C(1) << (key - keys);
+        if (!read_value(tree, node, key, (char *)target + key->offset, error))
+            return false;
+    }
+    for (const Key *key = keys; key->name; key++)
+        if (key->is_required && !(seen >> (key - keys) & 1))
+            return json_tree_fail(tree, object, error, "expected the key \"%s\" here", key->name);
+    return true;
+}
+
+bool keys_choose(const JsonTree *tree, const cJSON *node, const char *first, const char *second,
+                 bool *is_second, Error *error) {
+    if (!node)
+        return true;
+    const char *word = cJSON_IsString(node) ? node->valuestring : "";
+    *is_second = strcmp(word, second) == 0;
+    if (*is_second || strcmp(word, first) == 0)
+        return true;
+    char expected[64];
+    (void)snprintf(expected, sizeof expected, "\"%s\" or \"%s\"", first, second);
+    return json_tree_expected(tree, node, expected, error);
+}

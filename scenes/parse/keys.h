@@ -1,0 +1,34 @@
+// Reads a JSON object into a struct, by a table of its keys.
+#pragma once
+
+#include "formats/json_tree.h"
+#include "scenes/words.h"
+
+typedef enum {
+    KEY_NUMBER, // into a double
+    KEY_WHOLE,  // the same, with no fraction
+    KEY_PAIR,   // [x, y] into a double[2]
+    KEY_NODE,   // any value, as a const cJSON *
+} KeyKind;
+
+typedef struct {
+    const char *name; // NULL ends a table
+    KeyKind kind;
+    size_t offset;
+    double least, most; // for each of its numbers
+    bool is_required;
+} Key;
+
+// Members of `target` whose keys are absent keep their values.
+bool keys_read(const JsonTree *tree, const cJSON *object, const Key *keys, void *target,
+               Error *error) MUST_CHECK;
+
+// The node must be one of two words. Where it is NULL, `is_second` keeps its value.
+bool keys_choose(const JsonTree *tree, const cJSON *node, const char *first, const char *second,
+                 bool *is_second, Error *error) MUST_CHECK;
+
+// Says that `nearest->word` is an unknown key, and which was probably meant. The caller adds where.
+void keys_complain_unknown(const Nearest *nearest, Error *error);
+
+// The message for a key that an object has twice.
+#define KEY_REPEATED "this key is given twice; keep one"

@@ -1,0 +1,143 @@
+#include "scenes/parse/sheet.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "kernels/core/memory.h"
+#include "scenes/timeline.h"
+
+typedef struct {
+    Timeline timeline;
+    Table table; // every frame that it gives
+    Sheet sheet;
+    ColorUnits units;
+    Field fields[FIELD_COUNT]; // of the first columns; the extras follow
+    size_t field_count;
+    Column columns[];
+} SheetSeries;
+
+void sheet_free(Sheet *sheet) {
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        Table *table = sheet->fields[field].table;
+        for (Field other = field; other < FIELD_COUNT; other++)
+            if (sheet->fields[other].table == table)
+                sheet->fields[other].table = NULL;
+        if (table)
+            table->close(table);
+    }
+    for (size_t i = 0; i < sheet->extra_count; i++) {
+        free(sheet->extras[i].name);
+        if (sheet->extras[i].table)
+            sheet->extras[i].table->close(sheet->extras[i].table);
+    }
+    free(sheet->extras);
+    *sheet = (Sheet){0};
+}
+
+static const SheetSeries *series_of(const Table *table) {
+    return (const SheetSeries *)((const char *)table - offsetof(SheetSeries, table));
+}
+
+static void read_strand(Strand strand, uint64_t first, size_t count, double *values) {
+    if (strand.table)
+        strand.table->read(strand.table, first, count, &strand.column, 1, &values);
+    for (size_t i = 0; !strand.table && i < count; i++)
+        values[i] = NAN;
+}
+
+static void read_component(Strand strand, double unit, uint64_t first, size_t count,
+                           double *values) {
+    read_strand(strand, first, count, values);
+    const double scale = 1 / unit;
+    for (size_t i = 0; i < count; i++)
+        values[i] = MAX_OF(values[i] * scale, -values[i]);
+}
+
+static void read_alpha(const SheetSeries *series, uint64_t first, size_t count, double *values) {
+    const Strand *fields = series->sheet.fields;
+    read_component(fields[FIELD_ALPHA], series->units.alpha, first, count, values);
+    double shares[1024];
+    for (size_t done = 0; fields[FIELD_COLOR_ALPHA].table && done < count;) {
+        const size_t part = MIN_OF(count - done, COUNT_OF(shares));
+        read_component(fields[FIELD_COLOR_ALPHA], series->units.alpha, first + done, part, shares);
+        for (size_t i = 0; i < part; i++, done++)
+            if (!isnan(shares[i]))
+                values[done] = isnan(values[done]) ? shares[i] : values[done] * shares[i];
+    }
+}
+
+static Table *extra_table(const SheetSeries *series, size_t column) {
+    return series->sheet.extras[column - series->field_count].table;
+}
+
+static void read_rows(const Table *table, uint64_t first, size_t count, const size_t *columns,
+                      size_t column_count, double *const *values) {
+    const SheetSeries *series = series_of(table);
+    for (size_t i = 0; i < column_count; i++) {
+        if (columns[i] >= series->field_count) {
+            read_strand((Strand){extra_table(series, columns[i]), 0}, first, count, values[i]);
+            continue;
+        }
+        const Field field = series->fields[columns[i]];
+        if (field == FIELD_ALPHA)
+            read_alpha(series, first, count, values[i]);
+        else if (field >= FIELD_RED)
+            read_component(series->sheet.fields[field], series->units.rgb, first, count, values[i]);
+        else
+            read_strand(series->sheet.fields[field], first, count, values[i]);
+    }
+}
+
+static const char *const *labels(const Table *table, size_t column, size_t *count) {
+    const Table *extra = extra_table(series_of(table), column);
+    return extra->labels(extra, 0, count);
+}
+
+// The table is part of its series.
+static void leave_open(Table *table) {
+    (void)table;
+}
+
+static Table *make_table(Timeline *timeline, uint64_t frame, const bool *wanted, Error *error) {
+    (void)frame, (void)wanted, (void)error;
+    return &((SheetSeries *)timeline)->table;
+}
+
+static void close_series(Series *series) {
+    sheet_free(&((SheetSeries *)series)->sheet);
+    free(series);
+}
+
+static bool has_column(const Sheet *sheet, Field field) {
+    return field <= FIELD_Y || sheet->fields[field].table ||
+           (field == FIELD_ALPHA && sheet->fields[FIELD_COLOR_ALPHA].table);
+}
+
+Series *sheet_open(Sheet *sheet, ColorUnits units, const char *name, Error *error) {
+    static const char *const NAMES[FIELD_COLOR_ALPHA] = {"x", "y",   "z",     "vx",   "vy",
+                                                         "r", "red", "green", "blue", "alpha"};
+    SheetSeries *series = memory_zeroed(
+        1, sizeof *series + (FIELD_COUNT + sheet->extra_count) * sizeof(Column), error);
+    if (!series)
+        return NULL;
+    size_t count = 0;
+    for (Field field = 0; field < FIELD_COLOR_ALPHA; field++) {
+        series->fields[count] = field;
+        series->columns[count] = (Column){NAMES[field], COLUMN_NUMBER, role_of_name(NAMES[field])};
+        count += has_column(sheet, field);
+    }
+    series->field_count = count;
+    for (size_t i = 0; i < sheet->extra_count; i++)
+        series->columns[count++] =
+            (Column){sheet->extras[i].name, sheet->extras[i].type, ROLE_NONE};
+    series->table =
+        (Table){.rows = sheet->rows, .read = read_rows, .labels = labels, .close = leave_open};
+    series->timeline = (Timeline){
+        {.name = name, .schema = {"json", series->columns, count, true}, .close = close_series},
+        .make = make_table};
+    timeline_start(&series->timeline, 1);
+    series->units = units;
+    series->sheet = *sheet;
+    *sheet = (Sheet){0};
+    return &series->timeline.series;
+}
