@@ -16,6 +16,13 @@
 #define SHARED_INLINE static inline __attribute__((always_inline))
 #endif
 
+// Before a loop that seldom runs, and whose unrolled form would take a kernel's registers.
+#ifdef __CUDA_ARCH__
+#define KEEP_ROLLED _Pragma("unroll 1")
+#else
+#define KEEP_ROLLED
+#endif
+
 #define PRINTF_LIKE(format_index)                                                                  \
     __attribute__((format(printf, (format_index), (format_index) + 1)))
 #define MUST_CHECK __attribute__((warn_unused_result))

@@ -43,10 +43,14 @@ typedef struct {
     Lanes red, green, blue, alpha;
 } Levels;
 
+// Hard flat circles never need their inverse radius, and are spared the division.
+LANES_INLINE bool brush_differs_from_disc(Technique technique) {
+    return technique.edges == EDGES_SMOOTH || technique.shading == SHADING_SNOW;
+}
+
 LANES_INLINE Brush brush_make(Disc disc, Technique technique) {
     Brush brush = {disc.x, disc.y, disc.radius, disc.radius_rest};
-    const bool divides = technique.edges == EDGES_SMOOTH || technique.shading == SHADING_SNOW;
-    if (divides && disc.radius <= technique.giant_radius)
+    if (brush_differs_from_disc(technique) && disc.radius <= technique.giant_radius)
         brush.extra = 1.0F / MAX_OF(disc.radius, 0x1p-60F); // its square must stay finite
     return brush;
 }
@@ -80,6 +84,7 @@ LANES_INLINE Lanes giant_coverage(Lanes x, Lanes y, Brush brush, Edges edges) {
     lanes_store(ys, y);
     const double radius = (double)brush.radius + (double)brush.extra;
     const double slope = (double)(0.5F / brush.radius);
+    KEEP_ROLLED
     for (int lane = 0; lane < LANE_COUNT; lane++) {
         const double dx = (double)brush.x - (double)xs[lane];
         const double dy = (double)brush.y - (double)ys[lane];

@@ -4,41 +4,38 @@
 #include "kernels/cuda/stages.cuh"
 #include "kernels/cuda/warp.cuh"
 
-// The bins that a circle touches, with both ends included. A byte each, to fit one register.
+// The bins that a circle touches: a byte for each figure, to fit one register. Zero is no bins.
 struct BinBox {
     uint32_t packed;
 
-    __device__ static BinBox of(int left, int top, int right, int bottom) {
-        return {static_cast<uint32_t>(left | top << 8 | right << 16 | bottom << 24)};
+    __device__ static BinBox between(unsigned left, unsigned top, unsigned last_column,
+                                     unsigned last_row) {
+        return {left + (top << 8) + ((last_column - left + 1) << 16) +
+                ((last_row - top + 1) << 24)};
     }
-    // No columns and no rows, yet safe to pass to bit_span().
-    __device__ static BinBox none() {
-        return of(1, 1, 0, 0);
-    }
-    __device__ int left() const {
+    __device__ unsigned left() const {
         return packed & 0xFF;
     }
-    __device__ int top() const {
-        return packed >> 8 & 0xFF;
+    __device__ unsigned top() const {
+        return __byte_perm(packed, 0, 0x4441);
     }
-    __device__ int right() const {
-        return packed >> 16 & 0xFF;
+    __device__ unsigned width() const {
+        return __byte_perm(packed, 0, 0x4442);
     }
-    __device__ int bottom() const {
+    __device__ unsigned height() const {
         return packed >> 24;
     }
     __device__ uint32_t columns() const {
-        return bit_span(left(), right());
+        return bit_run(left(), width());
     }
     __device__ uint32_t rows() const {
-        return bit_span(top(), bottom());
-    }
-    __device__ uint32_t area() const {
-        return (right() - left() + 1) * (bottom() - top() + 1);
+        return bit_run(top(), height());
     }
     // The same in a grid of bins twice as wide and high.
     __device__ BinBox coarser() const {
-        return area() == 0 ? none() : BinBox{packed >> 1 & 0x7F7F7F7FU};
+        return packed == 0 ? *this
+                           : between(left() / 2, top() / 2, (left() + width() - 1) / 2,
+                                     (top() + height() - 1) / 2);
     }
 };
 
@@ -60,13 +57,11 @@ __device__ inline Disc load_disc_clamped(const Circles &circles, uint32_t index)
 __device__ inline BinBox bin_box(const SlabJob &job, uint32_t index, Disc disc, OpenBins open) {
     const PixelBox window = job.target.window;
     const PixelBox box = disc_box(&job.target.canvas, disc, window);
-    if (index >= job.circles.count || box_is_empty(box))
-        return BinBox::none();
-    const int left = (box.left - window.left) >> job.bins.column_shift;
-    const int right = (box.right - 1 - window.left) >> job.bins.column_shift;
-    const int top = (box.top - window.top) >> job.bins.row_shift;
-    const int bottom = (box.bottom - 1 - window.top) >> job.bins.row_shift;
-    const bool shows =
-        (bit_span(left, right) & open.columns) && (bit_span(top, bottom) & open.rows);
-    return shows ? BinBox::of(left, top, right, bottom) : BinBox::none();
+    const BinBox bins = BinBox::between((box.left - window.left) >> job.bins.column_shift,
+                                        (box.top - window.top) >> job.bins.row_shift,
+                                        (box.right - 1 - window.left) >> job.bins.column_shift,
+                                        (box.bottom - 1 - window.top) >> job.bins.row_shift);
+    const bool shows = index < job.circles.count && !box_is_empty(box) &&
+                       (bins.columns() & open.columns) && (bins.rows() & open.rows);
+    return shows ? bins : BinBox{0};
 }

@@ -6,8 +6,9 @@
 #include "kernels/cuda/stages.cuh"
 #include "kernels/cuda/warp.cuh"
 
-constexpr int SEGMENTS_PER_THREAD = 4;
-constexpr int STRETCH = SEGMENTS_PER_THREAD * SHADE_THREADS;
+constexpr int SEGMENTS_PER_THREAD = STRETCH / SHADE_THREADS;
+static_assert(SEGMENTS_PER_THREAD % 4 == 0 && MASK_THREADS / WARP % SEGMENTS_PER_THREAD == 0,
+              "a thread's words of a mask are whole 16-byte loads, all inside it or all outside");
 
 struct Candidates {
     alignas(16) uint32_t starts[STRETCH];   // how many circles come before each segment
@@ -19,38 +20,64 @@ struct BinPlace {
     int column, row;
 };
 
+struct Segments {
+    alignas(16) uint32_t contents[SEGMENTS_PER_THREAD];
+    alignas(16) uint32_t sizes[SEGMENTS_PER_THREAD];
+};
+
+__device__ inline void copy_segments(uint32_t *to, const uint32_t *from) {
+#pragma unroll
+    for (int i = 0; i < SEGMENTS_PER_THREAD / 4; i++)
+        reinterpret_cast<uint4 *>(to)[i] = reinterpret_cast<const uint4 *>(from)[i];
+}
+
+__device__ inline void load_list_segments(const Bins &bins, BinPlace bin, int first,
+                                          Segments &segments) {
+    const ListRange *ranges = &bins.ranges[bin.column * GRID + bin.row];
+#pragma unroll
+    for (int i = 0; i < SEGMENTS_PER_THREAD; i++) {
+        const ListRange range = first + i >= 0 ? ranges[(first + i) * BINS] : ListRange{};
+        segments.contents[i] = (first + i) * CHUNK_ENTRIES + range.first;
+        segments.sizes[i] = range.count;
+    }
+}
+
+__device__ inline void load_mask_segments(const Bins &bins, BinPlace bin, int first,
+                                          Segments &segments) {
+    alignas(16) uint32_t row[SEGMENTS_PER_THREAD];
+    copy_segments(segments.contents, &bins.lines[bin.column * bins.segment_count + first]);
+    copy_segments(row, &bins.lines[(GRID + bin.row) * bins.segment_count + first]);
+#pragma unroll
+    for (int i = 0; i < SEGMENTS_PER_THREAD; i++) {
+        segments.contents[i] &= row[i];
+        segments.sizes[i] = __popc(segments.contents[i]);
+    }
+}
+
 // Loads the stretch that begins at segment `first`, which may lie before segment 0, and returns
 // how many circles it has.
 __device__ inline uint32_t candidates_load(Candidates &candidates, const Bins &bins, BinPlace bin,
                                            int first) {
-    const int mine = first + static_cast<int>(threadIdx.x) * SEGMENTS_PER_THREAD;
-    uint32_t contents[SEGMENTS_PER_THREAD] = {}, sizes[SEGMENTS_PER_THREAD] = {};
-    if (bins.binning == Binning::LISTS) {
-#pragma unroll
-        for (int i = 0; i < SEGMENTS_PER_THREAD; i++) {
-            const int chunk = max(mine + i, 0);
-            const ListRange range = bins.ranges[chunk * BINS + bin.column * GRID + bin.row];
-            contents[i] = chunk * CHUNK_ENTRIES + range.first;
-            sizes[i] = mine + i >= 0 ? range.count : 0;
-        }
-    } else if (mine >= 0) {
-        const auto words = [&](int line) {
-            return *reinterpret_cast<const uint4 *>(&bins.lines[line * bins.segment_count + mine]);
-        };
-        const uint4 column = words(bin.column), row = words(GRID + bin.row);
-        contents[0] = column.x & row.x, contents[1] = column.y & row.y;
-        contents[2] = column.z & row.z, contents[3] = column.w & row.w;
-#pragma unroll
-        for (int i = 0; i < SEGMENTS_PER_THREAD; i++)
-            sizes[i] = __popc(contents[i]);
+    const int mine = static_cast<int>(threadIdx.x) * SEGMENTS_PER_THREAD;
+    Segments segments = {};
+    if (first + mine + SEGMENTS_PER_THREAD > 0) {
+        if (bins.binning == Binning::LISTS)
+            load_list_segments(bins, bin, first + mine, segments);
+        else
+            load_mask_segments(bins, bin, first + mine, segments);
     }
+    uint32_t size = 0;
+#pragma unroll
+    for (const uint32_t segment_size : segments.sizes)
+        size += segment_size;
+    const BlockScan scan = block_scan(size, candidates.warp_totals);
 
-    const uint32_t two = sizes[0] + sizes[1], three = two + sizes[2];
-    const BlockScan scan = block_scan(three + sizes[3], candidates.warp_totals);
-    reinterpret_cast<uint4 *>(candidates.starts)[threadIdx.x] = {
-        scan.before, scan.before + sizes[0], scan.before + two, scan.before + three};
-    reinterpret_cast<uint4 *>(candidates.contents)[threadIdx.x] = {contents[0], contents[1],
-                                                                   contents[2], contents[3]};
+    alignas(16) uint32_t starts[SEGMENTS_PER_THREAD] = {scan.before};
+#pragma unroll
+    for (int i = 1; i < SEGMENTS_PER_THREAD; i++)
+        starts[i] = starts[i - 1] + segments.sizes[i - 1];
+    copy_segments(&candidates.starts[mine], starts);
+    copy_segments(&candidates.contents[mine], segments.contents);
     __syncthreads();
     return scan.total;
 }
@@ -58,12 +85,15 @@ __device__ inline uint32_t candidates_load(Candidates &candidates, const Bins &b
 // The slab's index of the `k`-th circle in the stretch that begins at segment `first`.
 __device__ inline uint32_t candidates_find(const Candidates &candidates, const Bins &bins,
                                            int first, uint32_t k) {
-    const uint32_t *start = candidates.starts;
+    // Counting in bytes saves a multiplication at each step.
+    const char *starts = reinterpret_cast<const char *>(candidates.starts);
+    unsigned offset = 0;
 #pragma unroll
-    for (int step = STRETCH / 2; step > 0; step /= 2)
-        start += start[step] <= k ? step : 0;
-    const int segment = static_cast<int>(start - candidates.starts);
-    const uint32_t rank = k - *start, content = candidates.contents[segment];
+    for (unsigned step = sizeof candidates.starts / 2; step >= sizeof(uint32_t); step /= 2)
+        if (*reinterpret_cast<const uint32_t *>(starts + offset + step) <= k)
+            offset += step;
+    const int segment = static_cast<int>(offset / sizeof(uint32_t));
+    const uint32_t rank = k - candidates.starts[segment], content = candidates.contents[segment];
     if (bins.binning == Binning::LISTS)
         return (first + segment) * CHUNK + bins.entries[content + rank];
     return (first + segment) * WARP + bit_of_rank(content, static_cast<int>(rank));

@@ -7,8 +7,10 @@ namespace {
 
 struct Shared {
     Candidates candidates;
-    Batch batch;
-    TileBytes bytes;
+    union {
+        Batch batch;
+        TileBytes bytes;
+    };
 };
 
 __device__ PixelBox tile_box(PixelBox window) {
@@ -17,83 +19,72 @@ __device__ PixelBox tile_box(PixelBox window) {
     return {left, top, min(left + TILE, window.right), min(top + TILE, window.bottom)};
 }
 
-// A warp takes 8 x 4 quads: the squarer its patch, the more alike its lanes' work.
-__device__ Quad blank_quad(const Canvas &canvas, PixelBox tile) {
-    Quad quad;
-    quad.column = warp_index() % 2 * 8 + lane_index() % 8;
-    quad.row = warp_index() / 2 * 4 + lane_index() / 8;
-    const int column = tile.left + 2 * quad.column, row = tile.top + 2 * quad.row;
-    quad.x =
-        lanes_by_column(canvas_column_x(&canvas, column), canvas_column_x(&canvas, column + 1));
-    quad.y = lanes_by_row(canvas_row_y(&canvas, row), canvas_row_y(&canvas, row + 1));
+// A warp takes 16 x 16 pixels: the squarer its patch, the more alike its lanes' work.
+__device__ Cell blank_cell(const Canvas &canvas, PixelBox tile) {
+    constexpr unsigned ACROSS = CELL_COLUMNS / 2, DOWN = WARP / ACROSS;
+    Cell cell;
+    cell.column = threadIdx.x / WARP % 2 * ACROSS + threadIdx.x % ACROSS;
+    cell.row = threadIdx.x / WARP / 2 * DOWN + threadIdx.x % WARP / ACROSS;
+    const int left = tile.left + static_cast<int>(cell.column) * CELL_WIDTH;
+    const int top = tile.top + static_cast<int>(cell.row) * CELL_HEIGHT;
+    cell.x = each_pixel([&](int column, int) { return canvas_column_x(&canvas, left + column); });
+    cell.y = each_pixel([&](int, int row) { return canvas_row_y(&canvas, top + row); });
     // Pixels beyond the picture start closed, or they would hold their tile open for ever.
-    quad.pixels = pixels_blank();
-    quad.pixels.clear = lanes_by_column(column < tile.right, column + 1 < tile.right) *
-                        lanes_by_row(row < tile.bottom, row + 1 < tile.bottom);
-    return quad;
+    cell.pixels = pixels_blank();
+    cell.pixels.clear = each_pixel([&](int column, int row) {
+        return left + column < tile.right && top + row < tile.bottom ? 1.0F : 0.0F;
+    });
+    return cell;
 }
 
-// Stages candidates [end - BATCH, end) of the stretch that begins at `first_segment`, and tells
-// whether there is a giant among them.
+// Stages candidates [first, first + count) of the stretch that begins at `first_segment`, and
+// tells whether there is a giant among them.
 __device__ bool stage_batch(const SlabJob &job, Shared &shared, PixelBox tile, int first_segment,
-                            int end, Technique technique) {
-    constexpr int ROUNDS = BATCH / SHADE_THREADS;
-    const int slot = static_cast<int>(threadIdx.x), k = end - BATCH + slot;
-    Disc discs[ROUNDS] = {};
-    Color colors[ROUNDS] = {};
-#pragma unroll
-    for (int round = 0; round < ROUNDS; round++) {
-        if (k + round * SHADE_THREADS < 0)
-            continue;
-        uint32_t index = k + round * SHADE_THREADS;
-        if (job.bins.binning != Binning::NONE)
-            index = candidates_find(shared.candidates, job.bins, first_segment, index);
-        discs[round] = load_disc(job.circles, index);
-        colors[round] = load_color(job.circles, index);
+                            int first, int count, Technique technique) {
+    const int mine = static_cast<int>(threadIdx.x);
+#pragma unroll 1
+    for (int slot = mine; slot < count; slot += SHADE_THREADS) {
+        const uint32_t k = first + slot;
+        batch_fetch(shared.batch, slot, job.circles,
+                    job.bins.binning == Binning::NONE
+                        ? k
+                        : candidates_find(shared.candidates, job.bins, first_segment, k));
     }
+    batch_await_fetches();
     bool has_giant = false;
-#pragma unroll
-    for (int round = 0; round < ROUNDS; round++) {
-        const int offset = round * SHADE_THREADS;
-        has_giant |= discs[round].radius > technique.giant_radius;
-        if (__any_sync(ALL_LANES, k + offset >= 0))
-            batch_stage(shared.batch, slot + offset, k + offset >= 0, discs[round], colors[round],
-                        job.target.canvas, tile, technique);
-        else
-            batch_stage_nothing(shared.batch, slot + offset);
-    }
+#pragma unroll 1
+    for (int done = 0; done < count; done += SHADE_THREADS)
+        has_giant |= batch_stage(shared.batch, done + mine, done + mine < count, job.target.canvas,
+                                 tile, technique);
     return __syncthreads_or(has_giant);
-}
-
-// Apart, so that its double-precision arithmetic costs the usual loop no registers.
-__device__ __noinline__ Pixels paint_with_giants(const Batch &batch, Quad quad, Technique technique,
-                                                 Limits limits) {
-    return batch_paint(batch, quad, technique, limits);
 }
 
 enum class Outcome { UNTOUCHED, PAINTED, OPAQUE };
 
 __device__ Outcome paint_bin(const SlabJob &job, Shared &shared, PixelBox tile, BinPlace bin,
-                             Quad &quad, Technique technique) {
+                             Cell &cell, Technique technique) {
+    // A loop of its own keeps double-precision arithmetic out of the usual one.
     const Technique without_giants = {technique.edges, technique.shading, INFINITY};
-    Outcome outcome = Outcome::UNTOUCHED;
-    int first_segment = static_cast<int>(job.bins.segment_count);
+    int first_segment = static_cast<int>(job.bins.segment_count), batch_size = FIRST_BATCH;
     do {
         first_segment -= STRETCH;
-        int end = static_cast<int>(
+        int left = static_cast<int>(
             job.bins.binning == Binning::NONE
                 ? job.circles.count
                 : candidates_load(shared.candidates, job.bins, bin, first_segment));
-        for (; end > 0; end -= BATCH) {
-            quad.pixels = stage_batch(job, shared, tile, first_segment, end, technique)
-                              ? paint_with_giants(shared.batch, quad, technique, job.limits)
-                              : batch_paint(shared.batch, quad, without_giants, job.limits);
-            if (!__syncthreads_or(is_worth_painting(quad.pixels, job.limits)))
+        while (left > 0) {
+            const int count = min(left, batch_size);
+            left -= count;
+            batch_size = min(2 * batch_size, LARGEST_BATCH);
+            if (stage_batch(job, shared, tile, first_segment, left, count, technique))
+                batch_paint(shared.batch, count, cell, technique, job.limits);
+            else
+                batch_paint(shared.batch, count, cell, without_giants, job.limits);
+            if (!__syncthreads_or(is_worth_painting(cell.pixels, job.limits)))
                 return Outcome::OPAQUE;
-            outcome = Outcome::PAINTED;
         }
     } while (first_segment > 0);
-    return outcome;
+    return batch_size == FIRST_BATCH ? Outcome::UNTOUCHED : Outcome::PAINTED;
 }
 
 // Looks before it writes, because all open tiles would otherwise queue up on two words.
@@ -113,7 +104,7 @@ __global__ void __launch_bounds__(SHADE_THREADS, SHADE_BLOCKS_PER_SM) shade(cons
     const PixelBox tile = tile_box(target.window);
     const BinPlace bin = {static_cast<int>(blockIdx.x * TILE >> job.bins.column_shift),
                           static_cast<int>(blockIdx.y * TILE >> job.bins.row_shift)};
-    Quad quad = blank_quad(target.canvas, tile);
+    Cell cell = blank_cell(target.canvas, tile);
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
 #endif
@@ -122,19 +113,19 @@ __global__ void __launch_bounds__(SHADE_THREADS, SHADE_BLOCKS_PER_SM) shade(cons
     if (state == TileState::FINISHED)
         return;
     if (state == TileState::SAVED)
-        quad.pixels = tile_restore(progress, tile_index);
+        cell.pixels = tile_restore(progress, tile_index);
 
     const Outcome outcome =
-        paint_bin(job, shared, tile, bin, quad, {EDGES, SHADING, target.canvas.giant_radius});
+        paint_bin(job, shared, tile, bin, cell, {EDGES, SHADING, target.canvas.giant_radius});
 
     if (outcome == Outcome::OPAQUE || progress.is_last) {
         if (canvas_channels(&target.canvas) == 4)
-            tile_finish<4>(target, tile, quad, shared.bytes);
+            tile_finish<4>(target, tile, cell, shared.bytes);
         else
-            tile_finish<3>(target, tile, quad, shared.bytes);
+            tile_finish<3>(target, tile, cell, shared.bytes);
         state = TileState::FINISHED;
     } else if (outcome == Outcome::PAINTED) {
-        tile_save(progress, tile_index, quad.pixels);
+        tile_save(progress, tile_index, cell.pixels);
         state = TileState::SAVED;
     }
     if (threadIdx.x == 0 && !progress.is_last) {

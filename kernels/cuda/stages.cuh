@@ -50,7 +50,7 @@ enum class TileState : uint8_t { BLANK, SAVED, FINISHED };
 struct Progress {
     bool is_first, is_last;
     TileState *tile_states; // [tiles]
-    float4 *saved_pixels;   // [tiles][red, green, blue, clear][SHADE_THREADS]
+    float4 *saved_pixels;   // [tiles][TILE * TILE]
     const OpenBins *open_before;
     OpenBins *open_after; // cleared by the binning, filled in by the shader
 };

@@ -3,65 +3,81 @@
 
 #include "kernels/cuda/batch.cuh"
 
-__device__ inline float4 *saved_quad(const Progress &progress, unsigned tile_index) {
-    return progress.saved_pixels + size_t{tile_index} * 4 * SHADE_THREADS + threadIdx.x;
+__device__ inline float4 *saved_cell(const Progress &progress, unsigned tile_index) {
+    return progress.saved_pixels + size_t{tile_index} * TILE * TILE + threadIdx.x;
 }
 
 __device__ inline void tile_save(const Progress &progress, unsigned tile_index, Pixels pixels) {
-    float4 *saved = saved_quad(progress, tile_index);
-    const auto save = [&](int plane, Lanes lanes) {
-        saved[plane * SHADE_THREADS] = {lanes.at[0], lanes.at[1], lanes.at[2], lanes.at[3]};
+    float4 *saved = saved_cell(progress, tile_index);
+    const auto save_plane = [&](Lanes plane) {
+        for (int i = 0; i < LANE_COUNT; i += 4, saved += SHADE_THREADS)
+            *saved = {plane.at[i], plane.at[i + 1], plane.at[i + 2], plane.at[i + 3]};
     };
-    save(0, pixels.red), save(1, pixels.green), save(2, pixels.blue), save(3, pixels.clear);
+    save_plane(pixels.red), save_plane(pixels.green), save_plane(pixels.blue);
+    save_plane(pixels.clear);
 }
 
 __device__ inline Pixels tile_restore(const Progress &progress, unsigned tile_index) {
-    const float4 *saved = saved_quad(progress, tile_index);
-    const auto restore = [&](int plane) {
-        const float4 lanes = saved[plane * SHADE_THREADS];
-        return Lanes{{lanes.x, lanes.y, lanes.z, lanes.w}};
+    const float4 *saved = saved_cell(progress, tile_index);
+    const auto next_plane = [&] {
+        Lanes plane;
+        for (int i = 0; i < LANE_COUNT; i += 4, saved += SHADE_THREADS) {
+            const float4 four = *saved;
+            plane.at[i] = four.x, plane.at[i + 1] = four.y;
+            plane.at[i + 2] = four.z, plane.at[i + 3] = four.w;
+        }
+        return plane;
     };
-    return {restore(0), restore(1), restore(2), restore(3)};
+    return {next_plane(), next_plane(), next_plane(), next_plane()};
 }
 
-// Truncates a level into the low byte, at four times the rate of a conversion.
-__device__ inline uint32_t low_byte_level(float level) {
-    return __float_as_uint(__fadd_rz(level, 0x1p23F));
+// Adding 2^23 leaves a level's whole part in the low byte, at eight times a conversion's rate.
+__device__ inline uint32_t pack_levels(float a, float b, float c, float d) {
+    const auto low_byte = [](float level) { return __float_as_uint(__fadd_rz(level, 0x1p23F)); };
+    return __byte_perm(__byte_perm(low_byte(a), low_byte(b), 0x40),
+                       __byte_perm(low_byte(c), low_byte(d), 0x40), 0x5410);
 }
 
-__device__ inline uint16_t two_levels(float first, float second) {
-    return static_cast<uint16_t>(__byte_perm(low_byte_level(first), low_byte_level(second), 0x40));
+__device__ inline Pixels cell_background(const Canvas &canvas, int top) {
+    const auto at = [&](int row) { return background_of_row(&canvas, top + row); };
+    return {each_pixel([&](int, int row) { return at(row).red; }),
+            each_pixel([&](int, int row) { return at(row).green; }),
+            each_pixel([&](int, int row) { return at(row).blue; }),
+            each_pixel([&](int, int row) { return 1 - at(row).alpha; })};
 }
 
 using TileBytes = uint4[TILE * TILE * 4 / sizeof(uint4)];
 
 // Goes through shared memory, so that the picture is written in whole 16-byte pieces.
 template <int CHANNELS>
-__device__ inline void tile_finish(const Target &target, PixelBox tile, const Quad &quad,
+__device__ inline void tile_finish(const Target &target, PixelBox tile, const Cell &cell,
                                    TileBytes &bytes) {
-    const Color upper = background_of_row(&target.canvas, tile.top + 2 * quad.row);
-    const Color lower = background_of_row(&target.canvas, tile.top + 2 * quad.row + 1);
-    const Pixels background = {
-        lanes_by_row(upper.red, lower.red), lanes_by_row(upper.green, lower.green),
-        lanes_by_row(upper.blue, lower.blue), lanes_by_row(1 - upper.alpha, 1 - lower.alpha)};
-    const Levels levels = pixels_finish(quad.pixels, background, CHANNELS == 4);
+    static_assert(CELL_WIDTH == 4, "a row of a cell is one word for each channel");
+    const Pixels background =
+        cell_background(target.canvas, tile.top + static_cast<int>(cell.row) * CELL_HEIGHT);
+    const Levels levels = pixels_finish(cell.pixels, background, CHANNELS == 4);
     const Lanes channels[] = {levels.red, levels.green, levels.blue, levels.alpha};
-
 #pragma unroll
-    for (int row = 0; row < 2; row++) {
-        const auto byte = [&](int i) { return channels[i % CHANNELS].at[2 * row + i / CHANNELS]; };
-        uint16_t *pairs = reinterpret_cast<uint16_t *>(bytes) +
-                          ((2 * quad.row + row) * TILE_QUADS + quad.column) * CHANNELS;
+    for (int row = 0; row < CELL_HEIGHT; row++) {
+        const auto byte = [&](int i) {
+            return channels[i % CHANNELS].at[row * CELL_WIDTH + i / CHANNELS];
+        };
+        uint32_t *words = reinterpret_cast<uint32_t *>(bytes) +
+                          ((cell.row * CELL_HEIGHT + row) * CELL_COLUMNS + cell.column) * CHANNELS;
 #pragma unroll
-        for (int pair = 0; pair < CHANNELS; pair++)
-            pairs[pair] = two_levels(byte(2 * pair), byte(2 * pair + 1));
+        for (int i = 0; i < 4 * CHANNELS; i += 4)
+            words[i / 4] = pack_levels(byte(i), byte(i + 1), byte(i + 2), byte(i + 3));
     }
     __syncthreads();
 
-    constexpr unsigned PIECES_PER_ROW = TILE * CHANNELS / sizeof(uint4);
-    const unsigned row = threadIdx.x / PIECES_PER_ROW, piece = threadIdx.x % PIECES_PER_ROW;
-    if (row < TILE) {
-        uint8_t *out = target.pixels + size_t{blockIdx.y * TILE + row} * target.stride;
-        reinterpret_cast<uint4 *>(out)[blockIdx.x * PIECES_PER_ROW + piece] = bytes[threadIdx.x];
+    constexpr unsigned ROW_PIECES = TILE * CHANNELS / sizeof(uint4);
+    uint8_t *corner =
+        target.pixels + size_t{blockIdx.y * TILE} * target.stride + blockIdx.x * TILE * CHANNELS;
+#pragma unroll
+    for (unsigned first = 0; first < TILE * ROW_PIECES; first += SHADE_THREADS) {
+        const unsigned piece = first + threadIdx.x;
+        const unsigned offset = piece / ROW_PIECES * target.stride + piece % ROW_PIECES * 16;
+        if (piece < TILE * ROW_PIECES)
+            *reinterpret_cast<uint4 *>(corner + offset) = bytes[piece];
     }
 }

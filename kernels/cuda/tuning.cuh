@@ -5,16 +5,22 @@
 
 constexpr int WARP = 32;
 
-// A block shades a 32 x 32 tile, each thread a quad of 2 x 2 pixels. The tile's 16 columns and 16
-// rows of quads then fill one 32-bit mask, which is what the shader's culling is built on.
+// A block shades a 32 x 32 tile, and each thread a cell of it.
 constexpr int TILE_SHIFT = 5;
 constexpr int TILE = 1 << TILE_SHIFT;
-constexpr int TILE_QUADS = TILE / 2;
-constexpr int SHADE_THREADS = TILE_QUADS * TILE_QUADS;
-constexpr int SHADE_BLOCKS_PER_SM = 4;
+constexpr int CELL_WIDTH = 4;
+constexpr int CELL_HEIGHT = 2;
+constexpr int CELL_COLUMNS = TILE / CELL_WIDTH;
+constexpr int CELL_ROWS = TILE / CELL_HEIGHT;
+constexpr int SHADE_THREADS = CELL_COLUMNS * CELL_ROWS;
+constexpr int SHADE_BLOCKS_PER_SM = 6;
 
 // Circles staged in shared memory at a time.
-constexpr int BATCH = 512;
+constexpr int FIRST_BATCH = 128;
+constexpr int LARGEST_BATCH = 512;
+
+// Segments of a bin that a tile looks through at a time.
+constexpr int STRETCH = 1024;
 
 // Bins form a grid of at most 32 x 32, so a circle's columns and rows are each one word, and a
 // warp's lanes can each own a row. Past 1024 pixels a side, several tiles share a bin.
@@ -22,7 +28,7 @@ constexpr int GRID = WARP;
 constexpr int BINS = GRID * GRID;
 
 // Up to this many circles, every tile looks at all of them: that costs less than a second launch.
-constexpr unsigned MOST_UNBINNED = 2048;
+constexpr unsigned MOST_UNBINNED = 384;
 
 // Up to this many, bins are bit masks. Making them is nearly free, but each tile reads two bits of
 // every circle.

@@ -15,9 +15,11 @@ __device__ inline int warp_index() {
     return static_cast<int>(threadIdx.x / WARP);
 }
 
-// Bits `first` to `last`, both included.
-__device__ inline uint32_t bit_span(int first, int last) {
-    return (2U << last) - (1U << first);
+// `count` bits, from bit `first` up.
+__device__ inline uint32_t bit_run(unsigned first, unsigned count) {
+    uint32_t bits;
+    asm("bmsk.clamp.b32 %0, %1, %2;" : "=r"(bits) : "r"(first), "r"(count));
+    return bits;
 }
 
 // Clears the highest set bit, and returns its number.
@@ -38,17 +40,25 @@ __device__ inline int bit_of_rank(uint32_t bits, int rank) {
     return bit;
 }
 
+// The bits of `a` where `mask` is set, and of `b` elsewhere, in one instruction.
+__device__ inline uint32_t bit_select(uint32_t mask, uint32_t a, uint32_t b) {
+    uint32_t result;
+    asm("lop3.b32 %0, %1, %2, %3, 0xCA;" : "=r"(result) : "r"(mask), "r"(a), "r"(b));
+    return result;
+}
+
 // Transposes the 32 x 32 matrix of bits whose rows the lanes hold: bit j of lane i's result is bit
 // i of lane j's argument. Each step swaps the off-diagonal blocks of one size.
 __device__ inline uint32_t warp_transpose(uint32_t row) {
-    uint32_t low_blocks = 0x0000FFFFU;
+    const int lane = lane_index();
+    row = __byte_perm(row, __shfl_xor_sync(ALL_LANES, row, 16), lane & 16 ? 0x3276 : 0x5410);
+    row = __byte_perm(row, __shfl_xor_sync(ALL_LANES, row, 8), lane & 8 ? 0x3715 : 0x6240);
+    uint32_t low_blocks = 0x0F0F0F0FU;
 #pragma unroll
-    for (int size = WARP / 2; size > 0; size /= 2, low_blocks ^= low_blocks << size) {
-        const bool is_upper = (lane_index() & size) != 0;
+    for (int size = 4; size > 0; size /= 2, low_blocks ^= low_blocks << size) {
         const uint32_t other = __shfl_xor_sync(ALL_LANES, row, size);
-        const uint32_t moved = __funnelshift_l(other, other, is_upper ? WARP - size : size);
-        const uint32_t kept = is_upper ? ~low_blocks : low_blocks;
-        row = (row & kept) | (moved & ~kept);
+        const uint32_t moved = __funnelshift_l(other, other, lane & size ? WARP - size : size);
+        row = bit_select(lane & size ? ~low_blocks : low_blocks, row, moved);
     }
     return row;
 }

@@ -1,9 +1,11 @@
-// Lanes for shade.h (see kernels/core/lanes_scalar.h): the 2 x 2 pixels of one thread, in reading
-// order. The compiler shares the work that a row's or a column's two pixels have in common.
+// Lanes for shade.h (see kernels/core/lanes_scalar.h): the cell of pixels that one thread paints,
+// in reading order. The compiler shares the work that a row's or a column's pixels have in common.
 #pragma once
 
+#include "kernels/cuda/tuning.cuh"
+
 #define LANES_INLINE static __device__ __forceinline__
-enum { LANE_COUNT = 4 };
+enum { LANE_COUNT = CELL_WIDTH * CELL_HEIGHT };
 
 struct Lanes {
     float at[LANE_COUNT];
@@ -15,19 +17,21 @@ struct LaneMask {
 
 template <typename Result = Lanes, typename Operation>
 LANES_INLINE Result each_lane(Operation operation) {
-    return {{operation(0), operation(1), operation(2), operation(3)}};
+    Result result;
+#pragma unroll
+    for (int i = 0; i < LANE_COUNT; i++)
+        result.at[i] = operation(i);
+    return result;
+}
+
+// `operation` takes a column and a row within the cell.
+template <typename Operation>
+LANES_INLINE Lanes each_pixel(Operation operation) {
+    return each_lane([&](int i) { return operation(i % CELL_WIDTH, i / CELL_WIDTH); });
 }
 
 LANES_INLINE Lanes lanes_all(float value) {
-    return {{value, value, value, value}};
-}
-
-LANES_INLINE Lanes lanes_by_column(float left, float right) {
-    return {{left, right, left, right}};
-}
-
-LANES_INLINE Lanes lanes_by_row(float upper, float lower) {
-    return {{upper, upper, lower, lower}};
+    return each_lane([&](int) { return value; });
 }
 
 LANES_INLINE Lanes lanes_load(const float *values) {
@@ -83,6 +87,12 @@ LANES_INLINE Lanes lanes_keep(LaneMask mask, Lanes a) {
     return each_lane([&](int i) { return mask.at[i] ? a.at[i] : 0.0F; });
 }
 
+// For values that are not negative, which order as their bits do. Integers can be compared three
+// at a time.
 LANES_INLINE float lanes_largest(Lanes a) {
-    return fmaxf(fmaxf(a.at[0], a.at[1]), fmaxf(a.at[2], a.at[3]));
+    int largest = __float_as_int(a.at[0]);
+#pragma unroll
+    for (int i = 1; i < LANE_COUNT; i++)
+        largest = max(largest, __float_as_int(a.at[i]));
+    return __int_as_float(largest);
 }
