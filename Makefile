@@ -11,6 +11,7 @@ endif
 CFLAGS ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
 
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
@@ -18,7 +19,6 @@ endif
 
 find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))
 quote = '$(subst ','\'',$(1))'
-SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 show = $(if $(V)$(SILENT),,@printf '  %-5s %s\n' '$(1)' '$(2)';)
 # Replaces the target only when $(1) prints something new, so that what depends on it is spared.
 update = @mkdir -p $(@D) && $(1) | cmp -s - $@ || $(1) >$@
