@@ -121,3 +121,14 @@ bool color_parse_next(const char **list, Color *color, Error *error) {
     *list = text[length] == ',' ? text + length + 1 : NULL;
     return color_parse(text, length, color, error);
 }
+
+ColorText color_text(Color color) {
+    const float parts[] = {color.red, color.green, color.blue, color.alpha};
+    ColorText result = {"#"};
+    for (size_t i = 0; i < (color.alpha < 1 ? 4U : 3U); i++) {
+        const unsigned level = (unsigned)lroundf(float_clamp(parts[i], 0, 1) * 255);
+        result.text[1 + 2 * i] = "0123456789abcdef"[level / 16];
+        result.text[2 + 2 * i] = "0123456789abcdef"[level % 16];
+    }
+    return result;
+}

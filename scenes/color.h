@@ -27,3 +27,9 @@ Color color_mix(Color from, Color to, float share);
 
 // Roughly how light it looks, from 0 to 1.
 float color_lightness(Color color);
+
+// #rrggbb, or #rrggbbaa where it is not opaque.
+typedef struct {
+    char text[sizeof "#rrggbbaa"];
+} ColorText;
+ColorText color_text(Color color);

@@ -4,8 +4,8 @@
 #include "scenes/mapping/mapper.h"
 
 typedef struct {
-    Plan plan;     // settled
-    Legend legend; // for PAINT_CATEGORY
+    Binding binding; // settled
+    Legend legend;   // for PAINT_CATEGORY
 } LayerDescription;
 
 // The layers and the look are those of the first frame.

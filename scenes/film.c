@@ -225,10 +225,11 @@ static bool describe_layers(const Film *film, Description *description, Error *e
     description->layers = memory_zeroed(reel->track_count, sizeof *description->layers, error);
     for (size_t i = 0; description->layers && i < reel->track_count; i++) {
         LayerDescription *layer = &description->layers[i];
-        layer->plan =
+        layer->binding =
             look_settle_layer(&description->look, reel, survey, i, film->request.reporter);
-        if (layer->plan.paint == PAINT_CATEGORY &&
-            !legend_open(&layer->legend, &layer->plan.style, survey_categories(survey, i), error))
+        if (layer->binding.paint == PAINT_CATEGORY &&
+            !legend_open(&layer->legend, &layer->binding.style, survey_categories(survey, i),
+                         error))
             return false;
     }
     return description->layers != NULL;

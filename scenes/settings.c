@@ -81,16 +81,23 @@ PARSER(parse_view) {
 }
 
 // The choices are those of the help text, in the order of their enum.
-PARSER(parse_choice) {
+static ChoiceText choice_of(const Setting *setting, unsigned value) {
     const char *choice = setting->info.argument;
-    for (unsigned index = 0; *choice; index++) {
-        const size_t length = strcspn(choice, "|");
-        if (strlen(text) == length && strncasecmp(text, choice, length) == 0) {
-            memcpy(field, &index, sizeof index);
+    for (; value > 0 && *choice; value--) {
+        choice += strcspn(choice, "|");
+        choice += *choice == '|';
+    }
+    ChoiceText result = {""};
+    memcpy(result.text, choice, strcspn(choice, "|"));
+    return result;
+}
+
+PARSER(parse_choice) {
+    for (unsigned value = 0; choice_of(setting, value).text[0]; value++)
+        if (strcasecmp(text, choice_of(setting, value).text) == 0) {
+            memcpy(field, &value, sizeof value);
             return true;
         }
-        choice += length + (choice[length] == '|');
-    }
     return false;
 }
 
@@ -243,6 +250,10 @@ _Static_assert(sizeof(Blend) == sizeof(unsigned), "parse_choice() writes enums a
 
 const SettingInfo *setting_info(SettingId id) {
     return &SETTINGS[id].info;
+}
+
+ChoiceText setting_choice(SettingId id, unsigned value) {
+    return choice_of(&SETTINGS[id], value);
 }
 
 SettingId setting_of_key(const char *key) {

@@ -130,6 +130,12 @@ const SettingInfo *setting_info(SettingId id);
 // SETTING_COUNT where there is no such scene-file key.
 SettingId setting_of_key(const char *key);
 
+// The word for one value of a setting that has choices, or "" past the last.
+typedef struct {
+    char text[16];
+} ChoiceText;
+ChoiceText setting_choice(SettingId id, unsigned value);
+
 static inline bool style_has(const Style *style, SettingId id) {
     return (style->given >> id & 1) != 0;
 }

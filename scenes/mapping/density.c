@@ -90,7 +90,7 @@ static void draw_circle(Splat *splat, Disc disc, float alpha, Shading shading) {
 }
 
 // Sizes the grid, and returns how many circles to draw on it.
-static double plan_splat(Splat *splat, double total) {
+static double size_splat(Splat *splat, double total) {
     const Canvas *canvas = &splat->frame->canvas;
     const double pixels = (double)canvas->width * canvas->height;
     const double affordable = sqrt(MOST_STROKES / fmax(total * splat->area, 1));
@@ -138,7 +138,7 @@ bool ink_sample_add(InkSample *sample, const Frame *frame, Error *error) {
     if (splat.inked == 0)
         return true;
     splat.area /= piloted;
-    const double wanted = fmin(ceil(plan_splat(&splat, total) / RUN) * RUN, total);
+    const double wanted = fmin(ceil(size_splat(&splat, total) / RUN) * RUN, total);
     splat.weight = splat.shrink[0] * splat.shrink[1] * total / wanted;
     splat.cells =
         memory_zeroed((size_t)splat.grid.width * splat.grid.height, sizeof(double), error);

@@ -15,7 +15,8 @@ static Background default_background(const Reel *reel) {
     const Blend blend = reel->settings.blend;
     if (blend == BLEND_ADD)
         return (Background){black, black};
-    const bool snows = reel->track_count > 0 && reel->tracks[0].plan.style.shading == SHADING_SNOW;
+    const bool snows =
+        reel->track_count > 0 && reel->tracks[0].binding.style.shading == SHADING_SNOW;
     return snows && blend == BLEND_OVER ? (Background){sky, haze} : (Background){WHITE, WHITE};
 }
 
@@ -81,43 +82,44 @@ static bool is_bytes(Magnitude magnitude) {
     return !magnitude.has_fraction && magnitude.largest > COLOR_COMPONENT_MAX;
 }
 
-static double settle_rgb_max(const Plan *plan, Magnitude rgb, const Reporter *reporter) {
+static double settle_rgb_max(const Binding *binding, Magnitude rgb, const Reporter *reporter) {
     const double full = is_bytes(rgb) ? 255 : 1;
     if (rgb.largest > MAX_OF(full, COLOR_COMPONENT_MAX))
         report_notice(reporter, NOTICE_WARNING,
                       "%s: red, green and blue reach %s but are read as 0 to %.0f; --rgb-max sets "
                       "their full value",
-                      plan->series->name, number_text(rgb.largest).text, full);
+                      binding->series->name, number_text(rgb.largest).text, full);
     return full;
 }
 
-static void settle_alpha_max(Plan *plan, Magnitude alpha, const Reporter *reporter) {
-    plan->style.alpha_max = is_bytes(alpha) ? 255 : 1;
-    if (alpha.largest <= MAX_OF(plan->style.alpha_max, COLOR_COMPONENT_MAX))
+static void settle_alpha_max(Binding *binding, Magnitude alpha, const Reporter *reporter) {
+    binding->style.alpha_max = is_bytes(alpha) ? 255 : 1;
+    if (alpha.largest <= MAX_OF(binding->style.alpha_max, COLOR_COMPONENT_MAX))
         return;
-    const ColumnLabel label = column_label(&plan->series->schema, plan->columns[CHANNEL_ALPHA]);
-    const bool was_asked = style_has(&plan->style, SETTING_ALPHA_BY);
-    report_notice(reporter, NOTICE_NOTE, "%s: column %s reaches %s, %s", plan->series->name,
+    const ColumnLabel label =
+        column_label(&binding->series->schema, binding->columns[CHANNEL_ALPHA]);
+    const bool was_asked = style_has(&binding->style, SETTING_ALPHA_BY);
+    report_notice(reporter, NOTICE_NOTE, "%s: column %s reaches %s, %s", binding->series->name,
                   label.text, number_text(alpha.largest).text,
                   was_asked ? "which is drawn opaque (--alpha-max sets another value)"
                             : "so it is not taken for opacity");
     if (was_asked)
-        plan->style.alpha_max = alpha.largest;
+        binding->style.alpha_max = alpha.largest;
     else // an angle or a coefficient, most likely
-        plan->columns[CHANNEL_ALPHA] = NO_COLUMN;
+        binding->columns[CHANNEL_ALPHA] = NO_COLUMN;
 }
 
-static void settle_ranges(Plan *plan, const LayerSurvey *layer, const Reporter *reporter) {
-    Style *style = &plan->style;
+static void settle_ranges(Binding *binding, const LayerSurvey *layer, const Reporter *reporter) {
+    Style *style = &binding->style;
     const Tally *tally = &layer->tally;
     if (!style_has(style, SETTING_RADIUS_DOMAIN))
         style->radius_domain = interval_is_empty(tally->radius) ? (Interval){0, 1} : tally->radius;
     if (!style_has(style, SETTING_RGB_MAX))
-        style->rgb_max = plan->is_authored ? 1 : settle_rgb_max(plan, tally->rgb, reporter);
+        style->rgb_max = binding->is_authored ? 1 : settle_rgb_max(binding, tally->rgb, reporter);
     if (!style_has(style, SETTING_ALPHA_MAX)) {
         style->alpha_max = 1;
-        if (plan_has(plan, CHANNEL_ALPHA))
-            settle_alpha_max(plan, tally->alpha, reporter);
+        if (binding_has(binding, CHANNEL_ALPHA))
+            settle_alpha_max(binding, tally->alpha, reporter);
     }
     if (style_has(style, SETTING_COLOR_RANGE))
         return;
@@ -129,10 +131,10 @@ static void settle_ranges(Plan *plan, const LayerSurvey *layer, const Reporter *
             range_of_interval(scale == SCALE_LOG ? tally->positive_value : tally->value, scale);
 }
 
-Plan look_settle_layer(const Look *look, const Reel *reel, const Survey *survey, size_t layer,
-                       const Reporter *reporter) {
-    Plan plan = reel->tracks[layer].plan;
-    Style *style = &plan.style;
+Binding look_settle_layer(const Look *look, const Reel *reel, const Survey *survey, size_t layer,
+                          const Reporter *reporter) {
+    Binding binding = reel->tracks[layer].binding;
+    Style *style = &binding.style;
     const bool snows = style->shading == SHADING_SNOW;
     if (!style_has(style, SETTING_RADIUS))
         style->radius = (Length){look->default_radius, true};
@@ -141,6 +143,7 @@ Plan look_settle_layer(const Look *look, const Reel *reel, const Survey *survey,
     if (!style_has(style, SETTING_ALPHA))
         style->alpha = snows ? SNOW_ALPHA : 1;
     const LayerSurvey unseen = {.tally = tally_empty()};
-    settle_ranges(&plan, layer < survey->layer_count ? &survey->layers[layer] : &unseen, reporter);
-    return plan;
+    settle_ranges(&binding, layer < survey->layer_count ? &survey->layers[layer] : &unseen,
+                  reporter);
+    return binding;
 }

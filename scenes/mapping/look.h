@@ -13,7 +13,7 @@ typedef struct {
 // `survey` may be empty where the reel does not need one.
 Look look_settle(const Reel *reel, const Survey *survey);
 
-// A layer's plan, in whose style every field that drawing reads holds its value, given or not.
+// A layer's binding, in whose style every field that drawing reads holds its value, given or not.
 // Doubtful choices are told to `reporter`.
-Plan look_settle_layer(const Look *look, const Reel *reel, const Survey *survey, size_t layer,
-                       const Reporter *reporter);
+Binding look_settle_layer(const Look *look, const Reel *reel, const Survey *survey, size_t layer,
+                          const Reporter *reporter);

@@ -14,22 +14,28 @@ bool legend_open(Legend *legend, const Style *style, const Categories *found, Er
         if (!categories_parse(&legend->listed, style->categories, error))
             return false;
     }
-    legend->colors = memory_zeroed(legend->categories->count, sizeof(Color), error);
-    if (legend->colors)
-        colormap_categories(style_has(style, SETTING_COLORMAP) ? &style->colormap : NULL,
-                            legend->colors, legend->categories->count);
-    return legend->colors != NULL;
+    const size_t count = legend->categories->count;
+    legend->names = memory_zeroed(count, sizeof *legend->names, error);
+    legend->colors = legend->names ? memory_zeroed(count, sizeof(Color), error) : NULL;
+    if (!legend->colors)
+        return false;
+    for (size_t i = 0; i < count; i++)
+        legend->names[legend->categories->items[i].place] = legend->categories->items[i].name;
+    colormap_categories(style_has(style, SETTING_COLORMAP) ? &style->colormap : NULL,
+                        legend->colors, count);
+    return true;
 }
 
 void legend_close(Legend *legend) {
     categories_free(&legend->listed);
+    free(legend->names);
     free(legend->colors);
 }
 
 // With no legend, the labels are themselves colours.
 static bool paint_labels(Mapper *mapper, const Legend *legend, Error *error) {
     const char *const *labels = mapper->table->labels(
-        mapper->table, mapper->plan.columns[CHANNEL_COLOR], &mapper->palette_size);
+        mapper->table, mapper->binding.columns[CHANNEL_COLOR], &mapper->palette_size);
     mapper->palette = memory_zeroed(mapper->palette_size, sizeof(Color), error);
     for (size_t i = 0; mapper->palette && i < mapper->palette_size; i++) {
         Color *color = &mapper->palette[i];
@@ -37,7 +43,7 @@ static bool paint_labels(Mapper *mapper, const Legend *legend, Error *error) {
             const Category *category = categories_find(legend->categories, labels[i]);
             *color = category ? legend->colors[category->place] : MISSING_COLOR;
         } else if (!color_parse(labels[i], strlen(labels[i]), color, NULL)) {
-            *color = mapper->plan.style.color;
+            *color = mapper->binding.style.color;
         }
     }
     return mapper->palette != NULL;
@@ -57,19 +63,19 @@ static bool paint_numbers(Mapper *mapper, const Legend *legend, Error *error) {
     return mapper->palette != NULL;
 }
 
-bool mapper_open(Mapper *mapper, const Look *look, const Plan *plan, const Table *table,
+bool mapper_open(Mapper *mapper, const Look *look, const Binding *binding, const Table *table,
                  const Categories *found, Error *error) {
-    *mapper = (Mapper){.look = look, .plan = *plan, .table = table};
-    if (plan->paint == PAINT_SCALE) {
+    *mapper = (Mapper){.look = look, .binding = *binding, .table = table};
+    if (binding->paint == PAINT_SCALE) {
         mapper->scale = memory_zeroed(1, sizeof(Scale), error);
-        return mapper->scale && scale_make(mapper->scale, &plan->style, error);
+        return mapper->scale && scale_make(mapper->scale, &binding->style, error);
     }
-    if (plan->paint != PAINT_CATEGORY)
-        return plan->paint != PAINT_NAMED || paint_labels(mapper, NULL, error);
+    if (binding->paint != PAINT_CATEGORY)
+        return binding->paint != PAINT_NAMED || paint_labels(mapper, NULL, error);
     const bool is_text =
-        plan->series->schema.columns[plan->columns[CHANNEL_COLOR]].type == COLUMN_TEXT;
+        binding->series->schema.columns[binding->columns[CHANNEL_COLOR]].type == COLUMN_TEXT;
     Legend legend;
-    const bool painted = legend_open(&legend, &plan->style, found, error) &&
+    const bool painted = legend_open(&legend, &binding->style, found, error) &&
                          (is_text ? paint_labels : paint_numbers)(mapper, &legend, error);
     legend_close(&legend);
     return painted;
@@ -97,22 +103,22 @@ static void map_by_area(const Style *style, double unit, double *values, size_t 
 
 // Leaves radii in canvas units. One that cannot be drawn stays NaN, infinite or negative.
 static void map_radii(const Mapper *mapper, double *radii, size_t count) {
-    const Plan *plan = &mapper->plan;
-    const Style *style = &plan->style;
+    const Binding *binding = &mapper->binding;
+    const Style *style = &binding->style;
     const double pixel = canvas_units_per_pixel(&mapper->look->canvas);
     const double unit = fabs(mapper->look->viewport.scale[0]), least = style->min_radius * pixel;
-    const double constant = MIN_OF(style->radius.value * plan_radius_scale(plan) *
+    const double constant = MIN_OF(style->radius.value * binding_radius_scale(binding) *
                                        (style->radius.in_pixels ? pixel : unit),
                                    DBL_MAX);
-    if (!plan_has(plan, CHANNEL_RADIUS)) {
+    if (!binding_has(binding, CHANNEL_RADIUS)) {
         for (size_t i = 0; i < count; i++)
             radii[i] = MAX_OF(constant, least);
         return;
     }
-    if (plan_maps_radius(plan))
-        map_by_area(style, pixel * plan_radius_scale(plan), radii, count);
-    const double factor = plan_maps_radius(plan) ? 1 : plan->radius_factor * unit;
-    const double missing = plan->is_authored ? constant : (double)NAN;
+    if (binding_maps_radius(binding))
+        map_by_area(style, pixel * binding_radius_scale(binding), radii, count);
+    const double factor = binding_maps_radius(binding) ? 1 : binding->radius_factor * unit;
+    const double missing = binding->is_authored ? constant : (double)NAN;
     for (size_t i = 0; i < count; i++) {
         const double radius = isnan(radii[i]) ? missing : radii[i] * factor;
         radii[i] = radius >= 0 && radius < least ? least : radius;
@@ -134,9 +140,10 @@ static inline float part_of(double value, double unit, float missing, float most
     return float_clamp(isnan(part) ? missing : part, 0, most);
 }
 
-static void paint_rgb(const Plan *plan, const Block *block, size_t count, Color *restrict colors) {
-    const Color missing = plan->is_authored ? plan->style.color : MISSING_COLOR;
-    const double unit = 1 / plan->style.rgb_max;
+static void paint_rgb(const Binding *binding, const Block *block, size_t count,
+                      Color *restrict colors) {
+    const Color missing = binding->is_authored ? binding->style.color : MISSING_COLOR;
+    const double unit = 1 / binding->style.rgb_max;
     const double *red = block->values[CHANNEL_RED], *green = block->values[CHANNEL_GREEN];
     const double *blue = block->values[CHANNEL_BLUE];
     for (size_t i = 0; i < count; i++)
@@ -157,7 +164,7 @@ static void search_bounds(const double *bounds, size_t bound_count, const double
 }
 
 static void paint_scale(const Mapper *mapper, const double *values, size_t count, Color *colors) {
-    const Style *style = &mapper->plan.style;
+    const Style *style = &mapper->binding.style;
     const Scale *scale = mapper->scale;
     const bool is_log = style->color_scale == SCALE_LOG;
     uint32_t levels[BLOCK_ROWS];
@@ -191,11 +198,11 @@ static void paint_palette(const Mapper *mapper, const double *values, size_t cou
                                                        : MISSING_COLOR;
 }
 
-static void apply_alpha(const Plan *plan, const Block *block, size_t count,
+static void apply_alpha(const Binding *binding, const Block *block, size_t count,
                         Color *restrict colors) {
-    const Style *style = &plan->style;
+    const Style *style = &binding->style;
     float all = (float)style->alpha;
-    if (plan_has(plan, CHANNEL_ALPHA)) {
+    if (binding_has(binding, CHANNEL_ALPHA)) {
         // A file's own alpha stands in place of the style's, and --alpha-by is scaled by it.
         const bool was_asked = style_has(style, SETTING_ALPHA_BY);
         const float missing = was_asked ? 1 : all;
@@ -204,7 +211,7 @@ static void apply_alpha(const Plan *plan, const Block *block, size_t count,
             colors[i].alpha *= part_of(block->values[CHANNEL_ALPHA][i], unit, missing, 1);
         all = was_asked ? all : 1;
     }
-    if (plan_has(plan, CHANNEL_DEPTH)) {
+    if (binding_has(binding, CHANNEL_DEPTH)) {
         for (size_t i = 0; i < count; i++) {
             const float depth = (float)block->values[CHANNEL_DEPTH][i];
             colors[i].alpha *=
@@ -217,19 +224,19 @@ static void apply_alpha(const Plan *plan, const Block *block, size_t count,
 }
 
 static void paint(const Mapper *mapper, const Block *block, size_t count, Color *colors) {
-    const Plan *plan = &mapper->plan;
-    if (plan->paint == PAINT_SOLID) {
-        const Color color = plan->style.color;
+    const Binding *binding = &mapper->binding;
+    if (binding->paint == PAINT_SOLID) {
+        const Color color = binding->style.color;
         for (size_t i = 0; i < count; i++)
             colors[i] = color;
-    } else if (plan->paint == PAINT_RGB) {
-        paint_rgb(plan, block, count, colors);
-    } else if (plan->paint == PAINT_SCALE) {
+    } else if (binding->paint == PAINT_RGB) {
+        paint_rgb(binding, block, count, colors);
+    } else if (binding->paint == PAINT_SCALE) {
         paint_scale(mapper, block->values[CHANNEL_COLOR], count, colors);
     } else {
         paint_palette(mapper, block->values[CHANNEL_COLOR], count, colors);
     }
-    apply_alpha(plan, block, count, colors);
+    apply_alpha(binding, block, count, colors);
 }
 
 void mapper_read(const void *source, uint64_t first, size_t count, Disc *discs, Color *colors) {
@@ -237,7 +244,7 @@ void mapper_read(const void *source, uint64_t first, size_t count, Disc *discs, 
     Block block;
     for (size_t done = 0; done < count; done += BLOCK_ROWS) {
         const size_t rows = MIN_OF(count - done, BLOCK_ROWS);
-        plan_read(&mapper->plan, mapper->table, first + done, rows, &block);
+        binding_read(&mapper->binding, mapper->table, first + done, rows, &block);
         map_radii(mapper, block.values[CHANNEL_RADIUS], rows);
         place_discs(mapper->look, &block, rows, discs + done);
         paint(mapper, &block, rows, colors + done);

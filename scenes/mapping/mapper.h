@@ -9,7 +9,7 @@
 
 typedef struct {
     const Look *look;
-    Plan plan; // settled
+    Binding binding; // settled
     const Table *table;
     Scale *scale;    // for PAINT_SCALE
     Color *palette;  // for each label of a text column, or each of `numbers`
@@ -18,17 +18,18 @@ typedef struct {
 } Mapper;
 
 // Zeroed, it is closed. Close it whether or not this succeeds. `found` are the surveyed categories.
-bool mapper_open(Mapper *mapper, const Look *look, const Plan *plan, const Table *table,
+bool mapper_open(Mapper *mapper, const Look *look, const Binding *binding, const Table *table,
                  const Categories *found, Error *error) MUST_CHECK;
 void mapper_close(Mapper *mapper);
 
 // A LayerRead whose source is a Mapper. A row that cannot be drawn covers nothing.
 void mapper_read(const void *source, uint64_t first, size_t count, Disc *discs, Color *colors);
 
-// A layer's categories, those listed or else those found, with the colour of each place.
+// A layer's categories, those listed or else those found, with the name and colour of each place.
 typedef struct {
     Categories listed;
     const Categories *categories;
+    const char **names;
     Color *colors;
 } Legend;
 

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef struct {
     const Ordered *ordered;
-    const Plan *plan;
+    const Binding *binding;
     uint64_t salt;
     const double *ranks; // of a text column's labels
 } Keys;
@@ -83,16 +83,16 @@ static void copy_rows(void *context, size_t task, unsigned worker) {
                  ordered->copied, ordered->copy_count, values);
 }
 
-static bool copy_columns(Ordered *ordered, const Plan *plan, Pool *pool, Error *error) {
+static bool copy_columns(Ordered *ordered, const Binding *binding, Pool *pool, Error *error) {
     const uint64_t rows = ordered->source->rows;
     size_t count = 0;
     for (size_t i = 0; i < MAX_COPIES; i++) {
-        const size_t column = i == 0 ? plan->order_column : plan->columns[i - 1];
+        const size_t column = i == 0 ? binding->order_column : binding->columns[i - 1];
         bool is_new = column != NO_COLUMN;
         for (size_t j = 0; j < count; j++)
             is_new = is_new && ordered->copied[j] != column;
         if (is_new &&
-            (plan->is_authored || (count + 1) * rows * sizeof(double) <= COPY_LIMIT_BYTES))
+            (binding->is_authored || (count + 1) * rows * sizeof(double) <= COPY_LIMIT_BYTES))
             ordered->copied[count++] = column;
     }
     if (count == 0)
@@ -115,17 +115,17 @@ static uint64_t key_of_number(double number) {
 
 static void read_keys(const void *source, const uint32_t *rows, size_t count, uint64_t *keys) {
     const Keys *from = source;
-    const Plan *plan = from->plan;
+    const Binding *binding = from->binding;
     double values[SORT_BATCH];
-    if (plan->order_column != NO_COLUMN)
-        gather(from->ordered, rows, count, plan->order_column, values);
+    if (binding->order_column != NO_COLUMN)
+        gather(from->ordered, rows, count, binding->order_column, values);
     for (size_t i = 0; i < count; i++) {
-        double value = plan->order_column != NO_COLUMN ? values[i] : rows[i];
+        double value = binding->order_column != NO_COLUMN ? values[i] : rows[i];
         if (from->ranks && !isnan(value))
             value = from->ranks[(size_t)value];
-        const uint64_t key = key_of_number(plan->order == ORDER_FALLING ? -value : value);
+        const uint64_t key = key_of_number(binding->order == ORDER_FALLING ? -value : value);
         keys[i] = isnan(value) ? 0 : key;
-        if (plan->order == ORDER_SHUFFLE)
+        if (binding->order == ORDER_SHUFFLE)
             keys[i] = scramble(keys[i] ^ from->salt) >> 20; // fewer bits, fewer passes
     }
 }
@@ -143,26 +143,26 @@ static double *rank_labels(const Table *table, size_t column, Error *error) {
     return ranks;
 }
 
-static bool sort_table(Ordered *ordered, const Plan *plan, uint32_t seed, Pool *pool,
+static bool sort_table(Ordered *ordered, const Binding *binding, uint32_t seed, Pool *pool,
                        Error *error) {
     const Table *table = ordered->source;
     double *ranks = NULL;
-    if (plan->order_column != NO_COLUMN &&
-        plan->series->schema.columns[plan->order_column].type == COLUMN_TEXT &&
-        !(ranks = rank_labels(table, plan->order_column, error)))
+    if (binding->order_column != NO_COLUMN &&
+        binding->series->schema.columns[binding->order_column].type == COLUMN_TEXT &&
+        !(ranks = rank_labels(table, binding->order_column, error)))
         return false;
     // Seeds 0 and 1 are one stream, as they are for generators.
-    const Keys keys = {ordered, plan, scramble(MAX_OF(seed, 1)), ranks};
+    const Keys keys = {ordered, binding, scramble(MAX_OF(seed, 1)), ranks};
     const bool sorted =
         sort_rows(read_keys, &keys, (uint32_t)table->rows, pool, &ordered->rows, error);
     free(ranks);
     return sorted;
 }
 
-bool order_rows(const Plan *plan, const Table *table, uint32_t seed, Pool *pool, Table **ordered,
-                Error *error) {
+bool order_rows(const Binding *binding, const Table *table, uint32_t seed, Pool *pool,
+                Table **ordered, Error *error) {
     *ordered = NULL;
-    if (plan->order == ORDER_INPUT || table->rows < 2)
+    if (binding->order == ORDER_INPUT || table->rows < 2)
         return true;
     Ordered *made = memory_zeroed(1, sizeof *made, error);
     if (!made)
@@ -173,7 +173,7 @@ bool order_rows(const Plan *plan, const Table *table, uint32_t seed, Pool *pool,
                           .close = ordered_close};
     made->source = table;
     const bool sorted =
-        copy_columns(made, plan, pool, error) && sort_table(made, plan, seed, pool, error);
+        copy_columns(made, binding, pool, error) && sort_table(made, binding, seed, pool, error);
     if (sorted && made->rows)
         *ordered = &made->table;
     else

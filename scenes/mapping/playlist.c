@@ -70,7 +70,7 @@ bool playlist_open(Playlist *playlist, const FilmRequest *request, Error *error)
         playlist->has_pipe = playlist->has_pipe || is_pipe(request->inputs[i]);
     playlist->input_starts = memory_zeroed(request->input_count + 1, sizeof(uint64_t), error);
     if (!playlist->input_starts || !start_input(playlist, 0, error) ||
-        !reel_plan(playlist->reel, &playlist->guess, error))
+        !reel_bind(playlist->reel, &playlist->guess, error))
         return false;
     return playlist->has_pipe || playlist->reel->length == UNKNOWN_LENGTH ||
            look_past_reel(playlist, error);
@@ -104,12 +104,12 @@ static bool seek(Playlist *playlist, uint64_t frame, bool loads, Error *error) {
         Reel *reel = playlist->reel;
         const uint64_t within = frame - playlist->reel_start;
         // Guessing the columns reads the first frame, to which a pipe could not come back.
-        if (loads && playlist->has_pipe && !reel_plan(reel, &playlist->guess, error))
+        if (loads && playlist->has_pipe && !reel_bind(reel, &playlist->guess, error))
             return false;
         if (!reel_pass(reel, within, error))
             return false;
         if (loads && within < reel->length &&
-            !(reel_plan(reel, &playlist->guess, error) && reel_load(reel, within, error)))
+            !(reel_bind(reel, &playlist->guess, error) && reel_load(reel, within, error)))
             return false;
         if (within < reel->length)
             return true;

@@ -16,7 +16,7 @@ typedef struct {
     Guess guess;
 } Playlist;
 
-// Opens and plans the first document. Close the playlist whether or not this succeeds.
+// Opens and binds the first document. Close the playlist whether or not this succeeds.
 bool playlist_open(Playlist *playlist, const FilmRequest *request, Error *error) MUST_CHECK;
 void playlist_close(Playlist *playlist);
 

@@ -6,18 +6,18 @@
 #include "kernels/core/memory.h"
 #include "scenes/mapping/order.h"
 
-Sheet *sheet_retain(Sheet *sheet) {
-    sheet->users++;
-    return sheet;
+Cel *cel_retain(Cel *cel) {
+    cel->users++;
+    return cel;
 }
 
-void sheet_release(Sheet *sheet) {
-    if (!sheet || --sheet->users > 0)
+void cel_release(Cel *cel) {
+    if (!cel || --cel->users > 0)
         return;
-    if (sheet->ordered)
-        sheet->ordered->close(sheet->ordered);
-    sheet->table->close(sheet->table);
-    free(sheet);
+    if (cel->ordered)
+        cel->ordered->close(cel->ordered);
+    cel->table->close(cel->table);
+    free(cel);
 }
 
 Reel *reel_retain(Reel *reel) {
@@ -29,7 +29,7 @@ void reel_release(Reel *reel) {
     if (!reel || --reel->users > 0)
         return;
     for (size_t i = 0; i < reel->track_count; i++) {
-        sheet_release(reel->tracks[i].sheet);
+        cel_release(reel->tracks[i].cel);
         free(reel->tracks[i].wanted);
     }
     document_close(reel->document);
@@ -76,9 +76,9 @@ static bool track_pass(Track *track, uint64_t frame, Error *error) {
     return true;
 }
 
-// Finding that the series ends before `frame` leaves the sheet alone.
+// Finding that the series ends before `frame` leaves the cel alone.
 static bool track_load(Track *track, uint64_t frame, Error *error) {
-    if (frame >= track->length || (track->sheet && track->sheet_frame == frame))
+    if (frame >= track->length || (track->cel && track->cel_frame == frame))
         return true;
     if (frame < track->position) {
         if (!track->series->rewind(track->series, error))
@@ -95,50 +95,51 @@ static bool track_load(Track *track, uint64_t frame, Error *error) {
         return true;
     }
     track->position++;
-    Sheet *sheet = memory_zeroed(1, sizeof *sheet, error);
-    if (!sheet) {
+    Cel *cel = memory_zeroed(1, sizeof *cel, error);
+    if (!cel) {
         table->close(table);
         return false;
     }
-    sheet->users = 1;
-    sheet->table = table;
-    sheet_release(track->sheet);
-    track->sheet = sheet;
-    track->sheet_frame = frame;
+    cel->users = 1;
+    cel->table = table;
+    cel_release(track->cel);
+    track->cel = cel;
+    track->cel_frame = frame;
     return true;
 }
 
 static bool guess_coordinates(const Reel *reel, Track *track, Guess *guess, Error *error) {
-    const Coordinates *candidates = &track->plan.coordinates;
+    const Coordinates *candidates = &track->binding.coordinates;
     if (!reel->document->is_scene &&
         memcmp(&guess->candidates, candidates, sizeof *candidates) == 0)
         return true;
     *guess = (Guess){*candidates, *candidates};
     return track_load(track, 0, error) &&
-           coordinates_from_rows(track->series, track->sheet ? track->sheet->table : NULL,
+           coordinates_from_rows(track->series, track->cel ? track->cel->table : NULL,
                                  reel->request->reporter, &guess->chosen, error);
 }
 
-static bool track_plan(const Reel *reel, Track *track, const Coordinates *chosen, Error *error) {
-    if (!plan_make(&track->plan, reel->document, &reel->document->layers[track - reel->tracks],
-                   reel->request->overrides, chosen, error))
+static bool track_bind(const Reel *reel, Track *track, const Coordinates *chosen, Error *error) {
+    if (!binding_make(&track->binding, reel->document,
+                      &reel->document->layers[track - reel->tracks], reel->request->overrides,
+                      chosen, error))
         return false;
-    plan_mark_wanted(&track->plan, track->wanted);
+    binding_mark_wanted(&track->binding, track->wanted);
     return true;
 }
 
-bool reel_plan(Reel *reel, Guess *guess, Error *error) {
-    for (size_t i = 0; !reel->is_planned && i < reel->track_count; i++) {
+bool reel_bind(Reel *reel, Guess *guess, Error *error) {
+    for (size_t i = 0; !reel->is_bound && i < reel->track_count; i++) {
         Track *track = &reel->tracks[i];
         track->wanted = memory_zeroed(track->series->schema.column_count, sizeof(bool), error);
-        if (!track->wanted || !track_plan(reel, track, NULL, error))
+        if (!track->wanted || !track_bind(reel, track, NULL, error))
             return false;
-        if (track->plan.coordinates.candidate_count > 0 &&
+        if (track->binding.coordinates.candidate_count > 0 &&
             !(guess_coordinates(reel, track, guess, error) &&
-              track_plan(reel, track, &guess->chosen, error)))
+              track_bind(reel, track, &guess->chosen, error)))
             return false;
     }
-    reel->is_planned = true;
+    reel->is_bound = true;
     return true;
 }
 
@@ -154,11 +155,11 @@ bool reel_pass(Reel *reel, uint64_t frame, Error *error) {
 bool reel_load(Reel *reel, uint64_t frame, Error *error) {
     for (size_t i = 0; i < reel->track_count; i++) {
         Track *track = &reel->tracks[i];
-        const Coordinates chosen = track->plan.coordinates;
+        const Coordinates chosen = track->binding.coordinates;
         // The first table may show that a column of numbers is really text.
-        const bool replans = !track->sheet && !track->plan.is_authored;
+        const bool rebinds = !track->cel && !track->binding.is_authored;
         if (!track_load(track, frame, error) ||
-            (replans && !track_plan(reel, track, &chosen, error)))
+            (rebinds && !track_bind(reel, track, &chosen, error)))
             return false;
     }
     update_length(reel);
@@ -168,7 +169,7 @@ bool reel_load(Reel *reel, uint64_t frame, Error *error) {
         // A layer that has ended goes on showing its last frame.
         if (frame >= track->length && !track_load(track, track->length - 1, error))
             return false;
-        circles += track->sheet ? MIN_OF(track->sheet->table->rows, FRAME_MAX_CIRCLES + 1) : 0;
+        circles += track->cel ? MIN_OF(track->cel->table->rows, FRAME_MAX_CIRCLES + 1) : 0;
     }
     if (circles > FRAME_MAX_CIRCLES)
         return error_set(error, "%s: a frame has more circles than the limit of 4 billion",
@@ -177,10 +178,10 @@ bool reel_load(Reel *reel, uint64_t frame, Error *error) {
 }
 
 const Table *reel_ordered_table(Reel *reel, Track *track, Error *error) {
-    Sheet *sheet = track->sheet;
-    if (!sheet->is_ordered && !order_rows(&track->plan, sheet->table, reel->settings.seed,
-                                          reel->request->pool, &sheet->ordered, error))
+    Cel *cel = track->cel;
+    if (!cel->is_ordered && !order_rows(&track->binding, cel->table, reel->settings.seed,
+                                        reel->request->pool, &cel->ordered, error))
         return NULL;
-    sheet->is_ordered = true;
-    return sheet->ordered ? sheet->ordered : sheet->table;
+    cel->is_ordered = true;
+    return cel->ordered ? cel->ordered : cel->table;
 }

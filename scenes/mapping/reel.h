@@ -1,30 +1,30 @@
-// An open document: the plan of each layer, and the tables of the frame that it stands at.
+// An open document: the binding of each layer, and the tables of the frame that it stands at.
 #pragma once
 
 #include <stdatomic.h>
 
 #include "scenes/film.h"
-#include "scenes/mapping/plan.h"
+#include "scenes/mapping/binding.h"
 
 #define UNKNOWN_LENGTH UINT64_MAX
 
 typedef struct Reel Reel;
 
-// One frame of one layer, shared by the shots that show it.
+// One frame of one layer, as in animation, shared by the shots that show it.
 typedef struct {
     atomic_uint users;
     Table *table;
     Table *ordered;  // NULL where the table is in painting order, or until `is_ordered`
     bool is_ordered; // only the film's own thread touches these flags
     bool is_checked; // its skipped rows have been counted
-} Sheet;
+} Cel;
 
 typedef struct {
     Series *series;
-    Plan plan;
+    Binding binding;
     bool *wanted;
-    Sheet *sheet; // NULL for a series without frames
-    uint64_t sheet_frame;
+    Cel *cel; // NULL for a series without frames
+    uint64_t cel_frame;
     uint64_t position; // the frame that the series would give next
     uint64_t length;
 } Track;
@@ -35,7 +35,7 @@ struct Reel {
     Document *document;
     Settings settings; // the document's, with the options on top
     uint64_t length;
-    bool is_planned;
+    bool is_bound;
     size_t track_count;
     Track tracks[];
 };
@@ -48,21 +48,21 @@ typedef struct {
 // Takes over the document, even if it fails. Reads no rows.
 Reel *reel_open(Document *document, const FilmRequest *request, Error *error) MUST_CHECK;
 
-// Makes the plans, once. It reads the first frame only if it must guess the coordinates.
-bool reel_plan(Reel *reel, Guess *guess, Error *error) MUST_CHECK;
+// Makes the bindings, once. It reads the first frame only if it must guess the coordinates.
+bool reel_bind(Reel *reel, Guess *guess, Error *error) MUST_CHECK;
 
 // Passes over the frames before `frame`. If the reel ends first, its length becomes known.
 bool reel_pass(Reel *reel, uint64_t frame, Error *error) MUST_CHECK;
 
-// Gives each track of a planned reel its sheet for `frame`. If the reel ends first, its length
-// becomes known and the sheets stay as they were.
+// Gives each track of a bound reel its cel for `frame`. If the reel ends first, its length
+// becomes known and the cels stay as they were.
 bool reel_load(Reel *reel, uint64_t frame, Error *error) MUST_CHECK;
 
 // A track's rows in painting order.
 const Table *reel_ordered_table(Reel *reel, Track *track, Error *error) MUST_CHECK;
 
-// Any thread may release. A sheet must be released before its reel.
+// Any thread may release. A cel must be released before its reel.
 Reel *reel_retain(Reel *reel);
 void reel_release(Reel *reel);
-Sheet *sheet_retain(Sheet *sheet);
-void sheet_release(Sheet *sheet);
+Cel *cel_retain(Cel *cel);
+void cel_release(Cel *cel);

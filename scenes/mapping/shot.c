@@ -13,17 +13,17 @@ const Categories *survey_categories(const Survey *survey, size_t layer) {
 
 static bool add_layer(Shot *shot, const Survey *survey, size_t index, Error *error) {
     Track *track = &shot->reel->tracks[index];
-    if (!track->sheet || track->sheet->table->rows == 0)
+    if (!track->cel || track->cel->table->rows == 0)
         return true;
     ShotLayer *source = &shot->sources[index];
-    source->sheet = sheet_retain(track->sheet);
+    source->cel = cel_retain(track->cel);
     const Table *table = reel_ordered_table(shot->reel, track, error);
-    const Plan plan = look_settle_layer(&shot->look, shot->reel, survey, index, NULL);
-    if (!table || !mapper_open(&source->mapper, &shot->look, &plan, table,
+    const Binding binding = look_settle_layer(&shot->look, shot->reel, survey, index, NULL);
+    if (!table || !mapper_open(&source->mapper, &shot->look, &binding, table,
                                survey_categories(survey, index), error))
         return false;
     shot->layers[shot->frame.layer_count] =
-        (Layer){frame_circle_count(&shot->frame), table->rows, plan.style.shading, mapper_read,
+        (Layer){frame_circle_count(&shot->frame), table->rows, binding.style.shading, mapper_read,
                 &source->mapper};
     shot->frame.layer_count++;
     return true;
@@ -55,7 +55,7 @@ void shot_close(Shot *shot) {
         return;
     for (size_t i = 0; i < shot->reel->track_count; i++) {
         mapper_close(&shot->sources[i].mapper);
-        sheet_release(shot->sources[i].sheet);
+        cel_release(shot->sources[i].cel);
     }
     reel_release(shot->reel);
     free(shot->layers);
@@ -64,7 +64,7 @@ void shot_close(Shot *shot) {
 }
 
 Style reel_density_style(const Reel *reel, const ColorRange *sampled) {
-    Style style = reel->track_count > 0 ? reel->tracks[0].plan.style : reel->settings.style;
+    Style style = reel->track_count > 0 ? reel->tracks[0].binding.style : reel->settings.style;
     style.color_scale = density_scale(&style);
     if (!style_has(&style, SETTING_COLOR_RANGE))
         style.color_range = *sampled;
@@ -142,7 +142,7 @@ static void advise_on_color(const Shot *shot, const Reporter *reporter) {
     }
     bool maps = false;
     for (size_t i = 0; i < shot->reel->track_count; i++)
-        maps |= style_has(&shot->reel->tracks[i].plan.style, SETTING_COLOR_BY);
+        maps |= style_has(&shot->reel->tracks[i].binding.style, SETTING_COLOR_BY);
     for (SettingId id = SETTING_COLORMAP; !maps && id <= SETTING_CATEGORIES; id++)
         if (style_has(options, id))
             report_notice(reporter, NOTICE_WARNING,

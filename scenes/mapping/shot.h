@@ -4,7 +4,7 @@
 #include "scenes/mapping/mapper.h"
 
 typedef struct {
-    Sheet *sheet;
+    Cel *cel;
     Mapper mapper;
 } ShotLayer;
 
@@ -17,7 +17,7 @@ struct Shot {
     ShotLayer sources[]; // one for each of the reel's tracks
 };
 
-// The shot keeps the reel and its sheets, and needs nothing more of the survey.
+// The shot keeps the reel and its cels, and needs nothing more of the survey.
 Shot *shot_open(Reel *reel, const Survey *survey, Error *error) MUST_CHECK;
 
 // Gives a `density` frame its map. `sampled` serves where the settings give no range.

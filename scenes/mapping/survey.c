@@ -26,40 +26,41 @@ void survey_free(Survey *survey) {
     *survey = survey_empty();
 }
 
-static bool needs_ranges(const Plan *plan) {
-    const Style *style = &plan->style;
-    return (plan->paint == PAINT_SCALE && !style_has(style, SETTING_COLOR_RANGE)) ||
-           (plan->paint == PAINT_CATEGORY && !style_has(style, SETTING_CATEGORIES)) ||
-           (plan_maps_radius(plan) && !style_has(style, SETTING_RADIUS_DOMAIN)) ||
-           (plan->paint == PAINT_RGB && !plan->is_authored && !style_has(style, SETTING_RGB_MAX)) ||
-           (plan_has(plan, CHANNEL_ALPHA) && !style_has(style, SETTING_ALPHA_MAX) &&
-            (!plan->is_authored || style_has(style, SETTING_ALPHA_BY)));
+static bool needs_ranges(const Binding *binding) {
+    const Style *style = &binding->style;
+    return (binding->paint == PAINT_SCALE && !style_has(style, SETTING_COLOR_RANGE)) ||
+           (binding->paint == PAINT_CATEGORY && !style_has(style, SETTING_CATEGORIES)) ||
+           (binding_maps_radius(binding) && !style_has(style, SETTING_RADIUS_DOMAIN)) ||
+           (binding->paint == PAINT_RGB && !binding->is_authored &&
+            !style_has(style, SETTING_RGB_MAX)) ||
+           (binding_has(binding, CHANNEL_ALPHA) && !style_has(style, SETTING_ALPHA_MAX) &&
+            (!binding->is_authored || style_has(style, SETTING_ALPHA_BY)));
 }
 
-static bool takes_default_radius(const Plan *plan) {
-    return !plan_has(plan, CHANNEL_RADIUS) && !style_has(&plan->style, SETTING_RADIUS);
+static bool takes_default_radius(const Binding *binding) {
+    return !binding_has(binding, CHANNEL_RADIUS) && !style_has(&binding->style, SETTING_RADIUS);
 }
 
 bool survey_is_needed(const Reel *reel) {
     bool is_needed = view_follows_data(reel);
     for (size_t i = 0; i < reel->track_count; i++)
-        is_needed |=
-            needs_ranges(&reel->tracks[i].plan) || takes_default_radius(&reel->tracks[i].plan);
+        is_needed |= needs_ranges(&reel->tracks[i].binding) ||
+                     takes_default_radius(&reel->tracks[i].binding);
     return is_needed;
 }
 
 bool survey_needs_later_frames(const Survey *survey, const Reel *reel) {
     bool is_needed = survey->measures_all || view_follows_data(reel);
     for (size_t i = 0; i < reel->track_count; i++)
-        is_needed |=
-            reel->document->layers[i].timing == LAYER_DATA || needs_ranges(&reel->tracks[i].plan);
+        is_needed |= reel->document->layers[i].timing == LAYER_DATA ||
+                     needs_ranges(&reel->tracks[i].binding);
     return is_needed || reel->length == UNKNOWN_LENGTH;
 }
 
-static void describe_skipped_row(const Plan *plan, const Table *table, uint64_t row,
+static void describe_skipped_row(const Binding *binding, const Table *table, uint64_t row,
                                  Skipped *skipped) {
     Block block;
-    plan_read(plan, table, row, 1, &block);
+    binding_read(binding, table, row, 1, &block);
     Channel faulty = CHANNEL_X;
     while (faulty < CHANNEL_RADIUS && isfinite(block.values[faulty][0]))
         faulty++;
@@ -68,19 +69,19 @@ static void describe_skipped_row(const Plan *plan, const Table *table, uint64_t 
     (void)snprintf(
         skipped->first, sizeof skipped->first, "%s %" PRIu64 " of %.300s, where column %s %s",
         table->line_of_row ? "line" : "row",
-        table->line_of_row ? table->line_of_row(table, row) : row + 1, plan->series->name,
-        column_label(&plan->series->schema, plan->columns[faulty]).text,
+        table->line_of_row ? table->line_of_row(table, row) : row + 1, binding->series->name,
+        column_label(&binding->series->schema, binding->columns[faulty]).text,
         isnan(value) ? "holds no number" : fault);
 }
 
 static bool tally_track(const Reel *reel, const Track *track, Tally *tally, Skipped *skipped,
                         Error *error) {
-    const Table *table = track->sheet->table;
-    if (!tally_table(&track->plan, table, reel->request->pool, tally, error))
+    const Table *table = track->cel->table;
+    if (!tally_table(&track->binding, table, reel->request->pool, tally, error))
         return false;
-    track->sheet->is_checked = true;
+    track->cel->is_checked = true;
     if (tally->skipped > 0 && skipped->count == 0)
-        describe_skipped_row(&track->plan, table, tally->first_skipped, skipped);
+        describe_skipped_row(&track->binding, table, tally->first_skipped, skipped);
     skipped->count += tally->skipped;
     if (tally->skipped > 0 && reel->request->strict)
         return error_set(error, "cannot draw %s; mend the row, or leave out --strict to skip it",
@@ -92,9 +93,9 @@ bool skipped_add(Skipped *skipped, const Reel *reel, Error *error) {
     for (size_t i = 0; i < reel->track_count; i++) {
         const Track *track = &reel->tracks[i];
         // A motion moves the same rows in every frame.
-        const bool repeats = reel->document->layers[i].timing == LAYER_MOVING && track->sheet_frame;
+        const bool repeats = reel->document->layers[i].timing == LAYER_MOVING && track->cel_frame;
         Tally tally;
-        if (track->sheet && !track->sheet->is_checked && !track->plan.is_authored && !repeats &&
+        if (track->cel && !track->cel->is_checked && !track->binding.is_authored && !repeats &&
             !tally_track(reel, track, &tally, skipped, error))
             return false;
     }
@@ -111,7 +112,8 @@ void skipped_report(Skipped *skipped, const Reporter *reporter) {
 }
 
 // Takes one row from each `sample_stride` of all frames, and thins out the sample when it is full.
-static bool sample_values(LayerSurvey *layer, const Plan *plan, const Table *table, Error *error) {
+static bool sample_values(LayerSurvey *layer, const Binding *binding, const Table *table,
+                          Error *error) {
     if (!layer->sample && !(layer->sample = memory_bulk(SAMPLE_CAPACITY, sizeof(double), error)))
         return false;
     const uint64_t start = layer->sample_rows;
@@ -128,7 +130,7 @@ static bool sample_values(LayerSurvey *layer, const Plan *plan, const Table *tab
         if (row < start || row >= layer->sample_rows || layer->sample_count == SAMPLE_CAPACITY)
             continue;
         double *value = &layer->sample[layer->sample_count];
-        table->read(table, row - start, 1, &plan->columns[CHANNEL_COLOR], 1, &value);
+        table->read(table, row - start, 1, &binding->columns[CHANNEL_COLOR], 1, &value);
         layer->sample_count += isfinite(*value) != 0;
     }
     return true;
@@ -148,10 +150,10 @@ static bool insert_distinct(double *known, size_t *count, double value) {
     return true;
 }
 
-static bool collect_categories(Categories *categories, const Plan *plan, const Table *table,
+static bool collect_categories(Categories *categories, const Binding *binding, const Table *table,
                                Error *error) {
-    const Schema *schema = &plan->series->schema;
-    const size_t column = plan->columns[CHANNEL_COLOR];
+    const Schema *schema = &binding->series->schema;
+    const size_t column = binding->columns[CHANNEL_COLOR];
     size_t count = 0;
     if (schema->columns[column].type == COLUMN_TEXT) {
         const char *const *labels = table->labels(table, column, &count);
@@ -166,22 +168,22 @@ static bool collect_categories(Categories *categories, const Plan *plan, const T
                 return error_set(error,
                                  "%s: column %s has more different numbers than the limit of %d "
                                  "categories; try --color-scale equalize",
-                                 plan->series->name, column_label(schema, column).text,
+                                 binding->series->name, column_label(schema, column).text,
                                  MAX_NUMBERED_CATEGORIES);
     }
     return categories_add_values(categories, known, count, error);
 }
 
-static void extend_bounds(Survey *survey, const Plan *plan, const Tally *tally) {
-    const Style *style = &plan->style;
-    const double scale = plan_radius_scale(plan);
+static void extend_bounds(Survey *survey, const Binding *binding, const Tally *tally) {
+    const Style *style = &binding->style;
+    const double scale = binding_radius_scale(binding);
     double pixels = style->min_radius * style_has(style, SETTING_MIN_RADIUS), radius = 0;
-    if (plan_maps_radius(plan))
+    if (binding_maps_radius(binding))
         pixels = fmax(pixels, fmax(style->radius_range.low, style->radius_range.high) * scale);
-    else if (plan_has(plan, CHANNEL_RADIUS))
+    else if (binding_has(binding, CHANNEL_RADIUS))
         survey->largest_radius =
-            fmax(survey->largest_radius, tally->radius.high * plan->radius_factor);
-    if (!plan_has(plan, CHANNEL_RADIUS) || tally->lacks_radius) {
+            fmax(survey->largest_radius, tally->radius.high * binding->radius_factor);
+    if (!binding_has(binding, CHANNEL_RADIUS) || tally->lacks_radius) {
         if (!style_has(style, SETTING_RADIUS))
             survey->default_radius_scale = fmax(survey->default_radius_scale, scale);
         else if (style->radius.in_pixels)
@@ -200,9 +202,10 @@ static void extend_bounds(Survey *survey, const Plan *plan, const Tally *tally) 
     }
 }
 
-static void extend_box(Survey *survey, const Plan *plan, const Table *table) {
-    for (int axis = 0; table->has_box && plan_has(plan, CHANNEL_X) && axis < 2; axis++) {
-        const ColumnRole role = plan->series->schema.columns[plan->columns[CHANNEL_X + axis]].role;
+static void extend_box(Survey *survey, const Binding *binding, const Table *table) {
+    for (int axis = 0; table->has_box && binding_has(binding, CHANNEL_X) && axis < 2; axis++) {
+        const ColumnRole role =
+            binding->series->schema.columns[binding->columns[CHANNEL_X + axis]].role;
         if (role >= ROLE_X && role <= ROLE_Z)
             interval_include(&survey->box[axis], (Interval){table->box_low[role - ROLE_X],
                                                             table->box_high[role - ROLE_X]});
@@ -211,22 +214,22 @@ static void extend_box(Survey *survey, const Plan *plan, const Table *table) {
 
 static bool survey_track(Survey *survey, const Reel *reel, size_t index, Error *error) {
     const Track *track = &reel->tracks[index];
-    const Plan *plan = &track->plan;
-    const Table *table = track->sheet->table;
+    const Binding *binding = &track->binding;
+    const Table *table = track->cel->table;
     LayerSurvey *layer = &survey->layers[index];
-    extend_box(survey, plan, table);
-    if (plan->is_authored && !survey->measures_all && !view_follows_data(reel) &&
-        !needs_ranges(plan))
+    extend_box(survey, binding, table);
+    if (binding->is_authored && !survey->measures_all && !view_follows_data(reel) &&
+        !needs_ranges(binding))
         return true;
     Tally tally;
     if (!tally_track(reel, track, &tally, &survey->skipped, error))
         return false;
     tally_merge(&layer->tally, &tally);
-    extend_bounds(survey, plan, &tally);
-    if (plan->paint == PAINT_CATEGORY && !style_has(&plan->style, SETTING_CATEGORIES))
-        return collect_categories(&layer->categories, plan, table, error);
-    if (plan->paint == PAINT_SCALE && plan->style.color_scale == SCALE_EQUALIZE)
-        return sample_values(layer, plan, table, error);
+    extend_bounds(survey, binding, &tally);
+    if (binding->paint == PAINT_CATEGORY && !style_has(&binding->style, SETTING_CATEGORIES))
+        return collect_categories(&layer->categories, binding, table, error);
+    if (binding->paint == PAINT_SCALE && binding->style.color_scale == SCALE_EQUALIZE)
+        return sample_values(layer, binding, table, error);
     return true;
 }
 
@@ -240,8 +243,8 @@ bool survey_add(Survey *survey, const Reel *reel, uint64_t frame, Error *error) 
     uint64_t rows = 0;
     for (size_t i = 0; i < reel->track_count; i++) {
         const Track *track = &reel->tracks[i];
-        rows += track->sheet ? track->sheet->table->rows : 0;
-        if (track->sheet && track->sheet_frame == frame && !survey_track(survey, reel, i, error))
+        rows += track->cel ? track->cel->table->rows : 0;
+        if (track->cel && track->cel_frame == frame && !survey_track(survey, reel, i, error))
             return false;
     }
     survey->rows += rows;

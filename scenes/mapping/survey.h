@@ -37,7 +37,7 @@ typedef struct {
 Survey survey_empty(void);
 void survey_free(Survey *survey);
 
-// Whether a planned reel leaves anything for a survey to settle.
+// Whether a bound reel leaves anything for a survey to settle.
 bool survey_is_needed(const Reel *reel);
 
 // Whether frames after a reel's first could teach the survey anything.
@@ -49,7 +49,7 @@ bool survey_add(Survey *survey, const Reel *reel, uint64_t frame, Error *error) 
 // Call this after the last frame, or after each where there is no last.
 void survey_finish(Survey *survey);
 
-// Counts the skipped rows of the sheets that no survey has seen.
+// Counts the skipped rows of the cels that no survey has seen.
 bool skipped_add(Skipped *skipped, const Reel *reel, Error *error) MUST_CHECK;
 // Warns of them, if there are any, and starts counting afresh.
 void skipped_report(Skipped *skipped, const Reporter *reporter);

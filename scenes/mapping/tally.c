@@ -8,7 +8,7 @@
 enum { TASK_ROWS = 64 * BLOCK_ROWS };
 
 typedef struct {
-    const Plan *plan;
+    const Binding *binding;
     const Table *table;
     Tally *tallies; // one for each worker
 } Pass;
@@ -60,15 +60,16 @@ static Interval range_of(const double *values, size_t count) {
 }
 
 // Counts the rows that are not drawn, and blanks them.
-static void drop_unusable(const Plan *plan, Block *block, uint64_t first, size_t count,
+static void drop_unusable(const Binding *binding, Block *block, uint64_t first, size_t count,
                           Tally *tally) {
     const double *x = block->values[CHANNEL_X], *y = block->values[CHANNEL_Y];
-    const double *radius = plan_has(plan, CHANNEL_RADIUS) ? block->values[CHANNEL_RADIUS] : NULL;
-    const double least_radius = plan_maps_radius(plan) ? -DBL_MAX : 0;
+    const double *radius =
+        binding_has(binding, CHANNEL_RADIUS) ? block->values[CHANNEL_RADIUS] : NULL;
+    const double least_radius = binding_maps_radius(binding) ? -DBL_MAX : 0;
     for (size_t i = 0; i < count; i++) {
         bool is_drawn = fabs(x[i]) <= DBL_MAX && fabs(y[i]) <= DBL_MAX;
         if (radius && !(radius[i] >= least_radius && radius[i] <= DBL_MAX)) {
-            const bool is_left_out = plan->is_authored && isnan(radius[i]);
+            const bool is_left_out = binding->is_authored && isnan(radius[i]);
             tally->lacks_radius |= is_left_out;
             is_drawn = is_drawn && is_left_out;
         }
@@ -109,24 +110,24 @@ static void tally_values(double *values, size_t count, bool is_log, Tally *tally
     tally->positive_value = range_of(values, count);
 }
 
-static Tally tally_block(const Plan *plan, Block *block, uint64_t first, size_t count) {
+static Tally tally_block(const Binding *binding, Block *block, uint64_t first, size_t count) {
     Tally tally = tally_empty();
-    drop_unusable(plan, block, first, count, &tally);
+    drop_unusable(binding, block, first, count, &tally);
     for (int axis = 0; axis < 2; axis++) {
         const double *centres = block->values[CHANNEL_X + axis];
         tally.centres[axis] = range_of(centres, count);
-        if (plan_has(plan, CHANNEL_RADIUS) && !plan_maps_radius(plan))
+        if (binding_has(binding, CHANNEL_RADIUS) && !binding_maps_radius(binding))
             tally.discs[axis] =
-                reach_of(centres, block->values[CHANNEL_RADIUS], plan->radius_factor, count);
+                reach_of(centres, block->values[CHANNEL_RADIUS], binding->radius_factor, count);
     }
-    if (plan_has(plan, CHANNEL_RADIUS))
+    if (binding_has(binding, CHANNEL_RADIUS))
         tally.radius = range_of(block->values[CHANNEL_RADIUS], count);
-    if (plan->paint == PAINT_SCALE)
-        tally_values(block->values[CHANNEL_COLOR], count, plan->style.color_scale == SCALE_LOG,
+    if (binding->paint == PAINT_SCALE)
+        tally_values(block->values[CHANNEL_COLOR], count, binding->style.color_scale == SCALE_LOG,
                      &tally);
-    for (Channel part = CHANNEL_RED; plan->paint == PAINT_RGB && part <= CHANNEL_BLUE; part++)
+    for (Channel part = CHANNEL_RED; binding->paint == PAINT_RGB && part <= CHANNEL_BLUE; part++)
         magnitude_merge(&tally.rgb, magnitude_of(block->values[part], count));
-    if (plan_has(plan, CHANNEL_ALPHA))
+    if (binding_has(binding, CHANNEL_ALPHA))
         tally.alpha = magnitude_of(block->values[CHANNEL_ALPHA], count);
     return tally;
 }
@@ -139,15 +140,16 @@ static void tally_task(void *context, size_t task, unsigned worker) {
     Tally sum = pass->tallies[worker];
     for (uint64_t first = start; first < end; first += BLOCK_ROWS) {
         const size_t count = (size_t)MIN_OF(end - first, BLOCK_ROWS);
-        plan_read(pass->plan, pass->table, first, count, &block);
-        const Tally tally = tally_block(pass->plan, &block, first, count);
+        binding_read(pass->binding, pass->table, first, count, &block);
+        const Tally tally = tally_block(pass->binding, &block, first, count);
         tally_merge(&sum, &tally);
     }
     pass->tallies[worker] = sum;
 }
 
-bool tally_table(const Plan *plan, const Table *table, Pool *pool, Tally *tally, Error *error) {
-    Pass pass = {plan, table, memory_zeroed(pool_size(pool), sizeof(Tally), error)};
+bool tally_table(const Binding *binding, const Table *table, Pool *pool, Tally *tally,
+                 Error *error) {
+    Pass pass = {binding, table, memory_zeroed(pool_size(pool), sizeof(Tally), error)};
     if (!pass.tallies)
         return false;
     for (unsigned i = 0; i < pool_size(pool); i++)

@@ -1,7 +1,7 @@
 // What one pass over a table finds. Only rows that are drawn count toward its ranges.
 #pragma once
 
-#include "scenes/mapping/plan.h"
+#include "scenes/mapping/binding.h"
 
 #define EMPTY_INTERVAL ((Interval){INFINITY, -INFINITY})
 
@@ -34,5 +34,5 @@ Tally tally_empty(void);
 void tally_merge(Tally *tally, const Tally *other);
 
 // The same for any pool.
-bool tally_table(const Plan *plan, const Table *table, Pool *pool, Tally *tally,
+bool tally_table(const Binding *binding, const Table *table, Pool *pool, Tally *tally,
                  Error *error) MUST_CHECK;

@@ -9,7 +9,7 @@ typedef struct {
     View shown; // the picture's exact corners
 } Viewport;
 
-// Whether a planned reel's view is its box or a fit, and not known beforehand.
+// Whether a bound reel's view is its box or a fit, and not known beforehand.
 bool view_follows_data(const Reel *reel);
 
 // Whether a reel that follows its data takes the view from its simulation box.

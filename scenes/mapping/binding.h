@@ -31,29 +31,29 @@ typedef struct {
     Paint paint;
     OrderKind order;
     size_t order_column; // what is sorted or shuffled; NO_COLUMN shuffles the row numbers
-} Plan;
+} Binding;
 
 // Whether a data file or a layer's file is in a format, as --input-format spells it.
 bool series_has_format(const Series *series, const char *format);
 
 // If `coordinates` is left with candidates, choose among them and call this again with `chosen`.
-bool plan_make(Plan *plan, const Document *document, const DocumentLayer *layer,
-               const Settings *overrides, const Coordinates *chosen, Error *error) MUST_CHECK;
+bool binding_make(Binding *binding, const Document *document, const DocumentLayer *layer,
+                  const Settings *overrides, const Coordinates *chosen, Error *error) MUST_CHECK;
 
-// Marks the columns that the plan reads, and no others.
-void plan_mark_wanted(const Plan *plan, bool *wanted);
+// Marks the columns that the binding reads, and no others.
+void binding_mark_wanted(const Binding *binding, bool *wanted);
 
-static inline bool plan_has(const Plan *plan, Channel channel) {
-    return plan->columns[channel] != NO_COLUMN;
+static inline bool binding_has(const Binding *binding, Channel channel) {
+    return binding->columns[channel] != NO_COLUMN;
 }
 
 // Whether the radius column is mapped onto a range of pixels.
-static inline bool plan_maps_radius(const Plan *plan) {
-    return style_has(&plan->style, SETTING_RADIUS_RANGE);
+static inline bool binding_maps_radius(const Binding *binding) {
+    return style_has(&binding->style, SETTING_RADIUS_RANGE);
 }
 
-static inline double plan_radius_scale(const Plan *plan) {
-    return style_has(&plan->style, SETTING_RADIUS_SCALE) ? plan->style.radius_scale : 1;
+static inline double binding_radius_scale(const Binding *binding) {
+    return style_has(&binding->style, SETTING_RADIUS_SCALE) ? binding->style.radius_scale : 1;
 }
 
 // Enough to spread the cost of a call, and few enough to stay in the nearest caches.
@@ -64,4 +64,5 @@ typedef struct {
 } Block;
 
 // Fills the channels that have a column, for at most BLOCK_ROWS rows.
-void plan_read(const Plan *plan, const Table *table, uint64_t first, size_t count, Block *block);
+void binding_read(const Binding *binding, const Table *table, uint64_t first, size_t count,
+                  Block *block);

@@ -1,0 +1,39 @@
+#include "cmd/command.h"
+#include "cmd/info/report.h"
+#include "cmd/job.h"
+
+static const Option REPORT[] = {
+    {"json", 0, NULL, "print one JSON object, with the exact view and colours"},
+};
+static const OptionGroup report_options = {"Report", REPORT, COUNT_OF(REPORT)};
+
+static bool run_info(const Arguments *arguments, Error *error) {
+    Job job;
+    Description description = {0};
+    Fixes fixes = {0};
+    bool done = job_open(&job, arguments, error) && film_describe(job.film, &description, error) &&
+                fixes_make(&fixes, &description, arguments, error);
+    if (done && arguments_has(arguments, "json"))
+        done = report_as_json(&description, &fixes, error);
+    else if (done)
+        report_as_text(&description, &fixes);
+    fixes_free(&fixes);
+    description_free(&description);
+    job_close(&job);
+    return done;
+}
+
+const Command info_command = {
+    .name = "info",
+    .operands = "INPUT...",
+    .summary = "show columns, counts, frames, and the view and colours",
+    .description =
+        "Shows what the inputs hold, and the view and colours that render would use with\n"
+        "the same options. The options it ends with fix all of that, so that shards and\n"
+        "growing trajectories draw matching frames without first reading the whole input.",
+    .examples = "  circler info points.csv\n"
+                "  circler info points.csv --color-by cluster --json > legend.json\n"
+                "  circler info dump.* --color-by vx\n",
+    .groups = (const OptionGroup *const[]){&report_options, &picture_options, &input_options, NULL},
+    .run = run_info,
+};

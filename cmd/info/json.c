@@ -1,0 +1,176 @@
+#include <cjson/cJSON.h>
+#include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cmd/info/report.h"
+#include "formats/utf8.h"
+#include "scenes/color.h"
+#include "scenes/words.h"
+
+// The functions here that make a value return NULL when memory runs out. put() accepts that, and
+// passes it on by deleting its parent, so one check at the end covers all.
+static void put(cJSON **parent, const char *key, cJSON *item) {
+    if (key ? cJSON_AddItemToObjectCS(*parent, key, item) : cJSON_AddItemToArray(*parent, item))
+        return;
+    cJSON_Delete(item);
+    cJSON_Delete(*parent);
+    *parent = NULL;
+}
+
+// cJSON's own numbers may be one bit off.
+static cJSON *number(double value) {
+    return cJSON_CreateRaw(number_text(value).text);
+}
+
+static cJSON *numbers(const double *values, size_t count) {
+    cJSON *array = cJSON_CreateArray();
+    for (size_t i = 0; i < count; i++)
+        put(&array, NULL, number(values[i]));
+    return array;
+}
+
+// A path need not be UTF-8, and JSON must.
+static cJSON *text(const char *value) {
+    Error error;
+    char *valid = utf8_copy((Bytes){value, strlen(value)}, &error);
+    cJSON *item = valid ? cJSON_CreateString(valid) : NULL;
+    free(valid);
+    return item;
+}
+
+static cJSON *column_name(const Binding *binding, size_t column) {
+    if (column == NO_COLUMN)
+        return cJSON_CreateNull();
+    const char *name = binding->series->schema.columns[column].name;
+    return text(name[0] ? name : number_text((double)column + 1).text);
+}
+
+static cJSON *columns(const Schema *schema) {
+    cJSON *array = cJSON_CreateArray();
+    for (size_t i = 0; i < schema->column_count; i++) {
+        cJSON *column = cJSON_CreateObject();
+        put(&column, "name", text(schema->columns[i].name));
+        put(&column, "type", text(schema->columns[i].type == COLUMN_TEXT ? "text" : "number"));
+        put(&array, NULL, column);
+    }
+    return array;
+}
+
+static void put_scale(cJSON **parent, const Style *style) {
+    const ColorRange *range = &style->color_range;
+    Color colors[COLORMAP_LEVELS];
+    colormap_sample(&style->colormap, colors, COLORMAP_LEVELS);
+    cJSON *map = cJSON_CreateArray();
+    for (size_t i = 0; i < COLORMAP_LEVELS; i++)
+        put(&map, NULL, text(color_text(colors[i]).text));
+    put(parent, "color_scale", text(setting_choice(SETTING_COLOR_SCALE, style->color_scale).text));
+    put(parent, "color_range",
+        numbers((double[]){range->stops[0], range->stops[range->count - 1]}, 2));
+    put(parent, "color_stops", numbers(range->stops, range->count));
+    put(parent, "colormap", map);
+}
+
+static cJSON *categories(const Legend *legend) {
+    cJSON *array = cJSON_CreateArray();
+    for (size_t place = 0; place < legend->categories->count; place++) {
+        cJSON *category = cJSON_CreateObject();
+        put(&category, "name", text(legend->names[place]));
+        put(&category, "color", text(color_text(legend->colors[place]).text));
+        put(&array, NULL, category);
+    }
+    return array;
+}
+
+static cJSON *layer(const LayerDescription *description) {
+    const Binding *binding = &description->binding;
+    const Style *style = &binding->style;
+    cJSON *object = cJSON_CreateObject();
+    put(&object, "format", text(binding->series->schema.format));
+    put(&object, "columns", columns(&binding->series->schema));
+    put(&object, "x", column_name(binding, binding->columns[CHANNEL_X]));
+    put(&object, "y", column_name(binding, binding->columns[CHANNEL_Y]));
+    put(&object, "radius_by", column_name(binding, binding->columns[CHANNEL_RADIUS]));
+    put(&object, "color_by", column_name(binding, binding->columns[CHANNEL_COLOR]));
+    put(&object, "alpha_by", column_name(binding, binding->columns[CHANNEL_ALPHA]));
+    put(&object, "order_by", column_name(binding, binding->order_column));
+    if (!binding_has(binding, CHANNEL_RADIUS))
+        put(&object, style->radius.in_pixels ? "radius_pixels" : "radius",
+            number(fmin(style->radius.value * binding_radius_scale(binding), DBL_MAX)));
+    if (binding->paint == PAINT_SOLID)
+        put(&object, "color", text(color_text(style->color).text));
+    if (binding->paint == PAINT_SCALE)
+        put_scale(&object, style);
+    if (binding->paint == PAINT_CATEGORY) {
+        put(&object, "color_scale", text("category"));
+        put(&object, "categories", categories(&description->legend));
+    }
+    return object;
+}
+
+static void put_counts(cJSON **root, const Description *description) {
+    const Survey *census = &description->census;
+    const Interval *bounds = census->centres;
+    put(root, "frames", number((double)description->frames));
+    put(root, "rows", number((double)census->rows));
+    put(root, "circles", number((double)(census->rows - census->skipped.count)));
+    put(root, "skipped", number((double)census->skipped.count));
+    put(root, "first_skipped",
+        census->skipped.count ? text(census->skipped.first) : cJSON_CreateNull());
+    put(root, "bounds",
+        interval_is_empty(bounds[0])
+            ? cJSON_CreateNull()
+            : numbers((double[]){bounds[0].low, bounds[1].low, bounds[0].high, bounds[1].high}, 4));
+}
+
+static cJSON *report(const Description *description, const Fixes *fixes) {
+    const Reel *reel = description->reel;
+    const Canvas *canvas = &description->look.canvas;
+    const View view = description->look.viewport.shown;
+    cJSON *root = cJSON_CreateObject(), *inputs = cJSON_CreateArray();
+    for (size_t i = 0; i < reel->request->input_count; i++)
+        put(&inputs, NULL, text(reel->request->inputs[i]));
+    put(&root, "inputs", inputs);
+    put_counts(&root, description);
+    put(&root, "size", numbers((double[]){canvas->width, canvas->height}, 2));
+    put(&root, "view", numbers((double[]){view.x0, view.y0, view.x1, view.y1}, 4));
+    put(&root, "blend", text(setting_choice(SETTING_BLEND, canvas->blend).text));
+    if (canvas->blend == BLEND_DENSITY) {
+        cJSON *density = cJSON_CreateObject();
+        put_scale(&density, &description->density);
+        put(&root, "density", density);
+    }
+    cJSON *layers = cJSON_CreateArray(), *options = cJSON_CreateArray();
+    for (size_t i = 0; i < reel->track_count; i++)
+        put(&layers, NULL, layer(&description->layers[i]));
+    put(&root, "layers", layers);
+    for (size_t i = 0; i < fixes->count; i++)
+        put(&options, NULL, text(fixes->words[i]));
+    put(&root, "options", options);
+    return root;
+}
+
+// cJSON leaves DEL and the C1 controls as they are, and a terminal would act on them.
+static void print_safely(const char *json) {
+    for (const unsigned char *at = (const unsigned char *)json; *at; at++) {
+        const bool is_c1 = at[0] == 0xc2 && at[1] < 0xa0;
+        at += is_c1;
+        if (is_c1 || *at == 0x7f)
+            printf("\\u%04x", *at);
+        else
+            putchar(*at);
+    }
+    putchar('\n');
+}
+
+bool report_as_json(const Description *description, const Fixes *fixes, Error *error) {
+    cJSON *root = report(description, fixes);
+    char *json = root ? cJSON_Print(root) : NULL;
+    cJSON_Delete(root);
+    if (!json)
+        return error_set(error, "out of memory for the report");
+    print_safely(json);
+    cJSON_free(json);
+    return true;
+}
