@@ -11,6 +11,7 @@ enum { EXIT_USAGE = 2 };
 
 static const Command *const COMMANDS[] = {
     &render_command,
+    &info_command,
     &check_command,
     &scenes_command,
     &bench_command,
