@@ -72,7 +72,8 @@ static void bind_own_colors(Binding *binding) {
         binding->paint = PAINT_RGB;
         return;
     }
-    binding->columns[CHANNEL_COLOR] = column_named(schema, COLUMN_TEXT, "color colour hex");
+    if (!binding->is_authored)
+        binding->columns[CHANNEL_COLOR] = column_named(schema, COLUMN_TEXT, "color colour hex");
     binding->paint = binding_has(binding, CHANNEL_COLOR) ? PAINT_NAMED : PAINT_SOLID;
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "formats/text/words.h"
 #include "scenes/words.h"
 
 ColumnLabel column_label(const Schema *schema, size_t column) {
@@ -87,19 +88,15 @@ void column_plain_name(const Column *column, char plain[PLAIN_NAME_SIZE]) {
     plain[length] = '\0';
 }
 
-bool word_is_among(const char *word, const char *words) {
-    const size_t length = strlen(word);
-    for (const char *at = words; length > 0 && (at = strstr(at, word)); at++)
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-            return true;
-    return false;
+bool name_is_among(const char *name, const char *names) {
+    return word_is_among((Bytes){name, strlen(name)}, names);
 }
 
 size_t column_named(const Schema *schema, ColumnType type, const char *names) {
     for (size_t i = 0; i < schema->column_count; i++) {
         char plain[PLAIN_NAME_SIZE];
         column_plain_name(&schema->columns[i], plain);
-        if (schema->columns[i].type == type && word_is_among(plain, names))
+        if (schema->columns[i].type == type && name_is_among(plain, names))
             return i;
     }
     return NO_COLUMN;

@@ -48,7 +48,7 @@ static bool speaks_of_place(const char *letters, size_t length) {
         for (size_t start = 0; start < end && !reaches[end]; start++) {
             PlainName word = "";
             memcpy(word, letters + start, end - start);
-            reaches[end] = reaches[start] && word_is_among(word, WORDS);
+            reaches[end] = reaches[start] && name_is_among(word, WORDS);
         }
     return reaches[length];
 }
@@ -99,7 +99,7 @@ static void pair_numbered(Search *search, size_t x) {
     if (digit != '0' && (digit != '1' || find_name(search, stem, 0) != NO_COLUMN))
         return;
     stem[length - 1] = '\0';
-    if (!word_is_among(stem, "v c f col column field var unnamed id index"))
+    if (!name_is_among(stem, "v c f col column field var unnamed id index"))
         pair_by_replacing(search, x, length - 1, 1, digit == '0' ? "1" : "2");
 }
 
@@ -137,7 +137,7 @@ static bool is_identifier(const Schema *schema, size_t index) {
                              (name[length - 2] == 'I' && islower((unsigned char)name[length - 3])));
     return column->role == ROLE_ID || column->role == ROLE_COUNTER || ends_in_id ||
            (schema->has_header && !plain[0]) ||
-           word_is_among(plain, "id index idx row rowid rownames fid objectid no nr unnamed0");
+           name_is_among(plain, "id index idx row rowid rownames fid objectid no nr unnamed0");
 }
 
 static bool refuse(const Series *series, Error *error) {
@@ -243,7 +243,7 @@ bool coordinates_from_rows(const Series *series, const Table *table, const Repor
     column_plain_name(&schema->columns[left[0]], first);
     column_plain_name(&schema->columns[left[1]], second);
     const bool swaps =
-        word_is_among(first, "y lat latitude") || word_is_among(second, "x lon long lng longitude");
+        name_is_among(first, "y lat latitude") || word_is_among(second, "x lon long lng longitude");
     *coordinates = (Coordinates){.x = left[swaps], .y = left[!swaps]};
     if (!schema->has_header && (schema->column_count > 2 || strcmp(schema->format, "npy") != 0))
         report_notice(reporter, NOTICE_NOTE,

@@ -46,7 +46,7 @@ static bool start_upcoming(Playlist *playlist, uint64_t start, Error *error) {
 static bool start_input(Playlist *playlist, size_t index, Error *error) {
     const FilmRequest *film = playlist->request;
     const InputRequest request = {film->inputs[index], film->input_format, film->overrides,
-                                  film->pool, film->reporter};
+                                  film->strict,        film->pool,         film->reporter};
     close_input(playlist);
     playlist->input_index = index;
     playlist->input = input_open(&request, error);

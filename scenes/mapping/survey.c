@@ -51,9 +51,11 @@ bool survey_is_needed(const Reel *reel) {
 
 bool survey_needs_later_frames(const Survey *survey, const Reel *reel) {
     bool is_needed = survey->measures_all || view_follows_data(reel);
-    for (size_t i = 0; i < reel->track_count; i++)
-        is_needed |= reel->document->layers[i].timing == LAYER_DATA ||
-                     needs_ranges(&reel->tracks[i].binding);
+    for (size_t i = 0; i < reel->track_count; i++) {
+        const Binding *binding = &reel->tracks[i].binding;
+        is_needed |= needs_ranges(binding) ||
+                     (reel->document->layers[i].timing == LAYER_DATA && !binding->is_authored);
+    }
     return is_needed || reel->length == UNKNOWN_LENGTH;
 }
 
@@ -222,7 +224,10 @@ static bool survey_track(Survey *survey, const Reel *reel, size_t index, Error *
         !needs_ranges(binding))
         return true;
     Tally tally;
-    if (!tally_track(reel, track, &tally, &survey->skipped, error))
+    // A scene reports its own faulty circles as it is read.
+    if (binding->is_authored && !survey->measures_all
+            ? !tally_table(binding, table, reel->request->pool, &tally, error)
+            : !tally_track(reel, track, &tally, &survey->skipped, error))
         return false;
     tally_merge(&layer->tally, &tally);
     extend_bounds(survey, binding, &tally);
