@@ -243,7 +243,7 @@ bool coordinates_from_rows(const Series *series, const Table *table, const Repor
     column_plain_name(&schema->columns[left[0]], first);
     column_plain_name(&schema->columns[left[1]], second);
     const bool swaps =
-        name_is_among(first, "y lat latitude") || word_is_among(second, "x lon long lng longitude");
+        name_is_among(first, "y lat latitude") || name_is_among(second, "x lon long lng longitude");
     *coordinates = (Coordinates){.x = left[swaps], .y = left[!swaps]};
     if (!schema->has_header && (schema->column_count > 2 || strcmp(schema->format, "npy") != 0))
         report_notice(reporter, NOTICE_NOTE,
