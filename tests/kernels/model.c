@@ -1,0 +1,73 @@
+#include "tests/kernels/model.h"
+
+#include <stdlib.h>
+
+#include "tests/support/testing.h"
+
+#include "kernels/core/lanes_scalar.h"
+
+#include "kernels/core/shade.h"
+
+static void paint_behind(const Frame *frame, uint64_t index, float closed_below, Pixels *pixels) {
+    const Canvas *canvas = &frame->canvas;
+    Disc disc;
+    Color color;
+    frame_read(frame, index, 1, &disc, &color);
+    const Technique technique = {canvas->edges, frame_slab_before(frame, index + 1, 1).shading,
+                                 canvas->giant_radius};
+    const Brush brush = brush_make(disc, technique);
+    const PixelBox box =
+        disc_box(canvas, disc, (PixelBox){0, 0, (int32_t)canvas->width, (int32_t)canvas->height});
+    for (int32_t row = box.top; row < box.bottom; row++)
+        for (int32_t column = box.left; column < box.right; column++) {
+            Pixels *pixel = &pixels[(size_t)row * canvas->width + (size_t)column];
+            const Stroke stroke = brush_stroke(brush, color, canvas_column_x(canvas, column),
+                                               canvas_row_y(canvas, row), technique);
+            *pixel = pixels_paint_behind(*pixel, pixels_open(*pixel, closed_below), stroke);
+        }
+}
+
+Image model_draw(const Frame *frame, bool exact) {
+    const Canvas *canvas = &frame->canvas;
+    const uint32_t channels = canvas_channels(canvas);
+    const size_t count = (size_t)canvas->width * canvas->height, mark = test_mark();
+    Pixels *pixels = test_keep(calloc(count, sizeof *pixels));
+    for (size_t i = 0; i < count; i++)
+        pixels[i] = pixels_blank();
+    for (uint64_t index = frame_circle_count(frame); index-- > 0;)
+        paint_behind(frame, index, exact ? CLOSED_BELOW_EXACT : CLOSED_BELOW, pixels);
+
+    const Image image = {malloc(count * channels), (size_t)canvas->width * channels, canvas->width,
+                         canvas->height, channels};
+    if (!image.pixels)
+        test_fail("no memory for the model's picture");
+    for (size_t i = 0; i < count; i++) {
+        const Color background = background_of_row(canvas, (int32_t)(i / canvas->width));
+        const Levels levels = pixels_finish(pixels[i], pixels_of_color(background), channels == 4);
+        const float values[4] = {levels.red, levels.green, levels.blue, levels.alpha};
+        for (size_t channel = 0; channel < channels; channel++)
+            image.pixels[i * channels + channel] = (uint8_t)values[channel];
+    }
+    test_release(mark);
+    return image;
+}
+
+Sketch *sketch_make(Canvas canvas, size_t capacity) {
+    Sketch *sketch = test_keep(calloc(1, sizeof *sketch));
+    sketch->discs = test_keep(calloc(capacity, sizeof *sketch->discs));
+    sketch->colors = test_keep(calloc(capacity, sizeof *sketch->colors));
+    sketch->capacity = capacity;
+    sketch->arrays = (CircleArrays){sketch->discs, sketch->colors};
+    sketch->layer = (Layer){.read = circle_arrays_read, .source = &sketch->arrays};
+    sketch->frame = (Frame){.canvas = canvas, .layers = &sketch->layer, .layer_count = 1};
+    return sketch;
+}
+
+void sketch_add(Sketch *sketch, double x, double y, double radius, Color color) {
+    const Canvas *canvas = &sketch->frame.canvas;
+    const double unit = canvas_units_per_pixel(canvas);
+    const uint64_t index = sketch->layer.count++;
+    assert_true(index < sketch->capacity);
+    sketch->discs[index] = disc_place(canvas, x * unit, y * unit, radius * unit);
+    sketch->colors[index] = color;
+}

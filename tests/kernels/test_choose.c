@@ -1,0 +1,258 @@
+// `auto`, with a fake GPU that is absent, slow to start, full or failing.
+#include <limits.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/auto/cost.h"
+#include "kernels/choose.h"
+#include "tests/kernels/model.h"
+#include "tests/support/testing.h"
+
+enum { FAKE_BAND_ROWS = 7, LONG_FILM = 100000000 };
+
+static struct {
+    bool is_absent, is_full;
+    int bands_before_failure;
+    atomic_bool holds_start;
+    atomic_int starts;
+    int opens, closes, bands;
+} fake;
+
+typedef struct {
+    Backend backend;
+    Backend *cpu;
+} FakeGpu;
+
+static bool fake_start(int device, Error *error) {
+    (void)device;
+    fake.starts++;
+    while (fake.holds_start)
+        sched_yield();
+    return !fake.is_absent || error_set(error, "no driver");
+}
+
+static bool fake_draw(Backend *backend, const Frame *frame, uint32_t first_row, Image *band,
+                      Error *error) {
+    Backend *cpu = ((FakeGpu *)backend)->cpu;
+    if (fake.bands == fake.bands_before_failure)
+        return error_set(error, "fell off the bus");
+    fake.bands++;
+    assert_true(cpu->draw(cpu, frame, first_row, band, error));
+    band->rows = MIN_OF(band->rows, FAKE_BAND_ROWS);
+    return true;
+}
+
+static void fake_close(Backend *backend) {
+    fake.closes++;
+    backend_close(((FakeGpu *)backend)->cpu);
+}
+
+static Backend *fake_open(const BackendOptions *options, Error *error) {
+    if (fake.is_full) {
+        error_format(error, false, "out of device memory");
+        return NULL;
+    }
+    fake.opens++;
+    FakeGpu *gpu = test_keep(malloc(sizeof *gpu));
+    *gpu = (FakeGpu){{"gpu", fake_draw, fake_close}, cpu_backend_open(options, error)};
+    return &gpu->backend;
+}
+
+static const GpuAccess FAKE_GPU = {fake_start, fake_open};
+
+static Chooser *chooser_of(BackendKind kind, unsigned cores) {
+    Error error;
+    Chooser *chooser =
+        chooser_create(&(ChooserOptions){.kind = kind, .cores = cores, .gpu = &FAKE_GPU}, &error);
+    assert_non_null(chooser);
+    return chooser;
+}
+
+static int reset_fake(void **state) {
+    (void)state;
+    fake.is_absent = fake.is_full = fake.holds_start = false;
+    fake.starts = fake.opens = fake.closes = fake.bands = 0;
+    fake.bands_before_failure = INT_MAX;
+    return 0;
+}
+
+static Sketch *spray(size_t count, double radius, float alpha) {
+    enum { SIDE = 100 };
+    Sketch *sketch = sketch_make(canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), count);
+    Random random = {count};
+    for (size_t i = 0; i < count; i++) {
+        const double x = random_between(&random, 0, SIDE), y = random_between(&random, 0, SIDE);
+        sketch_add(sketch, x, y, radius, (Color){(float)(i % 2), 0.5F, 0, alpha});
+    }
+    return sketch;
+}
+
+// Quick enough to draw in a test, and still quicker on a GPU that has started.
+static const Frame *busy_frame(void) {
+    return &spray(3000, 30, 0.001F)->frame;
+}
+
+typedef struct {
+    const Frame *frame;
+    Image expected;
+    Chooser *chooser;
+    Backend *backend;
+} Film;
+
+static Film film_begin(uint64_t frames) {
+    Error error;
+    Film film = {.frame = busy_frame(), .chooser = chooser_of(BACKEND_AUTO, 1)};
+    film.expected = draw_once(cpu_backend_open, NULL, film.frame, "a film");
+    chooser_expect_frames(film.chooser, film.frame, frames);
+    film.backend = chooser_open(film.chooser, &(BackendOptions){0}, &error);
+    assert_non_null(film.backend);
+    return film;
+}
+
+static void film_draw(const Film *film) {
+    const Image drawn = draw_with(film->backend, film->frame, "a film");
+    assert_identical(&drawn, &film->expected, "a film");
+    free(drawn.pixels);
+}
+
+static void film_draw_until(const Film *film, const char *name, const char *reason) {
+    for (int frame = 0; frame < 20000; frame++) {
+        film_draw(film);
+        const Choice choice = chooser_choice(film->chooser);
+        if (strstr(choice.name, name) && strstr(choice.reason, reason))
+            return;
+    }
+    test_fail("never reached \"%s\" and \"%s\"", name, reason);
+}
+
+static void film_end(const Film *film) {
+    backend_close(film->backend);
+    chooser_destroy(film->chooser);
+    free(film->expected.pixels);
+    assert_int_equal(fake.closes, fake.opens);
+}
+
+static void a_light_job_never_starts_cuda(void **state) {
+    (void)state;
+    const Film film = film_begin(1);
+    chooser_expect_input(film.chooser, 10 << 20, 1 << 20);
+    film_draw(&film);
+    const Choice choice = chooser_choice(film.chooser);
+    assert_string_equal(choice.name, "cpu");
+    assert_contains(choice.reason, "on 1 core");
+    film_end(&film);
+    assert_int_equal(fake.starts, 0);
+}
+
+static void a_huge_input_starts_cuda_before_it_is_read(void **state) {
+    (void)state;
+    Chooser *chooser = chooser_of(BACKEND_AUTO, 2);
+    chooser_expect_input(chooser, UINT64_C(20) << 30, 0);
+    chooser_destroy(chooser);
+    assert_int_equal(fake.starts, 1);
+}
+
+static void a_long_film_begins_on_the_cpu_while_cuda_starts(void **state) {
+    (void)state;
+    fake.holds_start = true;
+    const Film film = film_begin(LONG_FILM);
+    film_draw(&film);
+    assert_string_equal(film.backend->name, "cpu");
+    fake.holds_start = false;
+    film_draw_until(&film, "cpu and gpu", "while CUDA started");
+    assert_string_equal(film.backend->name, "gpu");
+    film_end(&film);
+    assert_int_equal(fake.starts, 1);
+}
+
+static void a_film_of_unknown_length_moves_to_the_gpu_once_it_is_long(void **state) {
+    (void)state;
+    const Film film = film_begin(0);
+    film_draw(&film);
+    assert_int_equal(fake.starts, 0);
+    film_draw_until(&film, "gpu", "");
+    film_end(&film);
+}
+
+static void an_absent_gpu_leaves_the_job_to_the_cpu(void **state) {
+    (void)state;
+    fake.is_absent = true;
+    const Film film = film_begin(LONG_FILM);
+    film_draw_until(&film, "cpu", "no GPU could be used: no driver");
+    film_end(&film);
+    assert_int_equal(fake.opens, 0);
+}
+
+static void a_full_gpu_leaves_the_job_to_the_cpu(void **state) {
+    (void)state;
+    fake.is_full = true;
+    const Film film = film_begin(LONG_FILM);
+    film_draw_until(&film, "cpu", "out of device memory");
+    film_end(&film);
+}
+
+static void a_gpu_that_fails_within_a_frame_costs_no_pixel(void **state) {
+    (void)state;
+    fake.bands_before_failure = 3;
+    const Film film = film_begin(LONG_FILM);
+    film_draw_until(&film, "cpu and gpu", "the GPU then failed: fell off the bus");
+    film_draw(&film);
+    film_end(&film);
+    assert_int_equal(fake.opens, 1);
+}
+
+static void asking_for_an_absent_gpu_fails_with_the_cause(void **state) {
+    (void)state;
+    fake.is_absent = true;
+    Chooser *chooser = chooser_of(BACKEND_GPU, 1);
+    Error error;
+    assert_null(chooser_open(chooser, &(BackendOptions){0}, &error));
+    assert_string_equal(error.message, "no driver");
+    chooser_destroy(chooser);
+}
+
+static void each_other_kind_opens_what_it_names(void **state) {
+    (void)state;
+    for (BackendKind kind = BACKEND_SERIAL; kind > BACKEND_AUTO; kind--) {
+        Chooser *chooser = chooser_of(kind, 1);
+        chooser_expect_input(chooser, UINT64_C(1) << 40, 0);
+        chooser_expect_frames(chooser, busy_frame(), LONG_FILM);
+        Error error;
+        Backend *backend = chooser_open(chooser, &(BackendOptions){0}, &error);
+        assert_string_equal(backend->name, BACKEND_KIND_NAMES[kind]);
+        backend_close(backend);
+        chooser_destroy(chooser);
+        assert_int_equal(fake.starts, kind == BACKEND_GPU);
+    }
+}
+
+static void the_estimate_follows_area_hiding_and_cores(void **state) {
+    (void)state;
+    const FrameCost faint = cost_of_frame(&spray(20000, 30, 1e-4F)->frame, false);
+    const Frame *opaque = &spray(20000, 30, 1)->frame;
+    assert_true(cost_of_frame(&spray(20000, 1, 1e-4F)->frame, false).cpu_core_seconds <
+                faint.cpu_core_seconds / 5);
+    assert_true(cost_of_frame(opaque, false).cpu_core_seconds < faint.cpu_core_seconds / 50);
+    assert_true(cost_of_frame(opaque, true).cpu_core_seconds == faint.cpu_core_seconds);
+    assert_true(cost_cpu_seconds(faint, 16) < cost_cpu_seconds(faint, 1) / 8);
+}
+
+#define fake_test(function) cmocka_unit_test_setup(function, reset_fake)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        fake_test(a_light_job_never_starts_cuda),
+        fake_test(a_huge_input_starts_cuda_before_it_is_read),
+        fake_test(a_long_film_begins_on_the_cpu_while_cuda_starts),
+        fake_test(a_film_of_unknown_length_moves_to_the_gpu_once_it_is_long),
+        fake_test(an_absent_gpu_leaves_the_job_to_the_cpu),
+        fake_test(a_full_gpu_leaves_the_job_to_the_cpu),
+        fake_test(a_gpu_that_fails_within_a_frame_costs_no_pixel),
+        fake_test(asking_for_an_absent_gpu_fails_with_the_cause),
+        fake_test(each_other_kind_opens_what_it_names),
+        fake_test(the_estimate_follows_area_hiding_and_cores),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,112 @@
+// What the CPU renderer reads, and the memory that it plans to use.
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "kernels/cpu/plan.h"
+#include "kernels/cpu/tuning.h"
+#include "tests/support/random_frame.h"
+#include "tests/support/testing.h"
+
+static const uint32_t SIDES[] = {1, 33, 1024, 4096, 32768, IMAGE_MAX_SIDE};
+static const uint64_t COUNTS[] = {0, 1, 1000, 300000, 50000000, FRAME_MAX_CIRCLES};
+static const size_t CAPS[] = {BACKEND_LEAST_MEMORY, 100 << 20, DEFAULT_MEMORY, (size_t)64 << 30};
+static const unsigned THREADS[] = {1, 2, 16, 4096};
+
+#define PICK(random, array) ((array)[random_below(random, COUNT_OF(array))])
+
+static size_t total_bytes(const Plan *plan) {
+    size_t total = 0;
+    for (int name = 0; name < BUFFER_COUNT; name++)
+        total += plan->bytes[name];
+    return total;
+}
+
+static void every_plan_fits_its_cap_and_makes_progress(void **state) {
+    (void)state;
+    Random random = {0};
+    for (int i = 0; i < 100000; i++) {
+        const Layer layer = {.count = PICK(&random, COUNTS)};
+        const uint32_t width =
+            i % 2 ? PICK(&random, SIDES) : (uint32_t)random_scale(&random, 1, IMAGE_MAX_SIDE);
+        Frame frame = {canvas_make(width, PICK(&random, SIDES), EDGES_HARD, false), &layer, 1,
+                       NULL};
+        frame.canvas.blend = (Blend)random_below(&random, 3);
+        frame.canvas.background_top.alpha = (float)random_below(&random, 2);
+        const uint32_t first_row = i % 3 ? 0 : (uint32_t)random_below(&random, frame.canvas.height);
+        const size_t cap = PICK(&random, CAPS);
+
+        const Plan plan = plan_band(&frame, first_row, cap, PICK(&random, THREADS));
+        assert_in_range(total_bytes(&plan), 1, cap);
+        assert_in_range(plan.rows, 1, frame.canvas.height - first_row);
+        assert_true(plan.window_width > 0 && plan.slab_circles > 0 && plan.tasks > 0);
+        assert_true(plan.list_words / plan.tasks >= plan.chunk_words);
+    }
+}
+
+static void a_billion_points_at_4096_take_one_pass(void **state) {
+    (void)state;
+    const Layer layer = {.count = 1000000000};
+    Frame frame = {canvas_make(4096, 4096, EDGES_SMOOTH, false), &layer, 1, NULL};
+    frame.canvas.background_top.alpha = 0;
+    for (Blend blend = BLEND_OVER; blend <= BLEND_DENSITY; blend++) {
+        frame.canvas.blend = blend;
+        const Plan plan = plan_band(&frame, 0, DEFAULT_MEMORY, 16);
+        assert_int_equal(plan.rows, 4096);
+        assert_int_equal(plan.window_width, 4096);
+    }
+}
+
+typedef struct {
+    double side, radius;
+    float alpha;
+    atomic_uint_fast64_t *circles_read;
+} Spray;
+
+static void read_spray(const void *source, uint64_t first, size_t count, Disc *discs,
+                       Color *colors) {
+    const Spray *spray = source;
+    *spray->circles_read += count;
+    for (size_t i = 0; i < count; i++) {
+        Random random = {first + i};
+        const float x = (float)random_between(&random, 0, spray->side);
+        const float y = (float)random_between(&random, 0, spray->side);
+        discs[i] = (Disc){x, y, (float)spray->radius, 0};
+        colors[i] = (Color){0, 0, 0, spray->alpha};
+    }
+}
+
+static uint64_t circles_read(uint64_t count, double radius, float alpha, bool exact) {
+    enum { SIDE = 201 };
+    atomic_uint_fast64_t read = 0;
+    const Spray spray = {SIDE, radius, alpha, &read};
+    const Layer layer = {.count = count, .read = read_spray, .source = &spray};
+    const Frame frame = {canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), &layer, 1, NULL};
+    free(draw_once(cpu_backend_open, &(BackendOptions){.exact = exact}, &frame, "a spray").pixels);
+    return read;
+}
+
+static void hidden_circles_are_never_read(void **state) {
+    (void)state;
+    assert_in_range(circles_read(FRAME_MAX_CIRCLES, 20, 0.5F, false), 100, 20000);
+}
+
+static void circles_that_show_are_read_once(void **state) {
+    (void)state;
+    assert_in_range(circles_read(300000, 0.5, 0.01F, false), 300000, 301000);
+}
+
+static void exact_reads_hidden_circles_too(void **state) {
+    (void)state;
+    assert_in_range(circles_read(50000, 20, 1, true), 50000, 51000);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_plan_fits_its_cap_and_makes_progress),
+        cmocka_unit_test(a_billion_points_at_4096_take_one_pass),
+        cmocka_unit_test(hidden_circles_are_never_read),
+        cmocka_unit_test(circles_that_show_are_read_once),
+        cmocka_unit_test(exact_reads_hidden_circles_too),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
