@@ -44,9 +44,7 @@ Image model_draw(const Frame *frame, bool exact) {
     for (size_t i = 0; i < count; i++) {
         const Color background = background_of_row(canvas, (int32_t)(i / canvas->width));
         const Levels levels = pixels_finish(pixels[i], pixels_of_color(background), channels == 4);
-        const float values[4] = {levels.red, levels.green, levels.blue, levels.alpha};
-        for (size_t channel = 0; channel < channels; channel++)
-            image.pixels[i * channels + channel] = (uint8_t)values[channel];
+        levels_store(levels, image.pixels + i * channels, channels);
     }
     test_release(mark);
     return image;

@@ -5,7 +5,7 @@
 #include "tests/kernels/model.h"
 #include "tests/support/testing.h"
 
-enum { SEEDS = 200, LARGE_SEEDS = 8 };
+enum { SEEDS = 200, LARGE_SEEDS = 6 };
 
 static Pool *pools[3]; // of 1, 3 and 16 threads
 

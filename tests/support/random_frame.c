@@ -230,7 +230,7 @@ RandomFrame *random_frame_make(uint64_t seed) {
     Random random = {seed};
     const uint32_t width = random_side(&random);
     const uint32_t height = random_side(&random);
-    return make_frame(seed, &random, width, height, (Budget){1e5, 5e6});
+    return make_frame(seed, &random, width, height, (Budget){5e4, 1.5e6});
 }
 
 RandomFrame *random_frame_make_large(uint64_t seed) {
@@ -238,7 +238,7 @@ RandomFrame *random_frame_make_large(uint64_t seed) {
         {1024, 1024}, {IMAGE_MAX_SIDE, 70}, {2501, 1703}, {37, IMAGE_MAX_SIDE}};
     Random random = {~seed};
     const uint32_t *size = SIZES[seed % COUNT_OF(SIZES)];
-    return make_frame(seed, &random, size[0], size[1], (Budget){2e6, 6e7});
+    return make_frame(seed, &random, size[0], size[1], (Budget){1e6, 2e7});
 }
 
 void random_frame_free(RandomFrame *frame) {

@@ -25,7 +25,7 @@ typedef struct {
 // painter draws any one within about 50 ms. The layers compute their circles when read.
 RandomFrame *random_frame_make(uint64_t seed);
 
-// The same, but with pictures of a million pixels or more and up to two million circles, so that
+// The same, but with pictures of a million pixels or more and up to a million circles, so that
 // the least memory cap forces several bands and slabs. Serial takes up to about a second.
 RandomFrame *random_frame_make_large(uint64_t seed);
 
