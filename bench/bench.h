@@ -46,7 +46,7 @@ typedef struct {
     bool (*run)(Bench *bench, Error *error);
 } Suite;
 
-enum { SUITE_COUNT = 4 };
+enum { SUITE_COUNT = 5 };
 extern const Suite *const bench_suites[SUITE_COUNT];
 
 // Starts CUDA unless the options rule the GPU out. They must outlive the result.

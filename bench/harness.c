@@ -116,7 +116,7 @@ bool bench_verdict(const Bench *bench, Error *error) {
     return true;
 }
 
-bool bench_wants(const Bench *bench, const Contender *contender) {
+static bool is_wanted(const Bench *bench, const Contender *contender) {
     return names_allow(bench->options->variants, contender->variant) &&
            names_allow(bench->options->backends, contender->backend);
 }
@@ -125,13 +125,18 @@ static bool lacks_backend(const Bench *bench, const Contender *contender) {
     return !bench->machine.has_gpu && strcmp(contender->backend, "gpu") == 0;
 }
 
-bool bench_can_run(const Bench *bench, const Contender *contender) {
-    return bench_wants(bench, contender) && !lacks_backend(bench, contender);
+bool bench_can_run(const Bench *bench, const Contender *contenders, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (is_wanted(bench, &contenders[i]) && !lacks_backend(bench, &contenders[i]))
+            return true;
+    return false;
 }
 
 // Completes `row`, which has its state and times. `reason` may be NULL.
 static bool add_row(Bench *bench, const Case *work, const Contender *contender, Row row,
                     const char *reason, Error *error) {
+    if (!is_wanted(bench, contender))
+        return true;
     row.suite = bench->suite->name;
     row.contender = *contender;
     row.unit = work->unit;
@@ -151,29 +156,40 @@ static bool add_row(Bench *bench, const Case *work, const Contender *contender, 
 
 bool bench_skip(Bench *bench, const Case *work, const Contender *contender, const char *reason,
                 Error *error) {
-    return !bench_wants(bench, contender) ||
-           add_row(bench, work, contender, (Row){.state = ROW_SKIPPED}, reason, error);
+    return add_row(bench, work, contender, (Row){.state = ROW_SKIPPED}, reason, error);
+}
+
+bool bench_measure_stages(Bench *bench, const Case *work, const Contender *contenders, size_t count,
+                          TrialOpen *open, Error *error) {
+    Refusal refusal = {bench->no_gpu, true};
+    Row rows[1 + MOST_STAGES] = {0};
+    bool measured = false;
+    if (bench_can_run(bench, contenders, count)) {
+        refusal.is_unfit = false;
+        Trial *trial = open(&work->problem, &refusal);
+        measured = trial && sample_trial(trial, work, bench->options, rows, count, &refusal.error);
+        if (trial)
+            trial->close(trial);
+    }
+    const char *reason = measured ? NULL : refusal.error.message;
+    const RowState unmeasured = refusal.is_unfit ? ROW_SKIPPED : ROW_FAILED;
+    for (size_t i = 0; i < count; i++) {
+        rows[i].state = measured ? ROW_MEASURED : unmeasured;
+        if (!add_row(bench, work, &contenders[i], rows[i], reason, error))
+            return false;
+    }
+    return true;
 }
 
 bool bench_measure(Bench *bench, const Case *work, const Contender *contender, TrialOpen *open,
                    Error *error) {
-    if (!bench_can_run(bench, contender))
-        return bench_skip(bench, work, contender, bench->no_gpu.message, error);
-
-    Refusal refusal = {0};
-    Row row = {0};
-    Trial *trial = open(&work->problem, &refusal);
-    const bool measured = trial && sample_trial(trial, work, bench->options, &row, &refusal.error);
-    if (trial)
-        trial->close(trial);
-    row.state = measured ? ROW_MEASURED : refusal.is_unfit ? ROW_SKIPPED : ROW_FAILED;
-    return add_row(bench, work, contender, row, measured ? NULL : refusal.error.message, error);
+    return bench_measure_stages(bench, work, contender, 1, open, error);
 }
 
 bool bench_add_gpu_start(Bench *bench, Error *error) {
     static const Case work = {.name = "start-up"};
     static const Contender contender = {"cuda-start", "gpu", LEAGUE_NONE, PART_ENTRANT};
-    if (!bench_can_run(bench, &contender))
+    if (!bench_can_run(bench, &contender, 1))
         return bench_skip(bench, &work, &contender, bench->no_gpu.message, error);
     const double ms = bench->gpu_start_ms;
     const Row row = {.state = ROW_MEASURED, .repeats = 1, .ms = ms, .min_ms = ms, .max_ms = ms};

@@ -19,17 +19,18 @@ typedef struct {
 
 const BenchOptions *bench_options(const Bench *bench);
 
-// Whether the options choose this contender. The calls below ignore one that they do not.
-bool bench_wants(const Bench *bench, const Contender *contender);
+// Whether the options choose one of these and its back end is there, so that their input is worth
+// making.
+bool bench_can_run(const Bench *bench, const Contender *contenders, size_t count);
 
-// Whether it is wanted and its back end is there, so that its input is worth making.
-bool bench_can_run(const Bench *bench, const Contender *contender);
-
-// Each adds a row, and fails only if it cannot.
+// Each of these adds the rows that the options choose, and fails only if it cannot.
 
 // Runs the trial once and verifies it, times it, and verifies its last run too.
 bool bench_measure(Bench *bench, const Case *work, const Contender *contender, TrialOpen *open,
                    Error *error) MUST_CHECK;
+// The same, with a row for the whole run and then one for each of the trial's stages.
+bool bench_measure_stages(Bench *bench, const Case *work, const Contender *contenders, size_t count,
+                          TrialOpen *open, Error *error) MUST_CHECK;
 bool bench_skip(Bench *bench, const Case *work, const Contender *contender, const char *reason,
                 Error *error) MUST_CHECK;
 // The time that starting CUDA took in this process, which can be measured only once.

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "bench/still.h"
 #include "kernels/compare.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
@@ -19,7 +20,7 @@ typedef struct {
 } Band;
 
 struct Reference {
-    const Frame *frame;
+    Still *still;
     size_t band_count;
     Band bands[];
 };
@@ -30,8 +31,8 @@ static void paint_band(void *context, size_t task, unsigned worker) {
     Band *band = &reference->bands[task];
     const double start = clock_seconds();
     band->image.pixels = memory_bulk(band->image.rows, band->image.stride, &band->error);
-    band->painted = band->image.pixels &&
-                    serial_paint_rows(reference->frame, band->top, &band->image, &band->error);
+    band->painted = band->image.pixels && serial_paint_rows(&reference->still->frame, band->top,
+                                                            &band->image, &band->error);
     band->seconds = clock_seconds() - start;
 }
 
@@ -47,17 +48,23 @@ static void place_band(Band *band, const Canvas *canvas, size_t index, size_t co
         (Image){NULL, (size_t)canvas->width * channels, canvas->width, (uint32_t)rows, channels};
 }
 
-Reference *reference_paint(const Frame *frame, Pool *pool, bool sampled, Error *error) {
-    const size_t wanted = sampled ? SAMPLED_BANDS : (size_t)BANDS_PER_THREAD * pool_size(pool);
-    const size_t count = MIN_OF(wanted, frame->canvas.height);
-    Reference *reference = memory_zeroed(1, sizeof *reference + count * sizeof(Band), error);
-    if (!reference)
+Reference *reference_load(const BenchOptions *options, const char *input, bool smooth,
+                          Error *error) {
+    const size_t most =
+        options->quick ? SAMPLED_BANDS : (size_t)BANDS_PER_THREAD * pool_size(options->pool);
+    Still *still = still_load(options, input, smooth, error);
+    Reference *reference =
+        still ? memory_zeroed(1, sizeof *reference + most * sizeof(Band), error) : NULL;
+    if (!reference) {
+        still_free(still);
         return NULL;
-    reference->frame = frame;
+    }
+    const size_t count = MIN_OF(most, still->frame.canvas.height);
+    reference->still = still;
     reference->band_count = count;
     for (size_t i = 0; i < count; i++)
-        place_band(&reference->bands[i], &frame->canvas, i, count, sampled);
-    pool_run(pool, count, paint_band, reference);
+        place_band(&reference->bands[i], &still->frame.canvas, i, count, options->quick);
+    pool_run(options->pool, count, paint_band, reference);
     for (size_t i = 0; i < count; i++)
         if (!reference->bands[i].painted) {
             *error = reference->bands[i].error;
@@ -68,9 +75,16 @@ Reference *reference_paint(const Frame *frame, Pool *pool, bool sampled, Error *
 }
 
 void reference_free(Reference *reference) {
-    for (size_t i = 0; reference && i < reference->band_count; i++)
+    if (!reference)
+        return;
+    for (size_t i = 0; i < reference->band_count; i++)
         free(reference->bands[i].image.pixels);
+    still_free(reference->still);
     free(reference);
+}
+
+const Frame *reference_frame(const Reference *reference) {
+    return &reference->still->frame;
 }
 
 double reference_serial_seconds(const Reference *reference) {
@@ -79,11 +93,11 @@ double reference_serial_seconds(const Reference *reference) {
         seconds += reference->bands[i].seconds;
         rows += reference->bands[i].image.rows;
     }
-    return seconds * reference->frame->canvas.height / rows;
+    return seconds * reference->still->frame.canvas.height / rows;
 }
 
 bool reference_check(const Reference *reference, const Image *image, Error *error) {
-    const Canvas *canvas = &reference->frame->canvas;
+    const Canvas *canvas = &reference->still->frame.canvas;
     if (image->width != canvas->width || image->rows != canvas->height ||
         image->channels != canvas_channels(canvas))
         return error_set(error, "the picture is %u x %u with %u channels, not %u x %u with %u",

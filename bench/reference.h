@@ -1,15 +1,19 @@
-// A frame as the serial painter draws it, painted in bands on all cores, to judge pictures by.
+// An input's first frame, and its picture as the serial painter draws it, to judge others by.
 #pragma once
 
-#include "kernels/backend.h"
+#include "bench/bench.h"
 
 typedef struct Reference Reference;
 
-// A `sampled` reference holds only a few thin bands, spread over the picture, which take a small
-// part of the time.
-Reference *reference_paint(const Frame *frame, Pool *pool, bool sampled, Error *error);
+// Paints in bands on all cores. For a quick run it paints only a few thin ones, spread over the
+// picture. `smooth` overrides the input's own edges.
+Reference *reference_load(const BenchOptions *options, const char *input, bool smooth,
+                          Error *error);
 // Accepts NULL.
 void reference_free(Reference *reference);
+
+// With all its circles in memory.
+const Frame *reference_frame(const Reference *reference);
 
 // About how long one thread would take to paint the whole frame.
 double reference_serial_seconds(const Reference *reference);

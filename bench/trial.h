@@ -5,12 +5,14 @@
 
 BEGIN_C_API
 
-// The input of a trial: a frame, or arrays of four-byte values. It outlives the trial.
+// The input of a trial: a frame, arrays of four-byte values, or a job from file to file. It
+// outlives the trial.
 typedef struct {
     BackendOptions options;
     const Frame *frame;
     const void *values, *addends; // SAXPY's x and y; the other primitives have values only
     size_t length;
+    const struct FileJob *job;
 } Problem;
 
 // The output of a trial, on the host: a picture, or an array of four-byte values.
@@ -19,6 +21,8 @@ typedef struct {
     const void *values;
     size_t length;
 } Outcome;
+
+enum { MOST_STAGES = 4 };
 
 typedef struct Trial Trial;
 struct Trial {
@@ -31,6 +35,8 @@ struct Trial {
     // The cudaStream_t on which `run` only queues its work. With NULL, `run` returns when the work
     // is done, and the host's clock times it.
     void *stream;
+    // Where `run` has stages that it times itself: the last run's.
+    const double *stage_ms;
 };
 
 typedef struct {

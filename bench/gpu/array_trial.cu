@@ -43,6 +43,10 @@ bool ArrayTrial::set_up_scratch(Error *error) {
 }
 
 bool ArrayTrial::renew(Error *error) {
+    // A scan of other values, so that the last run's sums in the scratch memory are of no use.
+    if (scratch.memory && !(fill(out, SPOILED_BYTE, problem.length, error) &&
+                            primitive_scan(out, out, problem.length, &scratch, queue, error)))
+        return false;
     return fill(out, SPOILED_BYTE, capacity() + GUARD, error) &&
            (!count || fill(count, SPOILED_BYTE, 1, error)) && evict_cache(error);
 }

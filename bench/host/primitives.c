@@ -130,7 +130,7 @@ static Trial *loop_open(const Passes *passes, const Problem *problem, Error *err
     Loop *loop = memory_zeroed(1, sizeof *loop, error);
     if (!loop)
         return NULL;
-    loop->trial = (Trial){loop_prepare, loop_run, loop_fetch, loop_close, NULL};
+    loop->trial = (Trial){loop_prepare, loop_run, loop_fetch, loop_close, NULL, NULL};
     loop->problem = *problem;
     loop->passes = passes;
     loop->blocks = DIVIDE_UP(problem->length, BLOCK_VALUES);

@@ -61,7 +61,8 @@ static Trial *drawing_open(BackendOpen *open, const Problem *problem, Error *err
     Drawing *drawing = memory_zeroed(1, sizeof *drawing, error);
     if (!drawing)
         return NULL;
-    drawing->trial = (Trial){drawing_prepare, drawing_run, drawing_fetch, drawing_close, NULL};
+    drawing->trial =
+        (Trial){drawing_prepare, drawing_run, drawing_fetch, drawing_close, NULL, NULL};
     drawing->frame = problem->frame;
     drawing->backend = open(&problem->options, error);
     if (drawing->backend)

@@ -86,7 +86,7 @@ static bool measure_length(Bench *bench, const Lineup *lineup, size_t length, Er
     Arrays arrays = {0};
     bool ok = true;
     for (const Variant *variant = lineup->variants; ok && variant->open; variant++) {
-        if (!arrays.values && bench_can_run(bench, &variant->contender))
+        if (!arrays.values && bench_can_run(bench, &variant->contender, 1))
             ok = arrays_make(&arrays, lineup->primitive, bench_options(bench)->pattern, length,
                              error);
         ok = ok && measure_variant(bench, name, &arrays, variant, error);

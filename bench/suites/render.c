@@ -6,7 +6,6 @@
 #include "bench/gpu/trials.h"
 #include "bench/host/trials.h"
 #include "bench/reference.h"
-#include "bench/still.h"
 #include "bench/suites/suites.h"
 #include "kernels/compare.h"
 #include "kernels/core/memory.h"
@@ -56,7 +55,6 @@ static const Renderer renderers[] = {
 typedef struct {
     const char *input;
     bool smooth;
-    Still *still;
     Reference *reference;
     Image first_shipped[2];   // without and with --exact
     const Renderer *renderer; // the one being measured
@@ -87,14 +85,6 @@ static bool verify_picture(void *context, const Outcome *outcome, Error *error) 
             check_one_picture(first, &outcome->image, error));
 }
 
-static bool picture_load(Picture *picture, const BenchOptions *options, Error *error) {
-    picture->still = still_load(options, picture->input, picture->smooth, error);
-    if (picture->still)
-        picture->reference =
-            reference_paint(&picture->still->frame, options->pool, options->quick, error);
-    return picture->reference != NULL;
-}
-
 static bool measure_renderer(Bench *bench, Picture *picture, const Renderer *renderer,
                              Error *error) {
     const BenchOptions *options = bench_options(bench);
@@ -104,9 +94,11 @@ static bool measure_renderer(Bench *bench, Picture *picture, const Renderer *ren
         return true;
 
     Case work = {picture->input, UNIT_CIRCLES, .verify = verify_picture, .context = picture};
-    if (!bench_can_run(bench, contender))
+    if (!bench_can_run(bench, contender, 1))
         return bench_measure(bench, &work, contender, renderer->open, error);
-    if (!picture->still && !picture_load(picture, options, error))
+    if (!picture->reference)
+        picture->reference = reference_load(options, picture->input, picture->smooth, error);
+    if (!picture->reference)
         return false;
     if (renderer->open == serial_render_open && !is_named &&
         reference_serial_seconds(picture->reference) > LONGEST_SERIAL_SECONDS)
@@ -114,8 +106,8 @@ static bool measure_renderer(Bench *bench, Picture *picture, const Renderer *ren
                           "it would take too long; ask for it with --variant serial", error);
 
     picture->renderer = renderer;
-    work.amount = (double)frame_circle_count(&picture->still->frame);
-    work.problem.frame = &picture->still->frame;
+    work.problem.frame = reference_frame(picture->reference);
+    work.amount = (double)frame_circle_count(work.problem.frame);
     work.problem.options = (BackendOptions){
         .pool = renderer->traits & ONE_THREAD ? NULL : options->pool,
         .device = options->device,
@@ -133,7 +125,6 @@ static bool measure_picture(Bench *bench, const char *input, bool smooth, Error 
     for (size_t i = 0; i < COUNT_OF(picture.first_shipped); i++)
         free(picture.first_shipped[i].pixels);
     reference_free(picture.reference);
-    still_free(picture.still);
     return ok;
 }
 

@@ -8,8 +8,9 @@
 #include "kernels/primitives/scan.cuh"
 #include "kernels/primitives/tuning.cuh"
 
-// Each launch takes two tags. After this many, the links are cleared and the tags start again.
-constexpr uint32_t LAUNCHES_PER_CLEARING = UINT32_MAX / 2;
+// Each launch takes two tags. After this many, the links are cleared and the tags start again: too
+// seldom to cost anything, and often enough for a test to get there.
+constexpr uint32_t LAUNCHES_PER_CLEARING = 4096;
 
 static bool check_arrays(std::initializer_list<const void *> arrays, size_t length, Error *error) {
     if (length > PRIMITIVE_MAX_LENGTH)

@@ -1,7 +1,7 @@
 // SAXPY, exclusive scan and find-repeats on the GPU, each in one pass and one launch.
 //
 // All arrays are device memory, aligned to 16 bytes, and do not overlap. A call queues its work on
-// `stream`, a cudaStream_t, and does not wait for it. These exist only in a build with CUDA.
+// `stream`, a cudaStream_t, and does not wait for it.
 #pragma once
 
 #include <stddef.h>
@@ -28,7 +28,7 @@ size_t scan_scratch_bytes(size_t length);
 bool primitive_saxpy(float scale, const float *x, const float *y, float *out, size_t length,
                      void *stream, Error *error) MUST_CHECK;
 
-// out[i] = in[0] + ... + in[i - 1], wrapping round on overflow.
+// out[i] = in[0] + ... + in[i - 1], wrapping round on overflow. `out` may be `in`.
 bool primitive_scan(const int32_t *in, int32_t *out, size_t length, ScanScratch *scratch,
                     void *stream, Error *error) MUST_CHECK;
 
