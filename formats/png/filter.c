@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "kernels/core/api.h"
-
 typedef uint8_t ByteVector __attribute__((vector_size(16)));
 
 typedef struct {
@@ -42,6 +40,11 @@ static void filter_row(Filter filter, Row row, uint8_t *filtered) {
     } else if (filter == FILTER_SUB) {
         memcpy(filtered, row.bytes, pixel);
         subtract(row.bytes + pixel, row.bytes, row.size - pixel, filtered + pixel);
+    } else if (filter == FILTER_AVERAGE) {
+        for (size_t i = 0; i < row.size; i++) {
+            const int left = i < pixel ? 0 : row.bytes[i - pixel];
+            filtered[i] = (uint8_t)(row.bytes[i] - (left + row.above[i]) / 2);
+        }
     } else if (filter == FILTER_PAETH) {
         subtract(row.bytes, row.above, pixel, filtered);
         for (size_t i = pixel; i < row.size; i++)
@@ -54,17 +57,16 @@ static void filter_row(Filter filter, Row row, uint8_t *filtered) {
 }
 
 static Filter best_filter(Row row, uint8_t *scratch) {
-    static const Filter candidates[] = {FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_PAETH};
     Filter best = FILTER_NONE;
     uint32_t least = UINT32_MAX;
-    for (size_t c = 0; c < COUNT_OF(candidates); c++) {
-        filter_row(candidates[c], row, scratch);
+    for (Filter filter = FILTER_NONE; filter <= FILTER_PAETH; filter++) {
+        filter_row(filter, row, scratch);
         uint32_t sum = 0;
         for (size_t i = 1; i <= row.size; i++)
             sum += (uint32_t)abs((int8_t)scratch[i]);
         if (sum < least) {
             least = sum;
-            best = candidates[c];
+            best = filter;
         }
     }
     return best;

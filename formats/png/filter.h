@@ -5,10 +5,11 @@
 
 // All but the last have the values that PNG gives them.
 typedef enum {
-    FILTER_NONE = 0,
-    FILTER_SUB = 1,
-    FILTER_UP = 2,
-    FILTER_PAETH = 4,
+    FILTER_NONE,
+    FILTER_SUB,
+    FILTER_UP,
+    FILTER_AVERAGE,
+    FILTER_PAETH,
     FILTER_BY_ROW, // for each row, whichever leaves the smallest differences
 } Filter;
 

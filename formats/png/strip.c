@@ -2,6 +2,7 @@
 
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
+#include <string.h>
 #include <zlib.h>
 
 #include "formats/png/filter.h"
@@ -10,6 +11,10 @@
 // A strip starts with no history, which costs size. Fast strips stay in the second-level cache and
 // give 16 threads work at 1024 x 1024; small ones are long enough for that cost to vanish.
 enum { FAST_STRIP_BYTES = 96 << 10, SMALL_STRIP_BYTES = 1 << 20 };
+
+// A strip that shrinks by less than this ratio is already near the size that libpng would reach.
+// A window of 8 bytes holds two pixels, and did best on the built-in scenes.
+enum { NEARLY_BLANK_RATIO = 32, TINY_WINDOW_BITS = 3, LEAST_WORTH_IMPROVING = 64 };
 
 struct StripEncoder {
     Compression compression;
@@ -37,7 +42,7 @@ StripEncoder *strip_encoder_open(Compression compression, size_t input_size, Err
     encoder->zlib = (z_stream){0};
     if (compression == COMPRESSION_SMALL &&
         deflateInit2(&encoder->zlib, Z_BEST_COMPRESSION, Z_DEFLATED, -MAX_WBITS, MAX_MEM_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK) {
+                     Z_FILTERED) != Z_OK) {
         free(encoder);
         error_format(error, false, "out of memory: could not start zlib");
         return NULL;
@@ -51,19 +56,60 @@ void strip_encoder_close(StripEncoder *encoder) {
     free(encoder);
 }
 
-static size_t deflate_with_isal(StripEncoder *encoder, const Strip *strip) {
+// Returns the size of the result, or 0 where it needs more than `room`.
+static size_t deflate_with_isal(StripEncoder *encoder, const Strip *strip, uint16_t window_bits,
+                                uint8_t *result, size_t room) {
     struct isal_zstream *stream = &encoder->isal;
     isal_deflate_stateless_init(stream);
     stream->level = 1;
     stream->level_buf = encoder->isal_memory;
     stream->level_buf_size = sizeof encoder->isal_memory;
+    stream->hist_bits = window_bits;
     stream->flush = strip->is_last ? NO_FLUSH : FULL_FLUSH;
     stream->end_of_stream = strip->is_last;
     stream->next_in = encoder->filtered;
     stream->avail_in = (uint32_t)strip->input_size;
-    stream->next_out = strip->bytes;
-    stream->avail_out = (uint32_t)strip_capacity(strip->input_size);
+    stream->next_out = result;
+    stream->avail_out = (uint32_t)room;
     return isal_deflate_stateless(stream) == COMP_OK ? stream->total_out : 0;
+}
+
+static void apply_filter(StripEncoder *encoder, const Strip *strip, Filter filter) {
+    filter_rows(filter, &strip->rows, strip->above, encoder->filtered);
+}
+
+static uint32_t filtered_checksum(const StripEncoder *encoder, const Strip *strip) {
+    return isal_adler32(1, encoder->filtered, strip->input_size);
+}
+
+// Replaces a nearly blank strip's bytes where this attempt is smaller.
+static bool try_to_improve(StripEncoder *encoder, Strip *strip, uint16_t window_bits) {
+    uint8_t *spare = strip->bytes + strip->size;
+    const size_t size = deflate_with_isal(encoder, strip, window_bits, spare,
+                                          strip_capacity(strip->input_size) - strip->size);
+    if (size == 0 || size >= strip->size)
+        return false;
+    memcpy(strip->bytes, spare, size);
+    strip->size = size;
+    return true;
+}
+
+// The Up filter is the quickest, and on all but nearly blank strips as good as any. On those, ISA-L
+// spends most of its bits on far references to zeros that also lie next door, which a tiny window
+// forbids. Where that does not help, the strip may be a pattern that repeats along its rows.
+static void encode_fast(StripEncoder *encoder, Strip *strip) {
+    apply_filter(encoder, strip, FILTER_UP);
+    strip->checksum = filtered_checksum(encoder, strip);
+    strip->size = deflate_with_isal(encoder, strip, MAX_WBITS, strip->bytes,
+                                    strip_capacity(strip->input_size));
+    const size_t first_size = strip->size;
+    if (first_size <= LEAST_WORTH_IMPROVING || first_size > strip->input_size / NEARLY_BLANK_RATIO)
+        return;
+    if (try_to_improve(encoder, strip, TINY_WINDOW_BITS) && strip->size < first_size * 3 / 4)
+        return;
+    apply_filter(encoder, strip, FILTER_SUB);
+    if (try_to_improve(encoder, strip, MAX_WBITS))
+        strip->checksum = filtered_checksum(encoder, strip);
 }
 
 static size_t deflate_with_zlib(StripEncoder *encoder, const Strip *strip) {
@@ -81,26 +127,30 @@ static size_t deflate_with_zlib(StripEncoder *encoder, const Strip *strip) {
 
 // Flat discs deflate best unfiltered and soft ones filtered, and only trying tells which these are.
 static Filter try_filters(StripEncoder *encoder, const Strip *strip) {
-    static const Filter candidates[] = {FILTER_NONE, FILTER_SUB, FILTER_UP, FILTER_PAETH,
-                                        FILTER_BY_ROW};
     Filter best = FILTER_NONE;
     size_t least = SIZE_MAX;
-    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        filter_rows(candidates[i], &strip->rows, strip->above, encoder->filtered);
-        const size_t size = deflate_with_isal(encoder, strip);
+    for (Filter filter = FILTER_NONE; filter <= FILTER_BY_ROW; filter++) {
+        apply_filter(encoder, strip, filter);
+        const size_t size = deflate_with_isal(encoder, strip, MAX_WBITS, strip->bytes,
+                                              strip_capacity(strip->input_size));
         if (size < least) {
             least = size;
-            best = candidates[i];
+            best = filter;
         }
     }
     return best;
 }
 
+static void encode_small(StripEncoder *encoder, Strip *strip) {
+    apply_filter(encoder, strip, try_filters(encoder, strip));
+    strip->checksum = filtered_checksum(encoder, strip);
+    strip->size = deflate_with_zlib(encoder, strip);
+}
+
 void strip_encode(StripEncoder *encoder, Strip *strip) {
-    const bool is_fast = encoder->compression == COMPRESSION_FAST;
     strip->input_size = strip->rows.rows * filtered_row_size(&strip->rows);
-    const Filter filter = is_fast ? FILTER_UP : try_filters(encoder, strip);
-    filter_rows(filter, &strip->rows, strip->above, encoder->filtered);
-    strip->checksum = isal_adler32(1, encoder->filtered, strip->input_size);
-    strip->size = is_fast ? deflate_with_isal(encoder, strip) : deflate_with_zlib(encoder, strip);
+    if (encoder->compression == COMPRESSION_FAST)
+        encode_fast(encoder, strip);
+    else
+        encode_small(encoder, strip);
 }
