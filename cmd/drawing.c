@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "kernels/gpu.h"
 #include "scenes/settings.h"
@@ -79,17 +78,6 @@ static Backend *open_at_seat(const BackendOptions *options, Error *error) {
 
 static const GpuAccess SEATED_GPU = {start_at_seat, open_at_seat};
 
-static void announce_input(Chooser *chooser, const Job *job) {
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < job->request.input_count; i++) {
-        struct stat file;
-        if (stat(job->request.inputs[i], &file) == 0 && S_ISREG(file.st_mode))
-            bytes += (uint64_t)file.st_size;
-    }
-    const Size size = job->settings->size;
-    chooser_expect_input(chooser, bytes, (uint64_t)size.width * size.height);
-}
-
 bool drawing_prepare(Drawing *drawing, const Arguments *arguments, const Job *job, unsigned seat,
                      Error *error) {
     *drawing = (Drawing){
@@ -108,6 +96,7 @@ bool drawing_prepare(Drawing *drawing, const Arguments *arguments, const Job *jo
     drawing->chooser = chooser_create(&options, error);
     if (!drawing->chooser)
         return false;
-    announce_input(drawing->chooser, job);
+    const Size size = job->settings->size;
+    chooser_expect_input(drawing->chooser, job->input_bytes, (uint64_t)size.width * size.height);
     return true;
 }

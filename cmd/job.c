@@ -5,6 +5,8 @@
 
 #include "cmd/console.h"
 #include "cmd/frames/order.h"
+#include "formats/protect.h"
+#include "formats/reader.h"
 #include "kernels/core/memory.h"
 #include "kernels/cpu/cores.h"
 #include "scenes/settings.h"
@@ -25,7 +27,7 @@ __attribute__((constructor)) static void list_picture_options(void) {
 }
 
 static const Option INPUT[] = {
-    {"input-format", 0, "FORMAT", "read the input as this, whatever it looks like"},
+    {"input-format", 0, "FORMAT", "json, table, npy, lammps, xyz or par (default: told from the content)"},
     {"strict", 0, NULL, "make a skipped row an error"},
     {"threads", 0, "N", "how many threads to use (default: the cores this process may use)"},
 };
@@ -44,10 +46,26 @@ static bool check_inputs(const Arguments *arguments, Error *error) {
     if (arguments->operand_count == 0)
         return error_usage(error, "no input; give a file, - for standard input, or a name from "
                                   "'circler scenes'");
+    const char *format = arguments_text(arguments, "input-format");
+    if (format && !reader_named(format, error))
+        return false;
     size_t standard_inputs = 0;
     for (size_t i = 0; i < arguments->operand_count; i++)
         standard_inputs += strcmp(arguments->operands[i], "-") == 0;
     return standard_inputs <= 1 || error_usage(error, "standard input can be read only once");
+}
+
+// Reading an input protects it too, but a shard or a range of frames may never open some.
+static bool protect_inputs(Job *job, const Arguments *arguments, Error *error) {
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        struct stat file;
+        if (stat(arguments->operands[i], &file) != 0 || !S_ISREG(file.st_mode))
+            continue;
+        job->input_bytes += (uint64_t)file.st_size;
+        if (!protect_file(&file, error))
+            return false;
+    }
+    return true;
 }
 
 bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
@@ -55,7 +73,7 @@ bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
     uint64_t threads = 0;
     if (!job->settings || !read_settings(job->settings, arguments, error) ||
         !arguments_number(arguments, "threads", 1, MOST_THREADS, &threads, error) ||
-        !check_inputs(arguments, error))
+        !check_inputs(arguments, error) || !protect_inputs(job, arguments, error))
         return false;
 
     const char **inputs = arguments->operands;

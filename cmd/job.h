@@ -11,6 +11,7 @@ typedef struct {
     FilmRequest request; // with the inputs in frame order, the pool and the console's reporter
     Settings *settings;
     Film *film;
+    uint64_t input_bytes; // in those inputs that are regular files
 } Job;
 
 // Checks the options and puts the inputs in order, without reading any. Close the job whether or

@@ -1,0 +1,180 @@
+// The writers, judged by an independent decoder.
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/writer.h"
+#include "kernels/core/memory.h"
+#include "tests/support/picture.h"
+#include "tests/support/run.h"
+
+typedef enum { NOISE, BLANK, STRIPES, SPECKS, TEXTURE_COUNT } Texture;
+
+typedef struct {
+    char *data;
+    size_t size, capacity;
+    size_t limit; // writes past it fail
+} Memory;
+
+static bool write_to_memory(void *context, const void *bytes, size_t size, Error *error) {
+    Memory *memory = context;
+    if (memory->size + size > memory->limit)
+        return error_set(error, "the sink is full");
+    if (!memory_reserve(&memory->data, &memory->capacity, memory->size + size, 1, error))
+        return false;
+    memcpy(memory->data + memory->size, bytes, size);
+    memory->size += size;
+    return true;
+}
+
+// Its rows are padded, as a back end's may be.
+static Image make_image(uint32_t width, uint32_t height, uint32_t channels, Texture texture) {
+    const size_t stride = (size_t)width * channels + 5;
+    const Image image = {test_keep(malloc(stride * height)), stride, width, height, channels};
+    uint32_t random = width * 31 + height;
+    for (size_t i = 0; i < stride * height; i++) {
+        random = random * 1664525 + 1013904223;
+        const uint8_t noise = (uint8_t)(random >> 24);
+        const uint8_t stripe = (uint8_t)((i % stride / channels + i / stride) / 40 % 2 * 200);
+        const uint8_t values[] = {noise, 255, stripe, random >> 20 == 7 ? (uint8_t)i : 9};
+        image.pixels[i] = values[texture];
+    }
+    return image;
+}
+
+// Each band is a copy that is freed at once, so a writer that holds on to one is caught.
+static bool write_bands(Writer *writer, Image image, uint32_t band_rows, Memory *memory,
+                        Error *error) {
+    bool written = true;
+    for (uint32_t top = 0; written && top < image.rows; top += band_rows) {
+        const size_t mark = test_mark();
+        Image band = image;
+        band.rows = MIN_OF(band_rows, image.rows - top);
+        band.pixels = test_keep(malloc(band.rows * band.stride));
+        memcpy(band.pixels, image_row(&image, top), band.rows * band.stride);
+        written =
+            writer->write(writer, &band, top, image.rows, (Sink){write_to_memory, memory}, error);
+        memset(band.pixels, 0x5A, band.rows * band.stride);
+        test_release(mark);
+    }
+    return written;
+}
+
+static Bytes encode_with(Writer *writer, Image image, uint32_t band_rows) {
+    Memory memory = {.limit = SIZE_MAX};
+    Error error;
+    if (!write_bands(writer, image, band_rows, &memory, &error))
+        test_fail("%s", error.message);
+    return (Bytes){test_keep(memory.data), memory.size};
+}
+
+static Writer *open_writer(const char *format, Compression compression, Pool *pool) {
+    Error error;
+    Writer *writer = image_format_named(format)->open(&(WriterOptions){compression, pool}, &error);
+    if (!writer)
+        test_fail("%s", error.message);
+    return writer;
+}
+
+static Bytes encode(Image image, Compression compression, unsigned threads, uint32_t band_rows) {
+    Error error;
+    Pool *pool = pool_create(threads, &error);
+    Writer *writer = open_writer("png", compression, pool);
+    const Bytes bytes = encode_with(writer, image, band_rows);
+    writer_close(writer);
+    pool_destroy(pool);
+    return bytes;
+}
+
+static void one_writer_keeps_every_pixel_of_any_shape(void **state) {
+    (void)state;
+    static const uint32_t SHAPES[][2] = {{1, 1},     {1, 30000}, {65535, 3}, {5, 7},
+                                         {1024, 32}, {1024, 33}, {333, 301}};
+    Writer *writers[] = {open_writer("png", COMPRESSION_FAST, NULL),
+                         open_writer("PNG", COMPRESSION_SMALL, NULL),
+                         open_writer("ppm", COMPRESSION_FAST, NULL)};
+    for (size_t w = 0; w < COUNT_OF(writers); w++) {
+        for (uint32_t variant = 0; variant < COUNT_OF(SHAPES) * TEXTURE_COUNT; variant++) {
+            const size_t mark = test_mark();
+            const uint32_t *shape = SHAPES[variant / TEXTURE_COUNT];
+            const uint32_t channels = w < 2 && variant % 3 == 0 ? 4 : 3;
+            const Image image = make_image(shape[0], shape[1], channels, variant % TEXTURE_COUNT);
+            const Bytes file = encode_with(writers[w], image, 100);
+            assert_pictures_equal(picture_decode(file.data, file.size), image);
+            test_release(mark);
+        }
+        writer_close(writers[w]);
+    }
+}
+
+static void png_bytes_depend_on_neither_threads_nor_bands(void **state) {
+    (void)state;
+    static const uint32_t BAND_ROWS[] = {1, 31, 32, 33, 64, 399};
+    for (Compression compression = 0; compression <= COMPRESSION_SMALL; compression++) {
+        const Image image = make_image(1024, 400, 3, compression ? SPECKS : STRIPES);
+        const Bytes expected = encode(image, compression, 1, image.rows);
+        for (unsigned i = 0; i < COUNT_OF(BAND_ROWS); i++) {
+            const Bytes actual = encode(image, compression, 1 + i, BAND_ROWS[i]);
+            assert_int_equal(actual.size, expected.size);
+            assert_memory_equal(actual.data, expected.data, expected.size);
+        }
+    }
+}
+
+static void pngcheck_accepts_every_kind_of_strip(void **state) {
+    (void)state;
+    require_program("pngcheck");
+    for (uint32_t variant = 0; variant < 2 * TEXTURE_COUNT; variant++) {
+        const Image image = make_image(700, 520, 3 + variant % 2, variant % TEXTURE_COUNT);
+        const Bytes file = encode(image, variant / TEXTURE_COUNT, 2, 77);
+        assert_succeeds(run_shell("pngcheck %s", file_write("out.png", file.data, file.size)));
+    }
+}
+
+static void small_is_smaller_than_fast(void **state) {
+    (void)state;
+    const Image image = make_image(600, 600, 3, STRIPES);
+    assert_true(encode(image, COMPRESSION_SMALL, 1, 600).size <
+                encode(image, COMPRESSION_FAST, 1, 600).size);
+}
+
+static void a_failing_sink_is_reported_and_the_writer_recovers(void **state) {
+    (void)state;
+    Error error;
+    Pool *pool = pool_create(3, &error);
+    Writer *writer = open_writer("png", COMPRESSION_FAST, pool);
+    const Image image = make_image(1024, 500, 3, NOISE);
+    const size_t size = encode_with(writer, image, 200).size;
+    const size_t limits[] = {0, 20, size / 2, size - 1};
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        Memory memory = {.limit = limits[i]};
+        assert_false(write_bands(writer, image, 200, &memory, &error));
+        assert_string_equal(error.message, "the sink is full");
+        free(memory.data);
+    }
+    const Bytes file = encode_with(writer, image, 200);
+    assert_pictures_equal(picture_decode(file.data, file.size), image);
+    writer_close(writer);
+    pool_destroy(pool);
+}
+
+static void ppm_refuses_alpha(void **state) {
+    (void)state;
+    Writer *writer = open_writer("ppm", COMPRESSION_FAST, NULL);
+    Memory memory = {.limit = 0};
+    Error error;
+    assert_false(write_bands(writer, make_image(2, 2, 4, BLANK), 2, &memory, &error));
+    assert_contains(error.message, "transparency");
+    writer_close(writer);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_writer_keeps_every_pixel_of_any_shape),
+        cmocka_unit_test(png_bytes_depend_on_neither_threads_nor_bands),
+        scratch_test(pngcheck_accepts_every_kind_of_strip),
+        cmocka_unit_test(small_is_smaller_than_fast),
+        cmocka_unit_test(a_failing_sink_is_reported_and_the_writer_recovers),
+        cmocka_unit_test(ppm_refuses_alpha),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
