@@ -43,7 +43,7 @@ const Command render_command = {
                 "  circler render points.csv -x UMAP-1 -y UMAP-2 --color-by cluster\n"
                 "  circler render stars.npy --blend density --size 4096 --backend gpu\n"
                 "  circler render dump.* -o frames/%04d.png --skip-existing\n"
-                "  circler render snow -o - --format ppm |\n"
+                "  circler render snow --frames 0:600 -o - --format ppm |\n"
                 "      ffmpeg -f image2pipe -framerate 60 -i - -pix_fmt yuv420p snow.mp4\n",
     .groups = (const OptionGroup *const[]){&output_options, &picture_options, &frame_options,
                                            &input_options, &drawing_options, NULL},

@@ -1,0 +1,111 @@
+// The manual, the man page and bash completion keep up with the options.
+#include <string.h>
+
+#include "cmd/command.h"
+#include "tests/support/run.h"
+
+static const Command *const COMMANDS[] = {&render_command, &info_command, &check_command,
+                                          &scenes_command, &bench_command};
+
+typedef void OptionCheck(const Command *command, const char *spelling);
+
+static void check_group(const Command *command, const OptionGroup *group, OptionCheck *check) {
+    for (const Option *option = group->options; option < group->options + group->count; option++)
+        check(command, test_text("%s%s", option->name[1] ? "--" : "-", option->name));
+}
+
+static void for_each_option(OptionCheck *check) {
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        for (const OptionGroup *const *group = COMMANDS[i]->groups; *group; group++)
+            check_group(COMMANDS[i], *group, check);
+    check_group(&render_command, &general_options, check);
+}
+
+// As a whole word, so that --color-by does not count for --color.
+static void assert_names(const char *source, const char *text, const char *word) {
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if (strspn(at + strlen(word), "-abcdefghijklmnopqrstuvwxyz") == 0)
+            return;
+    test_fail("%s does not name %s", source, word);
+}
+
+static void check_manual(const Command *command, const char *spelling) {
+    const char *page = command == &bench_command ? "docs/bench.md" : "docs/commands.md";
+    assert_names(page, file_read(repository_path(page)).data, test_text("`%s", spelling));
+}
+
+static void the_manual_names_every_option(void **state) {
+    (void)state;
+    for_each_option(check_manual);
+}
+
+static void check_man_page(const Command *command, const char *spelling) {
+    (void)command;
+    static const char *page;
+    if (!page)
+        page = assert_succeeds(run_shell("sed 's/\\\\-/-/g' docs/circler.1")).out;
+    assert_names("docs/circler.1", page, spelling);
+}
+
+static void the_man_page_names_every_option(void **state) {
+    (void)state;
+    for_each_option(check_man_page);
+}
+
+static void the_man_page_is_well_formed(void **state) {
+    (void)state;
+    require_program("groff");
+    assert_string_equal(assert_succeeds(run_shell("groff -man -ww -z -Tutf8 docs/circler.1")).err,
+                        "");
+}
+
+// What Tab offers for the last of `words`, which are quoted for the shell.
+static const char *completions(const char *words) {
+    return assert_succeeds(
+               run_shell("source '%s'; COMP_WORDS=(circler %s); "
+                         "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); "
+                         "_circler circler \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\"; "
+                         "echo -n \"${COMPREPLY[*]}\"",
+                         repository_path("docs/circler.bash"), words))
+        .out;
+}
+
+static void check_completion(const Command *command, const char *spelling) {
+    static const Command *completed;
+    static const char *offers;
+    if (completed != command)
+        offers = completions(test_text("%s -", command->name));
+    completed = command;
+    assert_names("docs/circler.bash", offers, spelling);
+}
+
+static void completion_offers_every_command_and_option(void **state) {
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++)
+        assert_names("docs/circler.bash", completions("''"), COMMANDS[i]->name);
+    for_each_option(check_completion);
+}
+
+static void completion_offers_values_scenes_and_files(void **state) {
+    (void)state;
+    file_write_text("rgb data.csv", "");
+    assert_string_equal(completions("render --backend ''"), "auto gpu cpu serial");
+    assert_string_equal(completions("render --edges = h"), "hard");
+    assert_string_equal(completions("render --exact rg"), "rgb rgby rgb data.csv");
+    assert_string_equal(completions("render -s ''"), "");
+    assert_string_equal(completions("scenes rg"), "rgb rgby");
+    assert_string_equal(completions("bench s"), "saxpy scan");
+    assert_succeeds(run_shell("for map in %s; do circler info rgb --colormap $map || exit; done",
+                              completions("render --colormap ''")));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_manual_names_every_option),
+        cmocka_unit_test(the_man_page_names_every_option),
+        cmocka_unit_test(the_man_page_is_well_formed),
+        cmocka_unit_test(completion_offers_every_command_and_option),
+        scratch_test(completion_offers_values_scenes_and_files),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
