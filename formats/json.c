@@ -100,7 +100,7 @@ bool json_enter(Json *json, char opener, const char *expected) {
     if (json_peek(json) != opener)
         return json_expected(json, expected);
     if (json->depth == JSON_MAX_DEPTH)
-        return json_fail(json, "nested deeper than the limit of %d levels", JSON_MAX_DEPTH);
+        return json_fail(json, JSON_TOO_DEEP);
     if (json->at - json->start > RELEASE_EVERY)
         slide_window(json, 1);
     JsonLevel *level = &json->levels[json->depth++];
@@ -239,7 +239,18 @@ void json_place_blame(const JsonPlace *place, Error *error) {
     error->is_usage = false;
 }
 
+// Whether the text at hand opens more levels than are allowed before it closes any.
+static bool opens_too_deep(const Json *json) {
+    size_t depth = json->depth;
+    for (const char *at = json->at; at < json->end && *at != ']' && *at != '}'; at++)
+        if ((*at == '[' || *at == '{') && ++depth > JSON_MAX_DEPTH)
+            return true;
+    return false;
+}
+
 void json_blame(Json *json, JsonSpot spot) {
+    if (opens_too_deep(json)) // whatever else is wrong with such a file, that matters most
+        error_format(json->error, false, JSON_TOO_DEEP);
     const JsonPlace place = json_place(json, spot);
     json_place_blame(&place, json->error);
     json->failed = true;

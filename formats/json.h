@@ -8,6 +8,8 @@
 
 enum { JSON_MAX_DEPTH = 64, JSON_KEY_SIZE = 64, JSON_PATH_SIZE = 256, JSON_END = -1 };
 
+#define JSON_TOO_DEEP "nested deeper than the limit of 64 levels"
+
 typedef struct {
     uint64_t line, column; // from 1; a column is a byte
 } JsonSpot;

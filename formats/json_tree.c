@@ -53,7 +53,7 @@ static bool measure(Json *json, size_t *size) {
         if (!is_quoted(&quoting, byte))
             depth += (size_t)((byte == '[' || byte == '{') - (byte == ']' || byte == '}'));
         if (json->depth + depth > JSON_MAX_DEPTH)
-            return json_fail(json, "nested deeper than the limit of %d levels", JSON_MAX_DEPTH);
+            return json_fail(json, JSON_TOO_DEEP);
         if (depth == 0 && !quoting.in_string && strchr("[{\"", first)) {
             ++*size;
             return true;

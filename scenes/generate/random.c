@@ -5,6 +5,9 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "kernels/core/api.h"
+#include "scenes/vector_variants.h"
+
 enum {
     SHORT_LAG = 3,
     DISCARDED = 310, // by srand()
@@ -36,6 +39,7 @@ const uint32_t *random_fill(RandomStream *stream, uint32_t *buffer, size_t count
     // The short lag stays in registers, where a sum need not wait for a store.
     uint32_t a = words[-3], b = words[-2], c = words[-1];
     size_t made = 0;
+#pragma GCC unroll 4
     for (; made + SHORT_LAG <= count; made += SHORT_LAG) {
         words[made] = a += buffer[made];
         words[made + 1] = b += buffer[made + 1];
@@ -47,14 +51,30 @@ const uint32_t *random_fill(RandomStream *stream, uint32_t *buffer, size_t count
     return words;
 }
 
-static void jump(RandomStream *stream, const uint32_t *coefficients) {
-    uint32_t words[RANDOM_LAG + PADDED], sums[PADDED] = {0};
+SHARED_INLINE void jump(RandomStream *stream, const uint32_t *coefficients) {
+    uint32_t words[RANDOM_LAG + PADDED], sums[PADDED];
     random_fill(stream, words, PADDED);
-    for (size_t j = 0; j < RANDOM_LAG; j++)
-        for (size_t n = 0; n < PADDED; n++)
-            sums[n] += coefficients[j] * words[n + j];
+    for (size_t n = 0; n < PADDED; n++) {
+        uint32_t sum = 0;
+#pragma GCC unroll 31
+        for (size_t j = 0; j < RANDOM_LAG; j++)
+            sum += coefficients[j] * words[n + j];
+        sums[n] = sum;
+    }
     memcpy(stream->recent, sums, sizeof stream->recent);
 }
+
+typedef struct {
+    RandomStream stream;
+    uint64_t distance;
+} Leap;
+
+SHARED_INLINE void take_leap(Leap *leap) {
+    for (uint64_t rest = leap->distance; rest; rest &= rest - 1)
+        jump(&leap->stream, jumps[__builtin_ctzll(rest)]);
+}
+
+VECTOR_VARIANTS(TAKE_LEAP, take_leap);
 
 // srand() fills its table from Park and Miller's generator, taking the seed as signed, and makes
 // its first sum in the table's fourth place.
@@ -72,8 +92,7 @@ static RandomStream seeded(uint32_t seed) {
 
 RandomStream random_at(uint32_t seed, uint64_t position) {
     (void)pthread_once(&jumps_once, find_jumps); // it has no way to fail
-    RandomStream stream = seeded(seed);
-    for (uint64_t rest = position + DISCARDED; rest; rest &= rest - 1)
-        jump(&stream, jumps[__builtin_ctzll(rest)]);
-    return stream;
+    Leap leap = {seeded(seed), position + DISCARDED};
+    TAKE_LEAP[vectors_widest()](&leap);
+    return leap.stream;
 }

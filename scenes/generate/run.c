@@ -37,21 +37,38 @@ SHARED_INLINE double clamp(double value, double low, double high) {
     return raised > high ? high : raised;
 }
 
+// Reading both before choosing is what lets the loop be vectorised.
+SHARED_INLINE double choose(double condition, double first, double second) {
+    const uint64_t mask = condition != 0 ? UINT64_MAX : 0;
+    return double_of_bits((bits_of_double(first) & mask) | (bits_of_double(second) & ~mask));
+}
+
 // Box and Muller's transform. Half a step of the generator keeps the logarithm finite.
 SHARED_INLINE double normal(double first, double second) {
     const double size = sqrt(-2 * portable_log(clamp(first, 0x1p-32, 1)));
     return size * portable_cos(2 * M_PI * second);
 }
 
+SHARED_INLINE double rounded(double value, bool is_single) {
+    return is_single ? (double)(float)value : value;
+}
+
+SHARED_INLINE void draw(const Machine *machine, size_t item, int32_t *restrict out) {
+    const uint32_t *words = machine->buffer + RANDOM_LAG + item;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < BLOCK; i++)
+        out[i] = (int32_t)(words[i * machine->draws] >> 1);
+}
+
 #define EACH(value)                                                                                \
     for (int i = 0; i < BLOCK; i++)                                                                \
-        out[i] = (value);                                                                          \
+        out[i] = rounded(value, is_single);                                                        \
     break
 
 // clang-format off
-SHARED_INLINE void calculate(Operation operation, uint32_t salt, double *restrict out,
-                             const double *restrict a, const double *restrict b,
-                             const double *restrict c) {
+SHARED_INLINE void calculate(Operation operation, uint32_t salt, bool is_single,
+                             double *restrict out, const double *restrict a,
+                             const double *restrict b, const double *restrict c) {
     switch (operation) {
     case OP_ADD:      EACH(a[i] + b[i]);
     case OP_SUBTRACT: EACH(a[i] - b[i]);
@@ -64,7 +81,7 @@ SHARED_INLINE void calculate(Operation operation, uint32_t salt, double *restric
     case OP_AT_MOST:  EACH(a[i] <= b[i] ? 1.0 : 0.0);
     case OP_EQUAL:    EACH(a[i] == b[i] ? 1.0 : 0.0);
     case OP_UNEQUAL:  EACH(a[i] != b[i] ? 1.0 : 0.0);
-    case OP_IF:       EACH(a[i] != 0 ? b[i] : c[i]);
+    case OP_IF:       EACH(choose(a[i], b[i], c[i]));
     case OP_MIN:      EACH(b[i] < a[i] ? b[i] : a[i]);
     case OP_MAX:      EACH(b[i] > a[i] ? b[i] : a[i]);
     case OP_CLAMP:    EACH(clamp(a[i], b[i], c[i]));
@@ -84,16 +101,16 @@ SHARED_INLINE void calculate(Operation operation, uint32_t salt, double *restric
 }
 
 // The steps that compute from no other step.
-SHARED_INLINE void fetch(const Machine *machine, const Step *step, double *restrict out) {
+SHARED_INLINE void fetch(const Machine *machine, const Step *step, bool is_single,
+                         double *restrict out) {
     const Program *program = machine->program;
-    const uint32_t *words = machine->buffer + RANDOM_LAG + step->item;
-    const size_t draws = machine->draws;
+    int32_t draws[BLOCK];
     const double first = (double)machine->first;
     switch (step->operation) {
     case OP_CONSTANT: EACH(step->constant);
     case OP_INDEX:    EACH(first + i);
     case OP_FRAME:    EACH((double)machine->frame);
-    case OP_DRAW:     EACH((int32_t)(words[(size_t)i * draws] >> 1) * 0x1p-31);
+    case OP_DRAW:     draw(machine, step->item, draws); EACH(draws[i] * 0x1p-31);
     case OP_IN_PASS:  EACH(first + i >= (double)program->passes[step->item].from ? 1.0 : 0.0);
     default:
         memset(out, 0, BLOCK * sizeof *out);
@@ -103,7 +120,7 @@ SHARED_INLINE void fetch(const Machine *machine, const Step *step, double *restr
 }
 // clang-format on
 
-SHARED_INLINE void run_block(Machine *machine) {
+SHARED_INLINE void run_steps(Machine *machine, bool is_single) {
     const Program *program = machine->program;
     const uint32_t salt = salt_of_seed(program->setup.seed);
     for (size_t id = 0; id < program->step_count; id++) {
@@ -116,16 +133,20 @@ SHARED_INLINE void run_block(Machine *machine) {
             continue;
         }
         if (step->operation < OP_ADD)
-            fetch(machine, step, out);
+            fetch(machine, step, is_single, out);
         else
-            calculate(step->operation, salt, out,
+            calculate(step->operation, salt, is_single, out,
                       machine->slots[program->steps[step->inputs[0]].slot],
                       machine->slots[program->steps[step->inputs[1]].slot],
                       machine->slots[program->steps[step->inputs[2]].slot]);
-        if (program->setup.is_single)
-            for (size_t i = 0; i < BLOCK; i++)
-                out[i] = (double)(float)out[i];
     }
+}
+
+SHARED_INLINE void run_block(Machine *machine) {
+    if (machine->program->setup.is_single)
+        run_steps(machine, true);
+    else
+        run_steps(machine, false);
 }
 
 VECTOR_VARIANTS(RUN_BLOCK, run_block);

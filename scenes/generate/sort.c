@@ -3,23 +3,23 @@
 
 #include "kernels/core/memory.h"
 #include "scenes/generate/program.h"
+#include "scenes/mapping/sort.h"
 #include "scenes/portable_math.h"
 #include "scenes/timeline.h"
 
-static int compare(const void *left, const void *right, void *keys) {
-    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    const double *values = keys;
-    return values[a] < values[b] ? -1 : values[a] > values[b] ? 1 : a < b ? -1 : 1;
-}
+typedef struct {
+    const double *values;
+    bool falling;
+} Keys;
 
-static uint32_t *sort_order(double *keys, size_t count, bool falling, Error *error) {
-    (void)falling;
-    uint32_t *order = memory_bulk(count, sizeof *order, error);
-    for (size_t i = 0; order && i < count; i++)
-        order[i] = (uint32_t)i;
-    if (order)
-        qsort_r(order, count, sizeof *order, compare, keys);
-    return order;
+// A negative double's bits rise as it falls. Adding 0 makes -0 equal to 0.
+static void read_keys(const void *source, const uint32_t *rows, size_t count, uint64_t *keys) {
+    const Keys *from = source;
+    for (size_t i = 0; i < count; i++) {
+        const double value = from->values[rows[i]];
+        const uint64_t bits = bits_of_double((from->falling ? -value : value) + 0.0);
+        keys[i] = isnan(value) ? 0 : bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
+    }
 }
 
 // Fills `sorted` with each variable's values in the new order.
@@ -30,17 +30,16 @@ static bool gather(const Program *program, size_t key, bool falling, double **so
     if (!values)
         return false;
     program_run(program, 0, 0, count, &key, 1, &values);
-    if (falling)
-        for (size_t i = 0; i < count; i++)
-            values[i] = -values[i];
-    uint32_t *order = sort_order(values, count, falling, error);
-    bool ok = order != NULL;
-    for (size_t variable = 0; ok && variable < program->variable_count; variable++) {
+    uint32_t *order = NULL;
+    bool ok = sort_rows(read_keys, &(Keys){values, falling}, (uint32_t)count, NULL, &order, error);
+    for (size_t turn = 0; ok && turn < program->variable_count; turn++) {
+        const size_t variable = (key + turn) % program->variable_count; // the key is at hand
+        if (variable != key)
+            program_run(program, 0, 0, count, &variable, 1, &values);
         sorted[variable] = memory_bulk(count, sizeof *values, error);
         ok = sorted[variable] != NULL;
-        program_run(program, 0, 0, count, &variable, 1, &values);
         for (size_t i = 0; ok && i < count; i++)
-            sorted[variable][i] = values[order[i]];
+            sorted[variable][i] = values[order ? order[i] : i];
     }
     free(order);
     free(values);

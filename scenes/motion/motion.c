@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "kernels/core/memory.h"
 #include "scenes/motion/swarm.h"
@@ -180,34 +179,27 @@ static void close_series(Series *series) {
     free(motion);
 }
 
-// The column that the user chose, or else the one with the role, or else the one with the name.
-static size_t find_column(const Schema *schema, const char *chosen, ColumnRole role,
-                          const char *name) {
-    size_t found = NO_COLUMN;
-    for (size_t i = schema->column_count; i-- > 0;) {
-        const Column *column = &schema->columns[i];
-        if (column->type != COLUMN_NUMBER)
-            continue;
-        if (!chosen && role != ROLE_NONE && column->role == role)
-            return i;
-        if (strcasecmp(column->name, chosen ? chosen : name) == 0)
-            found = i;
-    }
-    const size_t number = chosen ? strtoul(chosen, NULL, 10) : 0;
-    return found == NO_COLUMN && number - 1 < schema->column_count ? number - 1 : found;
+static size_t offered(const Schema *schema, ColumnRole role, const char *names) {
+    const size_t column = column_with_role(schema, role);
+    return column != NO_COLUMN ? column : column_named(schema, COLUMN_NUMBER, names);
 }
 
-static bool find_columns(Swarm *swarm, const Schema *schema, const Style *style, Error *error) {
+static bool find_columns(Swarm *swarm, const Series *source, const Style *style, Error *error) {
+    const Schema *schema = &source->schema;
     size_t *columns = swarm->columns;
-    const char *radius_by = style_has(style, SETTING_RADIUS_BY) ? style->radius_by : NULL;
-    columns[TRAIT_X] = find_column(schema, style->x, ROLE_X, "x");
-    columns[TRAIT_Y] = find_column(schema, style->y, ROLE_Y, "y");
-    columns[TRAIT_Z] = find_column(schema, NULL, ROLE_Z, "z");
-    columns[TRAIT_VX] = find_column(schema, NULL, ROLE_NONE, "vx");
-    columns[TRAIT_VY] = find_column(schema, NULL, ROLE_NONE, "vy");
-    columns[TRAIT_RADIUS] = find_column(schema, radius_by, ROLE_RADIUS, "radius");
-    if (columns[TRAIT_RADIUS] == NO_COLUMN)
-        columns[TRAIT_RADIUS] = find_column(schema, NULL, ROLE_NONE, "r");
+    columns[TRAIT_X] = offered(schema, ROLE_X, "x");
+    columns[TRAIT_Y] = offered(schema, ROLE_Y, "y");
+    columns[TRAIT_Z] = offered(schema, ROLE_Z, "z");
+    columns[TRAIT_RADIUS] = offered(schema, ROLE_RADIUS, "radius r");
+    columns[TRAIT_VX] = column_named(schema, COLUMN_NUMBER, "vx");
+    columns[TRAIT_VY] = column_named(schema, COLUMN_NUMBER, "vy");
+    if ((style_has(style, SETTING_X) &&
+         !column_find(source, "x", style->x, &columns[TRAIT_X], error)) ||
+        (style_has(style, SETTING_Y) &&
+         !column_find(source, "y", style->y, &columns[TRAIT_Y], error)) ||
+        (style_has(style, SETTING_RADIUS_BY) &&
+         !column_find(source, "radius_by", style->radius_by, &columns[TRAIT_RADIUS], error)))
+        return false;
     if (style_has(style, SETTING_RADIUS) && !style->radius.in_pixels)
         swarm->default_radius = style->radius.value;
     if (columns[TRAIT_X] == NO_COLUMN || columns[TRAIT_Y] == NO_COLUMN)
@@ -232,7 +224,7 @@ Series *motion_open(Series *source, const MotionRules *rules, const Style *style
         .kept = (double **)memory_zeroed(source->schema.column_count, sizeof(double *), error),
         .spares_lock = PTHREAD_MUTEX_INITIALIZER};
     timeline_start(&motion->timeline, frames);
-    if (motion->kept && find_columns(&motion->swarm, &source->schema, style, error) &&
+    if (motion->kept && find_columns(&motion->swarm, source, style, error) &&
         read_source(motion, error) && swarm_place(&motion->swarm, error))
         return &motion->timeline.series;
     close_series(&motion->timeline.series);

@@ -3,14 +3,13 @@
 
 #include "formats/series.h"
 #include "kernels/core/pool.h"
+#include "scenes/mapping/columns.h"
 #include "scenes/motion/step.h"
 
 typedef enum { TRAIT_X, TRAIT_Y, TRAIT_RADIUS, TRAIT_Z, TRAIT_VX, TRAIT_VY, TRAIT_COUNT } Trait;
 
 // Only the traits before this one change as a picture shows them.
 enum { SHOWN_TRAITS = TRAIT_Z };
-
-#define NO_COLUMN SIZE_MAX
 
 // Set the members down to `vectors`, and zero the rest.
 typedef struct {
