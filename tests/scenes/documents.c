@@ -1,0 +1,99 @@
+#include "tests/scenes/documents.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const char *notices = "";
+
+static void collect(void *context, NoticeKind kind, const char *message) {
+    (void)context, (void)kind;
+    notices = test_text("%s%s\n", notices, message);
+}
+
+const char *notices_taken(void) {
+    const char *taken = notices;
+    notices = "";
+    return taken;
+}
+
+static Document *try_document(const char *name, const Settings *overrides, Error *error) {
+    static const Reporter REPORTER = {.notice = collect};
+    const InputRequest request = {
+        .name = name, .input_format = "json", .overrides = overrides, .reporter = &REPORTER};
+    Input *input = input_open(&request, error);
+    Document *document = NULL;
+    const bool ok = input && input_next(input, &document, error);
+    input_close(input);
+    assert_true(ok == (document != NULL));
+    return document;
+}
+
+Document *document_named(const char *name, uint32_t seed) {
+    Error error;
+    const Settings overrides = {.given = seed ? 1U << SETTING_SEED : 0, .seed = seed};
+    Document *document = try_document(name, &overrides, &error);
+    if (!document)
+        test_fail("%s", error.message);
+    return document;
+}
+
+const char *scene_write(const char *text) {
+    char *json = test_text("%s", text);
+    for (char *quote = json; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    return file_write_text("scene.json", json);
+}
+
+Document *document_of(const char *text) {
+    return document_named(scene_write(text), 0);
+}
+
+const char *refusal_of(const char *name) {
+    Error error;
+    if (try_document(name, NULL, &error))
+        test_fail("this was accepted: %.200s", file_read(name).data);
+    assert_false(error.is_usage);
+    return test_text("%s", error.message);
+}
+
+size_t column_index(const Series *series, const char *name) {
+    for (size_t i = 0; i < series->schema.column_count; i++)
+        if (strcmp(series->schema.columns[i].name, name) == 0)
+            return i;
+    test_fail("there is no column %s", name);
+}
+
+Table *table_at(Series *series, uint64_t frame) {
+    Error error;
+    bool wanted[SERIES_MAX_COLUMNS], had_frame = true;
+    memset(wanted, true, sizeof wanted);
+    assert_true(series->rewind(series, &error));
+    for (uint64_t i = 0; i < frame; i++)
+        assert_true((series->skip)(series, &had_frame, &error) && had_frame);
+    Table *table = NULL;
+    if (!series->next(series, wanted, &table, &error) || !table)
+        test_fail("there is no such frame");
+    return table;
+}
+
+Values column_at(const Document *document, size_t layer, uint64_t frame, const char *name) {
+    assert_true(layer < document->layer_count);
+    Series *series = document->layers[layer].series;
+    const size_t column = column_index(series, name);
+    Table *table = table_at(series, frame);
+    const size_t count = (size_t)table->rows;
+    double *values = test_keep(calloc(count + 1, sizeof *values));
+    table->read(table, 0, count, &column, 1, &values);
+    table->close(table);
+    return (Values){values, count};
+}
+
+void check_values(Values actual, Values expected, double tolerance, const char *file, int line) {
+    if (actual.count != expected.count)
+        test_fail("%s:%d: %zu values, not %zu", file, line, actual.count, expected.count);
+    for (size_t i = 0; i < actual.count; i++) {
+        const double a = actual.values[i], b = expected.values[i];
+        if (!(a == b || fabs(a - b) <= tolerance || (isnan(a) && isnan(b))))
+            test_fail("%s:%d: value %zu is %.17g, not %.17g", file, line, i, a, b);
+    }
+}
