@@ -87,8 +87,8 @@ static bool refuse_foreign(Source *source, Error *error) {
             return error_set(error, "%s is %s", source_name(source), foreign_formats[i].advice);
     return !memchr(head.data, '\0', MIN_OF(head.size, TEXT_PROBE)) ||
            error_set(error,
-                     "%s is a binary file of unknown format; expected a JSON scene, a text table, "
-                     ".npy, a LAMMPS text dump, XYZ or .par",
+                     "%s holds zero bytes, so it is no text, and it is not .npy; expected a JSON "
+                     "scene, a table, .npy, a LAMMPS text dump, XYZ or .par",
                      source_name(source));
 }
 

@@ -1,6 +1,6 @@
 #include "formats/table/evidence.h"
 
-#include "formats/table/sample.h"
+#include "formats/text/cursor.h"
 
 static void add_value(Evidence *evidence, Value value) {
     evidence->numbers += value_is_number(value);
@@ -71,11 +71,11 @@ void evidence_choose_marks(const Evidence *columns, size_t column_count, char se
     }
     // Spreadsheets separate with semicolons where the comma is the decimal mark.
     const bool leans_to_comma =
-        separator == ';' && all.ambiguous[MARK_COMMA] >= all.ambiguous[MARK_POINT];
+        separator == ';' && all.ambiguous[MARK_COMMA] > all.ambiguous[MARK_POINT];
     const MarkChoice usual =
         choose_mark(&all, (MarkChoice){leans_to_comma ? MARK_COMMA : MARK_POINT, MARK_ASSUMED});
     for (size_t i = 0; i < column_count; i++) {
-        MarkChoice guess = {usual.mark, MARK_ASSUMED};
+        MarkChoice guess = {usual.mark, usual.basis == MARK_SHOWN ? MARK_BORROWED : MARK_ASSUMED};
         const bool reads_points_as_groups =
             usual.mark == MARK_COMMA && columns[i].ambiguous[MARK_POINT] > 0;
         if (reads_points_as_groups ||

@@ -12,9 +12,10 @@ typedef struct {
 } Evidence;
 
 typedef enum {
-    MARK_SHOWN,   // by cells that can be read only one way
-    MARK_ASSUMED, // nothing speaks against it so far
-    MARK_DOUBTFUL // cells like 1,234 could be read the other way too
+    MARK_SHOWN,    // by cells that can be read only one way
+    MARK_BORROWED, // from other columns that show it
+    MARK_ASSUMED,  // nothing speaks against it so far
+    MARK_DOUBTFUL  // cells like 1,234 could be read the other way too
 } MarkBasis;
 
 typedef struct {

@@ -104,9 +104,13 @@ static size_t header_score(const Survey *survey, const Record *record) {
     size_t filled = 0, names = 0, axes = 0;
     for (size_t column = 0; column < MIN_OF(record->cell_count, SERIES_MAX_COLUMNS); column++) {
         const SampleCell cell = sample_cell(&survey->sample, record, column);
-        filled += cell.cell.text.size > 0;
-        names += cell.kind == VALUE_TEXT && !looks_like_unit(cell.cell.text);
-        axes += word_is_among(cell.cell.text, "x y lon lat longitude latitude");
+        const Bytes text = cell.cell.text;
+        if (record->is_comment && text.size > 0 &&
+            (bytes_end(text)[-1] == ':' || memchr(text.data, '=', text.size)))
+            return 0; // "# Source: NASA"
+        filled += text.size > 0;
+        names += cell.kind == VALUE_TEXT && !looks_like_unit(text);
+        axes += word_is_among(text, "x y lon lat longitude latitude");
     }
     const Tally tally = tally_of(survey, record);
     if (filled < MIN_OF(survey->sample.width, 2) || (record->is_comment && record->numbers > 0))
@@ -114,7 +118,7 @@ static size_t header_score(const Survey *survey, const Record *record) {
     // "gene,1,2" above "a,0.5,0.7" is a row; "x,y,2020" above "1,2,3" is a header.
     if (survey->numeric_count > 0 && tally.texts == 0 && record->cell_count == survey->sample.width)
         return 0;
-    if (record->numbers == filled)
+    if (record->numbers == filled || (tally.texts <= 1 && has_fraction(&survey->sample, record)))
         return 0;
     const size_t score = 1 + 2 * MIN_OF(names, survey->sample.width) + 4 * axes +
                          2 * (size_t)(record->cell_count == survey->sample.width);
@@ -176,15 +180,23 @@ static bool find_header(Survey *survey, Error *error) {
     return true;
 }
 
+// Dashes and no numbers: a rule under the header, or units for columns that have none.
+static bool is_rule(const Sample *sample, const Record *record) {
+    for (size_t column = 0; record->numbers == 0 && column < record->cell_count; column++)
+        if (bytes_start_with(sample_cell(sample, record, column).cell.text, "-"))
+            return true;
+    return false;
+}
+
 // Rows with gaps or faults may come before the first that is surely data.
 static size_t find_first_row(const Survey *survey) {
     const Sample *sample = &survey->sample;
     if (survey->header == sample->record_count) {
         size_t first = survey->first_data;
         while (first > 0 && sample->records[first - 1].cell_count == sample->width &&
-               !sample->records[first - 1].is_comment &&
-               tally_of(survey, &sample->records[first - 1]).texts == 0 &&
-               sample->records[first - 1].numbers > 0)
+               !sample->records[first - 1].is_comment && sample->records[first - 1].numbers > 0 &&
+               (tally_of(survey, &sample->records[first - 1]).texts == 0 ||
+                has_fraction(sample, &sample->records[first - 1])))
             first--;
         return first;
     }
@@ -193,8 +205,7 @@ static size_t find_first_row(const Survey *survey) {
         const Record *record = &sample->records[first];
         const Tally tally = tally_of(survey, record);
         const bool is_units = tally.numbers == 0 && (tally.texts > 0 || record->cell_count == 1);
-        const bool is_rule = bytes_start_with(sample_cell(sample, record, 0).cell.text, "--");
-        if (!record->is_comment && !is_units && !is_rule)
+        if (!record->is_comment && !is_units && !is_rule(sample, record))
             break;
     }
     return first;
@@ -238,6 +249,16 @@ static void warn_of_unused_header(const Survey *survey, const Record *above, con
                       survey->filled_width);
 }
 
+// A first row with one bad cell looks the same as a header whose other names are numbers.
+static void warn_of_doubtful_header(const Survey *survey, const Record *header, const Lines *lines,
+                                    const Reporter *reporter) {
+    const Tally tally = tally_of(survey, header);
+    if (tally.texts == 1 && tally.numbers > 0)
+        report_notice(reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": taken as the header, although some of its names are numbers",
+                      source_name(lines->source), header->line + 1);
+}
+
 static bool settle_layout(Layout *layout, Survey *survey, const Lines *lines,
                           const Reporter *reporter, Error *error) {
     const Sample *sample = &survey->sample;
@@ -264,6 +285,8 @@ static bool settle_layout(Layout *layout, Survey *survey, const Lines *lines,
     layout->data_line = cursor.lines;
 
     const Record *header = layout->has_header ? &sample->records[survey->header] : NULL;
+    if (header)
+        warn_of_doubtful_header(survey, header, lines, reporter);
     return name_columns(layout, survey, header, error) ||
            lines_locate(lines, (header ? header : last)->line + 1, error);
 }

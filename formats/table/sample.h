@@ -38,7 +38,3 @@ bool sample_split_words(Sample *sample, Record *record, Error *error) MUST_CHECK
 
 // An empty cell where the record has none.
 SampleCell sample_cell(const Sample *sample, const Record *record, size_t column);
-
-static inline Cursor table_cursor(Bytes text, char separator) {
-    return (Cursor){text.data, bytes_end(text), separator, true, false, QUOTES_FINE, 0};
-}

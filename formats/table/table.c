@@ -26,7 +26,7 @@ typedef struct {
     Layout layout;
     MarkChoice marks[SERIES_MAX_COLUMNS];
     bool was_warned_of[SERIES_MAX_COLUMNS];
-    bool has_warned_of_short_rows;
+    bool has_warned_of_rows;
     bool has_full_rows; // in its head, no row leaves out its last cells
     bool is_past_end;
 } TextTable;
@@ -120,6 +120,8 @@ static const Oddity *revise_choices(TextTable *self, const Table *table, const F
             self->marks[i] = (MarkChoice){!self->marks[i].mark, MARK_SHOWN};
             evidence = &found->other_marks;
             *revised_column = i;
+        } else if (found->groups.count > 0 && self->marks[i].basis == MARK_ASSUMED) {
+            self->marks[i].basis = MARK_DOUBTFUL;
         }
     }
     return evidence;
@@ -154,7 +156,11 @@ static void warn_of_column(const TextTable *self, size_t column, const ColumnFin
 
 // Each thing is said once, however often the table is read.
 static void warn_of_findings(TextTable *self, const bool *wanted, const Findings *findings) {
-    if (findings->short_rows.count > 0 && !self->has_warned_of_short_rows)
+    if (findings->totals_line > 0 && !self->has_warned_of_rows)
+        report_notice(self->context.reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": the last row is labelled as a total, and is left out",
+                      self->series.name, findings->totals_line);
+    if (findings->short_rows.count > 0 && !self->has_warned_of_rows)
         report_notice(self->context.reporter, NOTICE_WARNING,
                       "%s:%" PRIu64 ": fewer than %zu values, so %s as missing (%" PRIu64
                       " such rows in all)",
@@ -162,7 +168,7 @@ static void warn_of_findings(TextTable *self, const bool *wanted, const Findings
                       self->layout.columns.count,
                       self->layout.separator == ' ' ? "the whole row counts" : "the last count",
                       findings->short_rows.count);
-    self->has_warned_of_short_rows = true;
+    self->has_warned_of_rows = true;
     for (size_t i = 0; i < self->layout.columns.count; i++) {
         if (wanted[i] && !self->was_warned_of[i] &&
             self->layout.columns.items[i].type == COLUMN_NUMBER)

@@ -77,12 +77,21 @@ size_t cursor_comment_mark(Cursor cursor) {
     cursor_pass_padding(&cursor);
     const Bytes rest = bytes_between(cursor.at, cursor.end);
     if (!bytes_start_with(rest, "#") && !bytes_start_with(rest, "%") &&
-        !bytes_start_with(rest, "//"))
+        !bytes_start_with(rest, "//") && !bytes_start_with(rest, "```"))
         return 0;
     const char *after = rest.data;
     while (after < cursor.end && *after == rest.data[0])
         after++;
     return is_hash_value(cursor_take(&cursor).text) ? 0 : (size_t)(after - start);
+}
+
+bool cursor_at_totals(Cursor cursor) {
+    size_t quotes = 0; // an odd number would make this the end of a longer record
+    for (const char *at = cursor.at; at < cursor.end && *at != '\n'; at++)
+        quotes += *at == '"';
+    const Bytes label = cursor_take(&cursor).text;
+    return quotes % 2 == 0 &&
+           (word_is_among(label, "total totals total: sum") || word_is(label, "grand total"));
 }
 
 Bytes cell_unescape(Cell cell, char *buffer) {

@@ -28,6 +28,10 @@ typedef struct {
     bool is_quoted; // so quotes inside are still escaped
 } Cell;
 
+static inline Cursor table_cursor(Bytes text, char separator) {
+    return (Cursor){text.data, bytes_end(text), separator, true, false, QUOTES_FINE, 0};
+}
+
 // The slow parts of cursor_take(). They pass cursors by value so that a caller's stays in
 // registers.
 Cursor cursor_pass_quoted(Cursor cursor, Cell *cell);
@@ -38,6 +42,9 @@ bool cursor_at_empty_line(Cursor cursor);
 
 // The length of the mark that makes the line at the cursor a comment; 0 for any other line.
 size_t cursor_comment_mark(Cursor cursor);
+
+// Whether the line at the cursor is labelled as a spreadsheet's row of totals.
+bool cursor_at_totals(Cursor cursor);
 
 // Writes the cell's text without escapes, which takes at most its size, and returns it.
 Bytes cell_unescape(Cell cell, char *buffer);

@@ -47,6 +47,8 @@ static bool store_unusual_number(Piece *piece, const RowPlan *plan, const Field 
         note_oddity(&findings->texts, piece->lines, text);
     else if (value.kind == VALUE_SURE && value.mark != field->mark)
         note_oddity(&findings->other_marks, piece->lines, text);
+    else if (value.kind == VALUE_AMBIGUOUS && value.mark != field->mark)
+        note_oddity(&findings->groups, piece->lines, text);
     *slot = value.under[field->mark];
     return true;
 }

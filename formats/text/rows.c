@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "formats/columns/memory_table.h"
+#include "formats/text/cursor.h"
 #include "formats/text/piece.h"
 #include "kernels/core/memory.h"
 
@@ -93,6 +94,7 @@ static void add_findings(const Job *job, const Findings *part, uint64_t first_li
         ColumnFindings *total = &job->findings->columns[i];
         add_oddity(&total->texts, &part->columns[i].texts, first_line);
         add_oddity(&total->other_marks, &part->columns[i].other_marks, first_line);
+        add_oddity(&total->groups, &part->columns[i].groups, first_line);
     }
 }
 
@@ -130,6 +132,23 @@ static bool read_batch(Job *job, Bytes batch, bool is_final, Error *error) {
     return true;
 }
 
+// A row of totals would be drawn as one more circle, far from the others.
+static bool read_final_batch(Job *job, Bytes batch, Error *error) {
+    const char *start = bytes_end(batch);
+    Cursor last;
+    do {
+        const char *feed =
+            start > batch.data ? memrchr(batch.data, '\n', (size_t)(start - 1 - batch.data)) : NULL;
+        start = feed ? feed + 1 : batch.data;
+        last = table_cursor(bytes_between(start, bytes_end(batch)), job->plan->separator);
+    } while (start > batch.data && cursor_at_empty_line(last));
+    const bool has_totals = start > batch.data && cursor_at_totals(last);
+    if (!read_batch(job, has_totals ? bytes_between(batch.data, start) : batch, true, error))
+        return false;
+    job->findings->totals_line = has_totals ? job->lines->consumed + 1 : 0;
+    return true;
+}
+
 static bool read_to_end(Job *job, Error *error) {
     Source *source = job->lines->source;
     for (const size_t size = batch_size(job);;) {
@@ -137,7 +156,7 @@ static bool read_to_end(Job *job, Error *error) {
             return false;
         Bytes batch = source_window(source);
         if (batch.size <= size)
-            return read_batch(job, batch, true, error);
+            return read_final_batch(job, batch, error);
         // A line too long to end near here is left in, for the parser to refuse in its turn.
         const char *feed = memrchr(batch.data + size - (LINE_LIMIT + 2), '\n', LINE_LIMIT + 2);
         batch.size = feed ? (size_t)(feed - batch.data) + 1 : size;

@@ -38,11 +38,13 @@ typedef struct {
 typedef struct {
     Oddity texts;       // in a column of numbers; they were read as missing
     Oddity other_marks; // numbers that surely have the other decimal mark
+    Oddity groups;      // numbers like 1,234 that were read as thousands
 } ColumnFindings;
 
 // Where a free-form table differed from its plan. Start it at zero.
 typedef struct {
     Oddity short_rows;
+    uint64_t totals_line;    // a last row of totals that was left out, or 0
     ColumnFindings *columns; // one for each column of the schema
 } Findings;
 

@@ -1,0 +1,197 @@
+#include "tests/formats/readers/reading.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <zlib.h>
+
+Source *source_of(Bytes bytes) {
+    Error error;
+    Source *source = source_from_memory("input", bytes, &error);
+    if (!source)
+        test_fail("%s", error.message);
+    return source;
+}
+
+Bytes gzip_of(Bytes bytes) {
+    enum { GZIP_WINDOW = 15 + 16 };
+    z_stream stream = {.next_in = (Bytef *)bytes.data, .avail_in = (uInt)bytes.size};
+    assert_int_equal(deflateInit2(&stream, 1, Z_DEFLATED, GZIP_WINDOW, 8, Z_DEFAULT_STRATEGY),
+                     Z_OK);
+    stream.avail_out = (uInt)deflateBound(&stream, bytes.size);
+    char *packed = test_keep(malloc(stream.avail_out));
+    stream.next_out = (Bytef *)packed;
+    assert_int_equal(deflate(&stream, Z_FINISH), Z_STREAM_END);
+    assert_int_equal(deflateEnd(&stream), Z_OK);
+    return (Bytes){packed, stream.total_out};
+}
+
+// Each step waits until the last was read, so that the reader sees every partial window.
+static void feed_pipe(int descriptor, Bytes bytes, size_t step, bool stays_open) {
+    struct pollfd reader_gone = {descriptor, 0, 0};
+    while (bytes.size > 0) {
+        const ssize_t count = write(descriptor, bytes.data, MIN_OF(bytes.size, step));
+        if (count < 0)
+            return;
+        bytes = bytes_after(bytes, (size_t)count);
+        const struct timespec moment = {0, 20000};
+        for (int unread = 1; ioctl(descriptor, FIONREAD, &unread) == 0 && unread > 0;)
+            if (ppoll(&reader_gone, 1, &moment, NULL) != 0)
+                return;
+    }
+    if (stays_open)
+        (void)poll(&reader_gone, 1, -1);
+}
+
+Source *source_of_pipe(Bytes bytes, size_t step, bool stays_open) {
+    while (waitpid(-1, NULL, WNOHANG) > 0) // earlier feeders
+        continue;
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    const pid_t feeder = fork();
+    assert_true(feeder >= 0);
+    if (feeder == 0) {
+        (void)close(ends[0]);
+        feed_pipe(ends[1], bytes, step, stays_open);
+        _exit(0);
+    }
+    (void)close(ends[1]);
+    Error error;
+    Source *source = source_open(test_text("/dev/fd/%d", ends[0]), &error);
+    (void)close(ends[0]);
+    if (!source)
+        test_fail("%s", error.message);
+    return source;
+}
+
+static Series *try_to_open(Source *source, ReadContext context, Error *error) {
+    const Reader *reader = reader_choose(source, NULL, error);
+    if (reader && reader->open)
+        return reader->open(source, context, error);
+    if (reader)
+        error_format(error, false, "taken for %s", reader->name);
+    source_close(source);
+    return NULL;
+}
+
+Series *series_of(Source *source, ReadContext context) {
+    Error error;
+    Series *series = try_to_open(source, context, &error);
+    if (!series)
+        test_fail("%s", error.message);
+    return series;
+}
+
+static bool try_next(Series *series, Table **table, Error *error) {
+    bool all[SERIES_MAX_COLUMNS];
+    memset(all, true, sizeof all);
+    return series->next(series, all, table, error);
+}
+
+Table *next_table(Series *series) {
+    Error error;
+    Table *table = NULL;
+    if (!try_next(series, &table, &error))
+        test_fail("%s", error.message);
+    return table;
+}
+
+double cell_of(const Table *table, uint64_t row, size_t column) {
+    double value = 0;
+    table->read(table, row, 1, &column, 1, (double *[]){&value});
+    return value;
+}
+
+static const char *describe_cell(const Schema *schema, const Table *table, uint64_t row,
+                                 size_t column) {
+    const double value = cell_of(table, row, column);
+    size_t count = 0;
+    if (isnan(value))
+        return "?";
+    if (schema->columns[column].type == COLUMN_TEXT)
+        return table->labels(table, column, &count)[(size_t)value];
+    return test_text("%.12g", value);
+}
+
+static const char *describe_series(Series *series, Error *error) {
+    const Schema *schema = &series->schema;
+    const char *rows = "", *headings = schema->format;
+    for (Table *table = NULL;; table->close(table)) {
+        if (!try_next(series, &table, error))
+            return NULL;
+        if (!table)
+            break;
+        rows = test_text("%s |", rows);
+        for (uint64_t row = 0; row < table->rows; row++)
+            for (size_t i = 0; i < schema->column_count; i++)
+                rows = test_text("%s%s %s", rows, row > 0 && i == 0 ? ";" : "",
+                                 describe_cell(schema, table, row, i));
+    }
+    for (const Column *column = schema->columns; column < schema->columns + schema->column_count;
+         column++)
+        headings = test_text("%s %s%s", headings, column->name[0] ? column->name : "_",
+                             column->type == COLUMN_TEXT ? "$" : "");
+    return test_text("%s%s", headings, rows);
+}
+
+static void keep_notice(void *context, NoticeKind kind, const char *message) {
+    (void)kind;
+    Reading *reading = context;
+    reading->said = test_text("%s%s\n", reading->said, message);
+}
+
+Reading reading_of(Source *source) {
+    Reading reading = {NULL, ""};
+    const Reporter reporter = {.notice = keep_notice, .context = &reading};
+    Error error;
+    Series *series = try_to_open(source, (ReadContext){NULL, &reporter}, &error);
+    if (series) {
+        reading.content = describe_series(series, &error);
+        series->close(series);
+    }
+    if (!reading.content)
+        keep_notice(&reading, NOTICE_WARNING, error.message);
+    return reading;
+}
+
+static bool reads_as(Source *source, const char *how, const char *content, const char *said) {
+    const Reading reading = reading_of(source);
+    const bool has_content = content && reading.content ? strcmp(content, reading.content) == 0
+                                                        : content == reading.content;
+    if (has_content && (said ? strstr(reading.said, said) != NULL : reading.said[0] == '\0'))
+        return true;
+    print_error("%s\nexpected: %s\n  saying: %s\n     got: %s\n  saying: %s\n", how,
+                content ? content : "a refusal", said ? said : "",
+                reading.content ? reading.content : "a refusal", reading.said);
+    return false;
+}
+
+static bool reads_always_as(Bytes input, const char *content, const char *said) {
+    const size_t mark = test_mark();
+    const bool ok =
+        reads_as(source_of(input), "from memory", content, said) &&
+        reads_as(source_of(gzip_of(input)), "from gzip", content, said) &&
+        reads_as(source_of_pipe(input, 3 + input.size / 16, false), "from a pipe", content, said);
+    test_release(mark);
+    return ok;
+}
+
+void check_reading(Bytes input, const char *content, const char *said) {
+    assert_true(reads_always_as(input, content, said));
+}
+
+void check_readings(const ReadingCase *cases, size_t count) {
+    size_t failures = 0;
+    for (const ReadingCase *each = cases; each < cases + count; each++) {
+        if (reads_always_as(bytes_of(each->input), each->content, each->said))
+            continue;
+        print_error("   input: %s\n", each->input);
+        failures++;
+    }
+    assert_int_equal(failures, 0);
+}
