@@ -253,7 +253,8 @@ static bool read_schema(Npy *self, Error *error) {
     source_consume(self->source, header->size);
     if (source_is_mapped(self->source))
         self->data = source_window(self->source).data;
-    if (source_is_complete(self->source) && source_window(self->source).size < self->data_size)
+    if (self->data_size == UINT64_MAX ||
+        (source_is_complete(self->source) && source_window(self->source).size < self->data_size))
         return cut_short(self, error);
     if (!header->has_names && (self->rows == 2 || self->rows == 3) &&
         header->columns.count > WIDEST_LIKELY_POINT)

@@ -122,7 +122,16 @@ static size_t usual_width(const Sample *sample, size_t least_numbers) {
     return best;
 }
 
+// numpy.savetxt() leaves only its commented header for an empty array.
+static bool is_lone_comment(const Sample *sample) {
+    return sample->record_count == 1 && sample->records[0].is_comment;
+}
+
 static Fit measure_fit(Sample *sample) {
+    if (is_lone_comment(sample)) {
+        sample->width = sample->records[0].cell_count;
+        return (Fit){.rows = sample->width >= 2};
+    }
     for (size_t least = 3; least > 0 && sample->record_count > 0 && sample->width == 0; least--)
         sample->width = usual_width(sample, least - 1);
     Fit fit = {0};

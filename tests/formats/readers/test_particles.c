@@ -63,7 +63,7 @@ static void damaged_files_are_refused_with_their_line(void **state) {
         {"1\nProperties=pos:X:3\n1 2 3\n", NULL, ":2: expected name:type:count"},
         {"1\nProperties=a:R:99999999999\n1\n", NULL, ":2: more than the limit of 4,096 columns"},
         {"3\n1 2 3 4 5 6 7\n", NULL, "ends after 1 of the 3 rows"},
-        {"2\n1 2 3 4 5 6 7\n1 2 3 4", NULL, ":3: expected 7 values, but found 4"},
+        {"2\n1 2 3 4 5 6 7\n1 2 3", NULL, ":3: expected 7 values, but found 3"},
         {"99999999999999999999999\n1 2 3 4 5 6 7\n", NULL, "limit of 4 billion"},
     };
     check_readings(cases, COUNT_OF(cases));
@@ -106,9 +106,9 @@ static void skipped_frames_are_not_parsed(void **state) {
     Error error;
     for (int pass = 0; pass < 2; pass++) {
         bool had_frame = false;
-        assert_true(series->skip(series, &had_frame, &error) && had_frame);
+        assert_true((series->skip)(series, &had_frame, &error) && had_frame);
         Table *table = next_table(series);
-        assert_true(series->skip(series, &had_frame, &error) && !had_frame);
+        assert_true((series->skip)(series, &had_frame, &error) && !had_frame);
         assert_true(series->rewind(series, &error));
         assert_true(cell_of(table, 0, 1) == 2);
         assert_int_equal(table->line_of_row(table, 0), 8);

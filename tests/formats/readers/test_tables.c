@@ -50,6 +50,7 @@ static void the_header_is_found_among_titles_comments_and_units(void **state) {
         {"0,1\n1.5,2\n3,-4.25\n", "table 0 1 | 1.5 2; 3 -4.25", NULL},
         {"x,y\n", "table x y |", NULL},
         {"x y", "table x y |", NULL},
+{"# x y\n", "table x y |", NULL},
         {"x,y\n1.5,2\n3,-4.25\nTotal,-2.25\n", XY, ":4: the last row is labelled as a total"},
         {"name,kind\na,b\nc,d\n", "table name$ kind$ | a b; c d", NULL},
     };
@@ -122,7 +123,7 @@ static void text_keeps_its_separators_quotes_and_accents(void **state) {
          NULL},
         {"Gr\xF6\xDF\x65;x;y\n\x80;1;2\n", "table Größe$ x y | € 1 2", NULL},
         {"color,x,y\n#ff0000,1,2\n#0f0,3,4\n", "table color$ x y | #ff0000 1 2; #0f0 3 4", NULL},
-        {"n,x,y\nNa,1,2\nNA,3,4\nNone,5,6\n", "table n$ x y | Na 1 2; ? 3 4; None 5 6", NULL},
+        {"n,x,y\nNa,1,2\nNA,3,4\nNone,5,6\nK,7,8\n", "table n$ x y | Na 1 2; ? 3 4; None 5 6; K 7 8", NULL},
         {"c,x\n1,1\n2,1\n3,1\n4,1\nX,1\nX,1\nY,1\n",
          "table c$ x | 1 1; 2 1; 3 1; 4 1; X 1; X 1; Y 1", NULL},
     };
@@ -141,7 +142,7 @@ static void gaps_are_missing_and_faults_are_named(void **state) {
         {"x,y\n1,5,2\n1,7,4\n", NULL, ":1: the header has 2 names but the rows have 3"},
         {"x,y,n\n1,2,a\n3,4,\"b\n5,6,c\n", NULL, ":3: a cell opens with a double quote"},
         {"x,y,n\n1,2,\"a\n3,4,\"b\n5,6,c\n", NULL, ":2: a cell opens with a double quote"},
-        {"# nothing here\n# at all, ever, really: 1\n", NULL, "no header and no rows"},
+        {"# Rows: none\n", NULL, "no header and no rows"},
         {" \n\n", NULL, "is empty"},
         {"PK\x03\x04 and so on", NULL, "a zip archive"},
         {"[{\"x\": 1}]", NULL, "taken for json"},
