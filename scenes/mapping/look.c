@@ -21,15 +21,22 @@ static Background default_background(const Reel *reel) {
 }
 
 // A share of the spacing that the circles would have if they were spread evenly. Particles in a
-// box really are, and can be drawn larger than points, which cluster.
+// box really are, and can be drawn larger than points, which cluster. For `density` circles must
+// overlap, or there would be nothing to count.
 static double default_radius(const Settings *settings, uint64_t count, bool fills_box) {
+    typedef struct {
+        double of_spacing, most_of_side, least_pixels;
+    } Rule;
+    static const Rule POINTS = {0.2, 0.01, 0.4}, PARTICLES = {0.35, 0.025, 0.4};
+    static const Rule DENSITY = {0.65, 0.02, 0.5};
+    const Rule *solid = fills_box ? &PARTICLES : &POINTS;
+    const Rule *rule = settings->blend == BLEND_DENSITY ? &DENSITY : solid;
     const double width = settings->size.width, height = settings->size.height;
     const double spacing = sqrt(width * height / (double)MAX_OF(count, 1));
-    const double wanted = spacing * (fills_box ? 0.35 : 0.2);
-    const double largest = fmin(width, height) / (fills_box ? 40 : 100);
-    // A lone point must show, and a hard circle must reach a pixel's centre from anywhere.
-    const double least = settings->edges == EDGES_HARD ? 0.72 : 0.4;
-    return round(100 * fmax(fmin(wanted, largest), least)) / 100;
+    const double wanted = fmin(spacing * rule->of_spacing, fmin(width, height) * rule->most_of_side);
+    // A hard circle must reach a pixel's centre from anywhere.
+    const double least = settings->edges == EDGES_HARD ? 0.72 : rule->least_pixels;
+    return round(100 * fmax(wanted, least)) / 100;
 }
 
 Look look_settle(const Reel *reel, const Survey *survey) {

@@ -46,11 +46,15 @@ static int compare_numbers(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-ColorRange range_of_quantiles(double *values, size_t count, Interval whole) {
+void numbers_sort(double *values, size_t count) {
+    if (count > 1)
+        qsort(values, count, sizeof *values, compare_numbers);
+}
+
+ColorRange range_of_quantiles(const double *values, size_t count, Interval whole) {
     ColorRange range = range_of_interval(whole, SCALE_LINEAR);
     if (count == 0 || whole.low >= whole.high)
         return range;
-    qsort(values, count, sizeof *values, compare_numbers);
     // A value that fills many quantiles gets one stop, or most of the map would go unused.
     range.count = 1;
     for (size_t i = 1; i + 1 < MAX_RANGE_STOPS; i++) {

@@ -14,5 +14,7 @@ bool scale_make(Scale *scale, const Style *style, Error *error) MUST_CHECK;
 // A range that holds an interval, which may be empty or a single value.
 ColorRange range_of_interval(Interval interval, ColorScale scale);
 
-// Stops that share out the values evenly between the ends of `whole`. Sorts `values`.
-ColorRange range_of_quantiles(double *values, size_t count, Interval whole);
+void numbers_sort(double *values, size_t count);
+
+// Stops that share out some sorted values evenly between the ends of `whole`.
+ColorRange range_of_quantiles(const double *values, size_t count, Interval whole);

@@ -260,6 +260,7 @@ bool survey_add(Survey *survey, const Reel *reel, uint64_t frame, Error *error) 
 void survey_finish(Survey *survey) {
     for (size_t i = 0; i < survey->layer_count; i++) {
         LayerSurvey *layer = &survey->layers[i];
+        numbers_sort(layer->sample, layer->sample_count);
         layer->quantiles =
             range_of_quantiles(layer->sample, layer->sample_count, layer->tally.value);
     }
