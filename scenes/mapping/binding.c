@@ -176,4 +176,8 @@ void binding_read(const Binding *binding, const Table *table, uint64_t first, si
         used += binding_has(binding, channel);
     }
     table->read(table, first, count, columns, used, values);
+    block->groups = DIVIDE_UP(count, GROUP_ROWS);
+    for (size_t i = 0; i < used; i++)
+        for (size_t row = count; row < block_rows(block); row++)
+            values[i][row] = values[i][count - 1];
 }

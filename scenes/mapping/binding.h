@@ -56,13 +56,20 @@ static inline double binding_radius_scale(const Binding *binding) {
     return style_has(&binding->style, SETTING_RADIUS_SCALE) ? binding->style.radius_scale : 1;
 }
 
-// Enough to spread the cost of a call, and few enough to stay in the nearest caches.
-enum { BLOCK_ROWS = 1024 };
+// Enough rows to spread the cost of a call, and few enough to stay in the nearest caches.
+enum { BLOCK_ROWS = 1024, GROUP_ROWS = 16 };
 
 typedef struct {
-    double values[CHANNEL_COUNT][BLOCK_ROWS];
+    _Alignas(64) double values[CHANNEL_COUNT][BLOCK_ROWS];
+    size_t groups;
 } Block;
 
-// Fills the channels that have a column, for at most BLOCK_ROWS rows.
+// Fills the channels that have a column, for 1 to BLOCK_ROWS rows. The last row is repeated to the
+// end of its group.
 void binding_read(const Binding *binding, const Table *table, uint64_t first, size_t count,
                   Block *block);
+
+// A loop of this length needs no remainder, without which compilers do not vectorise it at -O2.
+SHARED_INLINE size_t block_rows(const Block *block) {
+    return block->groups * GROUP_ROWS;
+}

@@ -155,8 +155,8 @@ ColorRange ink_sample_finish(InkSample *sample, ColorScale scale) {
     // A few pixels, such as a default position that many rows share, must not use up the map.
     numbers_sort(sample->inks, sample->count);
     if (scale != SCALE_EQUALIZE && sample->count > 0)
-        whole.high = fmin(whole.high, fmax(sample->inks[sample->count - 1 - sample->count / 500],
-                                           4 * whole.low));
+        whole.high = fmin(
+            whole.high, fmax(sample->inks[sample->count - 1 - sample->count / 500], 4 * whole.low));
     // Nor must rounding errors, where circles hardly overlap.
     const bool is_flat = whole.high < whole.low * 1.01;
     whole.high = is_flat ? whole.low * 2 : whole.high;

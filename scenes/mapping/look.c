@@ -33,7 +33,8 @@ static double default_radius(const Settings *settings, uint64_t count, bool fill
     const Rule *rule = settings->blend == BLEND_DENSITY ? &DENSITY : solid;
     const double width = settings->size.width, height = settings->size.height;
     const double spacing = sqrt(width * height / (double)MAX_OF(count, 1));
-    const double wanted = fmin(spacing * rule->of_spacing, fmin(width, height) * rule->most_of_side);
+    const double wanted =
+        fmin(spacing * rule->of_spacing, fmin(width, height) * rule->most_of_side);
     // A hard circle must reach a pixel's centre from anywhere.
     const double least = settings->edges == EDGES_HARD ? 0.72 : rule->least_pixels;
     return round(100 * fmax(wanted, least)) / 100;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
+#include "scenes/vector_variants.h"
 
 enum { TASK_ROWS = 64 * BLOCK_ROWS };
 
@@ -43,20 +44,38 @@ void tally_merge(Tally *tally, const Tally *other) {
     magnitude_merge(&tally->alpha, other->alpha);
 }
 
-// NaN is passed over. Four intervals grow at once, so that no comparison waits for the last.
-static Interval range_of(const double *values, size_t count) {
-    enum { WAYS = 4 };
-    Interval ways[WAYS] = {EMPTY_INTERVAL, EMPTY_INTERVAL, EMPTY_INTERVAL, EMPTY_INTERVAL};
-    size_t i = 0;
-    for (; i + WAYS <= count; i += WAYS)
-#pragma GCC unroll 4
-        for (size_t way = 0; way < WAYS; way++)
-            interval_include(&ways[way], (Interval){values[i + way], values[i + way]});
-    for (; i < count; i++)
-        interval_include(&ways[0], (Interval){values[i], values[i]});
-    for (size_t way = 1; way < WAYS; way++)
-        interval_include(&ways[0], ways[way]);
-    return ways[0];
+// The reach of discs about their centres, or with NULL radii of the centres alone. NaN is passed
+// over. Each place in a group has its own interval, so that the loop is vector code.
+SHARED_INLINE Interval reach_of(const double *centres, const double *radii, double factor,
+                                size_t count) {
+    double low[GROUP_ROWS], high[GROUP_ROWS];
+    for (size_t i = 0; i < GROUP_ROWS; i++) {
+        low[i] = INFINITY;
+        high[i] = -INFINITY;
+    }
+    for (size_t first = 0; first < count; first += GROUP_ROWS)
+        for (size_t i = 0; i < GROUP_ROWS; i++) {
+            const double centre = centres[first + i];
+            const double left = radii ? centre - radii[first + i] * factor : centre;
+            const double right = radii ? centre + radii[first + i] * factor : centre;
+            low[i] = MIN_OF(left, low[i]);
+            high[i] = MAX_OF(right, high[i]);
+        }
+    Interval reach = EMPTY_INTERVAL;
+    for (size_t i = 0; i < GROUP_ROWS; i++)
+        interval_include(&reach, (Interval){low[i], high[i]});
+    return reach;
+}
+
+SHARED_INLINE Interval range_of(const double *values, size_t count) {
+    return reach_of(values, NULL, 0, count);
+}
+
+SHARED_INLINE bool all_reach(const double *values, double least, size_t count) {
+    int64_t faults = 0;
+    for (size_t i = 0; i < count; i++)
+        faults += (values[i] >= least) & (values[i] <= DBL_MAX) ? 0 : 1;
+    return faults == 0;
 }
 
 // Counts the rows that are not drawn, and blanks them.
@@ -66,7 +85,7 @@ static void drop_unusable(const Binding *binding, Block *block, uint64_t first, 
     const double *radius =
         binding_has(binding, CHANNEL_RADIUS) ? block->values[CHANNEL_RADIUS] : NULL;
     const double least_radius = binding_maps_radius(binding) ? -DBL_MAX : 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < block_rows(block); i++) {
         bool is_drawn = fabs(x[i]) <= DBL_MAX && fabs(y[i]) <= DBL_MAX;
         if (radius && !(radius[i] >= least_radius && radius[i] <= DBL_MAX)) {
             const bool is_left_out = binding->is_authored && isnan(radius[i]);
@@ -75,62 +94,64 @@ static void drop_unusable(const Binding *binding, Block *block, uint64_t first, 
         }
         if (is_drawn)
             continue;
-        tally->skipped++;
+        tally->skipped += i < count;
         tally->first_skipped = MIN_OF(tally->first_skipped, first + i);
         for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
             block->values[channel][i] = NAN;
     }
 }
 
-static Interval reach_of(const double *centres, const double *radii, double factor, size_t count) {
-    Interval reach = EMPTY_INTERVAL;
+// Blanks the values that are not finite, or lie below `least`.
+SHARED_INLINE Interval range_from(double *values, double least, size_t count) {
     for (size_t i = 0; i < count; i++)
-        interval_include(
-            &reach, (Interval){centres[i] - radii[i] * factor, centres[i] + radii[i] * factor});
-    return reach;
+        values[i] = (values[i] >= least) & (values[i] <= DBL_MAX) ? values[i] : (double)NAN;
+    return range_of(values, count);
 }
 
-static Magnitude magnitude_of(const double *values, size_t count) {
-    Magnitude magnitude = {0};
-    for (size_t i = 0; i < count; i++)
-        if (values[i] >= 0 && values[i] < 0x1p53)
-            magnitude_merge(&magnitude,
-                            (Magnitude){values[i], (double)(int64_t)values[i] != values[i]});
-    return magnitude;
+SHARED_INLINE Magnitude magnitude_of(double *values, size_t count) {
+    const double largest = range_from(values, 0, count).high;
+    int64_t fractions = 0;
+    for (size_t i = 0; i < count; i++) // the sum has no bits left for a fraction
+        fractions += fabs(values[i] + 0x1p52 - 0x1p52 - values[i]) > 0 ? 1 : 0;
+    return (Magnitude){MAX_OF(largest, 0), fractions > 0};
 }
 
-static void tally_values(double *values, size_t count, bool is_log, Tally *tally) {
-    for (size_t i = 0; i < count; i++)
-        values[i] = fabs(values[i]) <= DBL_MAX ? values[i] : (double)NAN;
-    tally->value = range_of(values, count);
-    if (!is_log)
-        return;
-    for (size_t i = 0; i < count; i++)
-        values[i] = values[i] > 0 ? values[i] : (double)NAN;
-    tally->positive_value = range_of(values, count);
-}
+typedef struct {
+    const Binding *binding;
+    Block *block;
+    uint64_t first;
+    size_t count;
+    Tally tally;
+} Work;
 
-static Tally tally_block(const Binding *binding, Block *block, uint64_t first, size_t count) {
-    Tally tally = tally_empty();
-    drop_unusable(binding, block, first, count, &tally);
+SHARED_INLINE void tally_block(Work *work) {
+    const Binding *binding = work->binding;
+    double(*values)[BLOCK_ROWS] = work->block->values, *radii = values[CHANNEL_RADIUS];
+    const size_t count = block_rows(work->block);
+    const bool has_radii = binding_has(binding, CHANNEL_RADIUS);
+    Tally *tally = &work->tally;
+    if (!all_reach(values[CHANNEL_X], -DBL_MAX, count) ||
+        !all_reach(values[CHANNEL_Y], -DBL_MAX, count) ||
+        (has_radii && !all_reach(radii, 0, count)))
+        drop_unusable(binding, work->block, work->first, work->count, tally);
     for (int axis = 0; axis < 2; axis++) {
-        const double *centres = block->values[CHANNEL_X + axis];
-        tally.centres[axis] = range_of(centres, count);
-        if (binding_has(binding, CHANNEL_RADIUS) && !binding_maps_radius(binding))
-            tally.discs[axis] =
-                reach_of(centres, block->values[CHANNEL_RADIUS], binding->radius_factor, count);
+        tally->centres[axis] = range_of(values[CHANNEL_X + axis], count);
+        if (has_radii && !binding_maps_radius(binding))
+            tally->discs[axis] =
+                reach_of(values[CHANNEL_X + axis], radii, binding->radius_factor, count);
     }
-    if (binding_has(binding, CHANNEL_RADIUS))
-        tally.radius = range_of(block->values[CHANNEL_RADIUS], count);
-    if (binding->paint == PAINT_SCALE)
-        tally_values(block->values[CHANNEL_COLOR], count, binding->style.color_scale == SCALE_LOG,
-                     &tally);
+    if (has_radii)
+        tally->radius = range_of(radii, count);
+    if (binding->paint == PAINT_SCALE) {
+        tally->value = range_from(values[CHANNEL_COLOR], -DBL_MAX, count);
+        tally->positive_value = range_from(values[CHANNEL_COLOR], DBL_MIN, count);
+    }
     for (Channel part = CHANNEL_RED; binding->paint == PAINT_RGB && part <= CHANNEL_BLUE; part++)
-        magnitude_merge(&tally.rgb, magnitude_of(block->values[part], count));
+        magnitude_merge(&tally->rgb, magnitude_of(values[part], count));
     if (binding_has(binding, CHANNEL_ALPHA))
-        tally.alpha = magnitude_of(block->values[CHANNEL_ALPHA], count);
-    return tally;
+        tally->alpha = magnitude_of(values[CHANNEL_ALPHA], count);
 }
+VECTOR_VARIANTS(TALLY_BLOCK, tally_block);
 
 static void tally_task(void *context, size_t task, unsigned worker) {
     const Pass *pass = context;
@@ -141,8 +162,9 @@ static void tally_task(void *context, size_t task, unsigned worker) {
     for (uint64_t first = start; first < end; first += BLOCK_ROWS) {
         const size_t count = (size_t)MIN_OF(end - first, BLOCK_ROWS);
         binding_read(pass->binding, pass->table, first, count, &block);
-        const Tally tally = tally_block(pass->binding, &block, first, count);
-        tally_merge(&sum, &tally);
+        Work work = {pass->binding, &block, first, count, tally_empty()};
+        TALLY_BLOCK[vectors_widest()](&work);
+        tally_merge(&sum, &work.tally);
     }
     pass->tallies[worker] = sum;
 }
