@@ -192,7 +192,7 @@ bool film_take(Film *film, uint64_t index, Shot **shot, Error *error) {
         return false;
     if (!found)
         return true;
-    if (film->owes_note && index > 0) {
+    if (film->owes_note && index > 0 && needs_settling(playlist->reel)) {
         report_notice(
             reporter, NOTICE_NOTE,
             "a pipe is read only once, so the view, colours and radius are settled on its "

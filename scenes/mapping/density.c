@@ -12,9 +12,12 @@
 
 #include "kernels/core/shade.h"
 
-enum { RUN = 16, PILOT_RUNS = 64, KEPT_INKS = 1 << 15 };
+// Samples are read in runs: short ones, since neighbours in a file are often neighbours in space,
+// which grow only where most circles lie outside the view.
+enum { SHORTEST_RUN = 16, LONGEST_RUN = 512, MOST_RUNS = 1 << 15, PILOT_CIRCLES = 2048 };
+enum { KEPT_INKS = 1 << 15 };
 
-#define MOST_CIRCLES 0x1p19
+#define MOST_CIRCLES ((double)MOST_RUNS * SHORTEST_RUN) // in view
 #define MOST_CELLS 0x1p20
 #define FEWEST_CELLS 0x1p16 // a coarser grid would blur the peaks away
 #define MOST_STROKES 0x1p24 // pixels visited
@@ -26,10 +29,10 @@ typedef struct {
     const Frame *frame;
     double area;     // the mean of a circle's, in pixels, as far as it can show
     double lone_ink; // the mean ink of a lone circle's deepest pixel
+    double in_view;  // circles, and then their share
     double inked;    // circles in that mean
     Canvas grid;
     double shrink[2]; // from the picture's pixels to the grid's
-    double weight;
     double *cells;
 } Splat;
 
@@ -38,19 +41,25 @@ typedef void Visit(Splat *splat, Disc disc, float alpha, Shading shading);
 // Visits about `wanted` circles from all over the frame, and returns how many it was.
 static double visit_sample(Splat *splat, double wanted, Visit *visit) {
     const uint64_t total = frame_circle_count(splat->frame);
-    const uint64_t runs = (uint64_t)ceil(wanted / RUN);
-    const bool takes_all = runs * RUN >= total;
-    for (uint64_t run = 0; run < runs && run * RUN < total; run++) {
-        const uint64_t first = takes_all ? run * RUN : sample_place(total, runs, run, RUN);
-        const size_t count = (size_t)MIN_OF(total - first, RUN);
-        Disc discs[RUN];
-        Color colors[RUN];
+    uint64_t length = (uint64_t)fmin(fmax(wanted / MOST_RUNS, SHORTEST_RUN), LONGEST_RUN);
+    const uint64_t runs = (uint64_t)ceil(wanted / (double)length);
+    const bool takes_all = runs * length >= total;
+    length = takes_all ? LONGEST_RUN : length;
+    for (uint64_t run = 0; run < runs && run * length < total; run++) {
+        const uint64_t first = takes_all ? run * length : sample_place(total, runs, run, length);
+        const size_t count = (size_t)MIN_OF(total - first, length);
+        Disc discs[LONGEST_RUN];
+        Color colors[LONGEST_RUN];
         frame_read(splat->frame, first, count, discs, colors);
-        const Shading shading = frame_slab_before(splat->frame, first + 1, 1).shading;
         for (size_t i = 0; i < count; i++)
-            visit(splat, discs[i], colors[i].alpha, shading);
+            visit(splat, discs[i], colors[i].alpha,
+                  frame_slab_before(splat->frame, first + i + 1, 1).shading);
     }
-    return (double)MIN_OF(runs * RUN, total);
+    return (double)MIN_OF(runs * length, total);
+}
+
+static PixelBox whole_of(const Canvas *canvas) {
+    return (PixelBox){0, 0, (int32_t)canvas->width, (int32_t)canvas->height};
 }
 
 static void measure_circle(Splat *splat, Disc disc, float alpha, Shading shading) {
@@ -58,7 +67,10 @@ static void measure_circle(Splat *splat, Disc disc, float alpha, Shading shading
     const Canvas *canvas = &splat->frame->canvas;
     const double radius = (double)(disc.radius * canvas->pixel_count),
                  area = M_PI * radius * radius;
-    splat->area += fmin(area, (double)canvas->width * canvas->height);
+    if (!box_is_empty(disc_box(canvas, disc, whole_of(canvas)))) {
+        splat->area += fmin(area, (double)canvas->width * canvas->height);
+        splat->in_view++;
+    }
     if (radius > 0 && alpha > 0) {
         splat->lone_ink += (double)alpha * (canvas->edges == EDGES_HARD ? 1 : fmin(area, 1));
         splat->inked++;
@@ -70,14 +82,12 @@ static void draw_circle(Splat *splat, Disc disc, float alpha, Shading shading) {
     const double to_pixels = splat->frame->canvas.pixel_count;
     const double radius = (double)disc.radius * to_pixels;
     const double drawn = fmax(fmin(radius, SMALL_RADIUS), radius * splat->shrink[0]);
-    const double weight =
-        splat->weight * (drawn < radius ? (radius / drawn) * (radius / drawn) : 1);
+    const double weight = drawn < radius ? (radius / drawn) * (radius / drawn) : 1;
     const Disc placed = disc_place(grid, (double)disc.x * to_pixels * splat->shrink[0],
                                    (double)disc.y * to_pixels * splat->shrink[1], drawn);
     const Technique technique = {grid->edges, shading, grid->giant_radius};
     const Brush brush = brush_make(placed, technique);
-    const PixelBox box =
-        disc_box(grid, placed, (PixelBox){0, 0, (int32_t)grid->width, (int32_t)grid->height});
+    const PixelBox box = disc_box(grid, placed, whole_of(grid));
     for (int32_t row = box.top; row < box.bottom; row++)
         for (int32_t column = box.left; column < box.right; column++) {
             const Stroke stroke =
@@ -94,7 +104,8 @@ static double size_splat(Splat *splat, double total) {
     const Canvas *canvas = &splat->frame->canvas;
     const double pixels = (double)canvas->width * canvas->height;
     const double affordable = sqrt(MOST_STROKES / fmax(total * splat->area, 1));
-    const double share = fmin(fmin(MOST_CIRCLES / total, MOST_CELLS / pixels), affordable);
+    const double most = MOST_CIRCLES / fmax(splat->in_view, (double)SHORTEST_RUN / LONGEST_RUN);
+    const double share = fmin(fmin(most / total, MOST_CELLS / pixels), affordable);
     const double side = sqrt(fmin(fmax(share, FEWEST_CELLS / pixels), 1));
     splat->grid = canvas_make((uint32_t)ceil(canvas->width * side),
                               (uint32_t)ceil(canvas->height * side), canvas->edges, false);
@@ -103,19 +114,21 @@ static double size_splat(Splat *splat, double total) {
     const double cells = splat->shrink[0] * splat->shrink[1];
     // A few circles are all drawn, even on a smaller grid: each then stands for itself.
     const double wanted = fmax(total * cells, fmin(total, 4096));
-    return fmin(fmin(wanted, MOST_CIRCLES), MOST_STROKES / fmax(splat->area * cells, 1));
+    return fmin(fmin(wanted, most), MOST_STROKES / fmax(splat->area * cells, 1));
 }
 
-static bool keep_inks(InkSample *sample, const Splat *splat, Error *error) {
+// `weight` makes up for a share of the circles that is not the share of the pixels.
+static bool keep_inks(InkSample *sample, const Splat *splat, double weight, Error *error) {
     const size_t cells = (size_t)splat->grid.width * splat->grid.height;
     const double lone = splat->lone_ink / splat->inked;
     Interval whole = {INFINITY, lone};
     size_t count = 0;
     for (size_t i = 0; i < cells; i++) {
-        whole.low = MIN_OF(whole.low, splat->cells[i]);
-        whole.high = MAX_OF(whole.high, splat->cells[i]);
-        splat->cells[count] = splat->cells[i];
-        count += splat->cells[i] >= lone;
+        const double ink = splat->cells[i] * weight;
+        whole.low = MIN_OF(whole.low, ink);
+        whole.high = MAX_OF(whole.high, ink);
+        splat->cells[count] = ink;
+        count += ink >= lone;
     }
     whole.low = MAX_OF(whole.low, lone);
     if (sample->whole.high > 0)
@@ -134,18 +147,19 @@ static bool keep_inks(InkSample *sample, const Splat *splat, Error *error) {
 bool ink_sample_add(InkSample *sample, const Frame *frame, Error *error) {
     Splat splat = {.frame = frame};
     const double total = (double)frame_circle_count(frame);
-    const double piloted = visit_sample(&splat, PILOT_RUNS * RUN, measure_circle);
+    const double piloted = visit_sample(&splat, PILOT_CIRCLES, measure_circle);
     if (splat.inked == 0)
         return true;
     splat.area /= piloted;
-    const double wanted = fmin(ceil(size_splat(&splat, total) / RUN) * RUN, total);
-    splat.weight = splat.shrink[0] * splat.shrink[1] * total / wanted;
+    splat.in_view /= piloted;
+    const double wanted = size_splat(&splat, total);
     splat.cells =
         memory_zeroed((size_t)splat.grid.width * splat.grid.height, sizeof(double), error);
     if (!splat.cells)
         return false;
-    visit_sample(&splat, wanted, draw_circle);
-    const bool kept = keep_inks(sample, &splat, error);
+    const double drawn = visit_sample(&splat, wanted, draw_circle);
+    const bool kept =
+        keep_inks(sample, &splat, splat.shrink[0] * splat.shrink[1] * total / drawn, error);
     free(splat.cells);
     return kept;
 }

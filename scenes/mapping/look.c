@@ -144,8 +144,12 @@ Binding look_settle_layer(const Look *look, const Reel *reel, const Survey *surv
     Binding binding = reel->tracks[layer].binding;
     Style *style = &binding.style;
     const bool snows = style->shading == SHADING_SNOW;
+    // A scene whose circles mostly have radii gets no survey, so the rest cannot go by the count.
     if (!style_has(style, SETTING_RADIUS))
-        style->radius = (Length){look->default_radius, true};
+        style->radius = (Length){binding_has(&binding, CHANNEL_RADIUS)
+                                     ? default_radius(&look->settings, 1, false)
+                                     : look->default_radius,
+                                 true};
     if (!style_has(style, SETTING_COLOR))
         style->color = snows ? WHITE : default_color(&look->settings);
     if (!style_has(style, SETTING_ALPHA))

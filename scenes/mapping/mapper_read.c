@@ -38,7 +38,9 @@ SHARED_INLINE void map_radii(const Mapper *mapper, double *radii, size_t count) 
     const double factor = binding_maps_radius(binding) ? 1 : binding->radius_factor * unit;
     const double missing = binding->is_authored ? constant : (double)NAN;
     for (size_t i = 0; i < count; i++) {
-        const double radius = isnan(radii[i]) ? missing : radii[i] * factor;
+        // A finite radius stays finite, and so covers the picture.
+        const double scaled = radii[i] <= DBL_MAX ? MIN_OF(radii[i] * factor, DBL_MAX) : radii[i];
+        const double radius = isnan(scaled) ? missing : scaled;
         radii[i] = (radius >= 0) & (radius < least) ? least : radius;
     }
 }

@@ -1,16 +1,16 @@
 #include "scenes/mapping/order.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "kernels/core/memory.h"
 #include "scenes/mapping/categories.h"
 #include "scenes/mapping/scramble.h"
 #include "scenes/mapping/sort.h"
 
-// Reading scattered rows from a copy is several times quicker than asking a table for each. Files
-// are copied up to this size; a scene's own layers always, since a generator is slow to jump.
-#define COPY_LIMIT_BYTES ((uint64_t)96 << 20)
+// Reading scattered rows from a copy is several times quicker than asking a table for each. Columns
+// of a file are copied as far as these allow; a scene's own always, since a generator jumps slowly.
+#define FREE_BYTES ((uint64_t)96 << 20)
+enum { VALUES_PER_ROW = 4 }; // the table's own and the copies: 36 bytes with the row's number
 
 enum { MAX_COPIES = CHANNEL_COUNT + 1, COPY_TASK_ROWS = 1 << 14 };
 
@@ -36,27 +36,31 @@ static const double *copy_of(const Ordered *ordered, size_t column) {
     return NULL;
 }
 
-static void gather(const Ordered *ordered, const uint32_t *rows, size_t count, size_t column,
-                   double *values) {
-    const double *copy = copy_of(ordered, column);
-    if (copy) {
-        for (size_t i = 0; i < count; i++)
-            values[i] = copy[rows[i]];
-        return;
+static void gather(const Ordered *ordered, const uint32_t *rows, size_t count,
+                   const size_t *columns, size_t column_count, double *const *values) {
+    size_t uncopied[MAX_COPIES], uncopied_count = 0;
+    double *starts[MAX_COPIES], *places[MAX_COPIES];
+    for (size_t column = 0; column < column_count; column++) {
+        const double *copy = copy_of(ordered, columns[column]);
+        for (size_t i = 0; copy && i < count; i++)
+            values[column][i] = copy[rows[i]];
+        uncopied[uncopied_count] = columns[column];
+        starts[uncopied_count] = values[column];
+        uncopied_count += !copy;
     }
-    for (size_t i = 0, run = 0; i < count; i += run) {
+    for (size_t i = 0, run = 0; uncopied_count > 0 && i < count; i += run) {
         for (run = 1; i + run < count && rows[i + run] == rows[i] + run;)
             run++;
-        ordered->source->read(ordered->source, rows[i], run, &column, 1,
-                              (double *const[]){values + i});
+        for (size_t column = 0; column < uncopied_count; column++)
+            places[column] = starts[column] + i;
+        ordered->source->read(ordered->source, rows[i], run, uncopied, uncopied_count, places);
     }
 }
 
 static void ordered_read(const Table *table, uint64_t first, size_t count, const size_t *columns,
                          size_t column_count, double *const *values) {
     const Ordered *ordered = (const Ordered *)table;
-    for (size_t i = 0; i < column_count; i++)
-        gather(ordered, ordered->rows + first, count, columns[i], values[i]);
+    gather(ordered, ordered->rows + first, count, columns, column_count, values);
 }
 
 static const char *const *ordered_labels(const Table *table, size_t column, size_t *count) {
@@ -91,10 +95,12 @@ static bool copy_columns(Ordered *ordered, const Binding *binding, Pool *pool, E
         bool is_new = column != NO_COLUMN;
         for (size_t j = 0; j < count; j++)
             is_new = is_new && ordered->copied[j] != column;
-        if (is_new &&
-            (binding->is_authored || (count + 1) * rows * sizeof(double) <= COPY_LIMIT_BYTES))
+        if (is_new)
             ordered->copied[count++] = column;
     }
+    const uint64_t room = VALUES_PER_ROW + FREE_BYTES / sizeof(double) / rows;
+    if (!binding->is_authored && 2 * count > room)
+        count = room > count ? room - count : 0;
     if (count == 0)
         return true;
     ordered->copies = memory_bulk(count * rows, sizeof(double), error);
@@ -105,26 +111,17 @@ static bool copy_columns(Ordered *ordered, const Binding *binding, Pool *pool, E
     return true;
 }
 
-// An integer that sorts as the number does, and is never 0.
-static uint64_t key_of_number(double number) {
-    uint64_t bits = 0;
-    number += 0.0; // -0 equals 0
-    memcpy(&bits, &number, sizeof bits);
-    return bits >> 63 ? 0 - bits : bits | UINT64_C(1) << 63;
-}
-
 static void read_keys(const void *source, const uint32_t *rows, size_t count, uint64_t *keys) {
     const Keys *from = source;
     const Binding *binding = from->binding;
     double values[SORT_BATCH];
     if (binding->order_column != NO_COLUMN)
-        gather(from->ordered, rows, count, binding->order_column, values);
+        gather(from->ordered, rows, count, &binding->order_column, 1, (double *const[]){values});
     for (size_t i = 0; i < count; i++) {
         double value = binding->order_column != NO_COLUMN ? values[i] : rows[i];
         if (from->ranks && !isnan(value))
             value = from->ranks[(size_t)value];
-        const uint64_t key = key_of_number(binding->order == ORDER_FALLING ? -value : value);
-        keys[i] = isnan(value) ? 0 : key;
+        keys[i] = sort_key(binding->order == ORDER_FALLING ? -value : value);
         if (binding->order == ORDER_SHUFFLE)
             keys[i] = scramble(keys[i] ^ from->salt) >> 20; // fewer bits, fewer passes
     }
