@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/sampler.h"
+#include "formats/utf8.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 
@@ -141,8 +142,8 @@ static bool add_row(Bench *bench, const Case *work, const Contender *contender, 
     row.contender = *contender;
     row.unit = work->unit;
     row.amount = work->amount;
-    row.case_name = memory_text(work->name, strlen(work->name), error);
-    row.reason = reason ? memory_text(reason, strlen(reason), error) : NULL;
+    row.case_name = utf8_copy((Bytes){work->name, strlen(work->name)}, error);
+    row.reason = reason ? utf8_copy((Bytes){reason, strlen(reason)}, error) : NULL;
     Rows *rows = &bench->rows;
     if (!row.case_name || (reason && !row.reason) ||
         !memory_reserve(&rows->items, &bench->row_capacity, rows->count + 1, sizeof row, error)) {

@@ -8,6 +8,11 @@
 
 enum { BLOCK_VALUES = 65536 };
 
+// At -O2, GCC vectorises only loops whose length it knows. These are the peers: let them be fast.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("vect-cost-model=dynamic")
+#endif
+
 typedef struct {
     // NULL where blocks do not depend on each other.
     uint32_t (*sum)(const Problem *problem, size_t first, size_t end);

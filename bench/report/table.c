@@ -14,7 +14,9 @@ static const Line heading = {
 
 // A file's name may hold anything, and the output may be a terminal.
 static char printable(char letter) {
-    return (unsigned char)letter < ' ' || letter == '\x7f' ? '?' : letter;
+    if ((unsigned char)letter < ' ' || letter == '\x7f')
+        return '?';
+    return letter;
 }
 
 static void set_text(char *cell, const char *text) {

@@ -9,56 +9,52 @@
 
 #include "kernels/primitives/warp.cuh"
 
+// A cache line to each: packed links made the many blocks that watch them queue for a few lines.
+struct Link {
+    unsigned long long word;
+    char padding[120];
+};
+
 struct Chain {
-    unsigned long long *links;
+    Link *links;
     unsigned own_tag; // marks a tile's own sum; one more marks a running total. Older tags are less
 };
 
-template <class Shape>
-__device__ __forceinline__ void link_post(Chain chain, unsigned tag, unsigned sum) {
-    const unsigned long long link = (unsigned long long)tag << 32 | sum;
-    asm volatile(
-        "st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(chain.links + blockIdx.x * Shape::spacing()),
-        "l"(link)
-        : "memory");
+struct Post {
+    unsigned sum, tag;
+};
+
+static __device__ __forceinline__ void link_write(Chain chain, Post post) {
+    const unsigned long long word = (unsigned long long)post.tag << 32 | post.sum;
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(chain.links + blockIdx.x), "l"(word)
+                 : "memory");
 }
 
 // Before the first tile there is a running total of 0.
-template <class Shape>
-__device__ __forceinline__ unsigned long long link_read(Chain chain, int tile) {
-    unsigned long long link = (unsigned long long)(chain.own_tag + 1) << 32;
-    if (tile >= 0)
-        asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];"
-                     : "=l"(link)
-                     : "l"(chain.links + tile * Shape::spacing())
-                     : "memory");
-    return link;
+static __device__ __forceinline__ Post link_read(Chain chain, int tile) {
+    if (tile < 0)
+        return {0, chain.own_tag + 1};
+    unsigned long long word;
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];"
+                 : "=l"(word)
+                 : "l"(chain.links + tile)
+                 : "memory");
+    return {(unsigned)word, (unsigned)(word >> 32)};
 }
 
-// For one whole warp, which looks at 32 links at a time and asks again only for those still
-// missing.
-template <class Shape>
-__device__ __forceinline__ unsigned sum_of_earlier_tiles(Chain chain) {
+// For one whole warp, which looks at 32 links at a time.
+static __device__ __forceinline__ unsigned sum_of_earlier_tiles(Chain chain) {
     unsigned sum = 0;
-    for (int tile = (int)blockIdx.x - 1 - (int)lane_index();; tile -= (int)WARP_LANES) {
-        unsigned long long link = link_read<Shape>(chain, tile);
-        unsigned totals;
-        bool is_needed;
-        for (;;) {
-            const auto tag = (unsigned)(link >> 32);
-            totals = __ballot_sync(ALL_LANES, tag > chain.own_tag);
-            is_needed = (totals ^ (totals - 1)) >> lane_index() & 1; // up to the nearest, or all
-            const bool is_missing = is_needed && tag < chain.own_tag;
-            if (!__any_sync(ALL_LANES, is_missing))
-                break;
-            if (Shape::pause())
-                __nanosleep(Shape::pause());
-            if (is_missing || Shape::reread())
-                link = link_read<Shape>(chain, tile);
-        }
-        sum += is_needed ? (unsigned)link : 0;
+    for (int tile = (int)blockIdx.x - 1 - (int)lane_index();;) {
+        const Post post = link_read(chain, tile);
+        const unsigned totals = __ballot_sync(ALL_LANES, post.tag > chain.own_tag);
+        const unsigned needed = totals ^ (totals - 1); // up to the nearest total, or all
+        if (__ballot_sync(ALL_LANES, post.tag < chain.own_tag) & needed)
+            continue;
+        sum += needed >> lane_index() & 1 ? post.sum : 0;
         if (totals)
             return warp_sum(sum);
+        tile -= (int)WARP_LANES;
     }
 }
 
@@ -75,15 +71,15 @@ __device__ __forceinline__ unsigned chain_prefix(Chain chain, unsigned stretch_s
     const unsigned lane_sum = lane_index() < Shape::WARPS ? stretch_sums[lane_index()] : 0;
     const unsigned tile_sum = warp_sum(lane_sum);
     if (threadIdx.x == 0)
-        link_post<Shape>(chain, chain.own_tag, tile_sum);
+        link_write(chain, {tile_sum, chain.own_tag});
     const unsigned within_tile = warp_sum(lane_index() < warp_index() ? lane_sum : 0);
 
     meanwhile();
 
     if (warp_index() == 0) {
-        const unsigned earlier = sum_of_earlier_tiles<Shape>(chain);
+        const unsigned earlier = sum_of_earlier_tiles(chain);
         if (lane_index() == 0) {
-            link_post<Shape>(chain, chain.own_tag + 1, earlier + tile_sum);
+            link_write(chain, {earlier + tile_sum, chain.own_tag + 1});
             tile_prefix = earlier;
         }
     }

@@ -27,13 +27,8 @@ static unsigned blocks_for(size_t length, unsigned values_per_block) {
     return (unsigned)MAX_OF(DIVIDE_UP(length, values_per_block), 1);
 }
 
-template <class Shape>
-static size_t chain_bytes(size_t length) {
-    return blocks_for(length, Shape::VALUES) * Shape::spacing() * sizeof *Chain().links;
-}
-
 size_t scan_scratch_bytes(size_t length) {
-    return MAX_OF(chain_bytes<ScanShape>(length), chain_bytes<RepeatsShape>(length));
+    return blocks_for(length, MIN_OF(ScanShape::VALUES, RepeatsShape::VALUES)) * sizeof(Link);
 }
 
 static bool chain_begin(Chain *chain, ScanScratch *scratch, size_t length, cudaStream_t stream,
@@ -45,7 +40,7 @@ static bool chain_begin(Chain *chain, ScanScratch *scratch, size_t length, cudaS
     if (scratch->launches == 0 &&
         !cuda_ok(cudaMemsetAsync(scratch->memory, 0, scratch->bytes, stream), "clearing", error))
         return false;
-    *chain = {static_cast<unsigned long long *>(scratch->memory), 2 * ++scratch->launches};
+    *chain = {static_cast<Link *>(scratch->memory), 2 * ++scratch->launches};
     return true;
 }
 

@@ -38,11 +38,7 @@ __device__ __forceinline__ void store_stretch(Stretch stretch, unsigned prefix, 
     for (unsigned row = 0; row < Shape::ROWS; row++) {
         const unsigned i = row * WARP_LANES + lane_index();
         const uint4 quad = stretch.quads[i];
-        const uint4 sums = {prefix + quad.x, prefix + quad.y, prefix + quad.z, prefix + quad.w};
-        if (Shape::streams())
-            __stcs(quads + i, sums);
-        else
-            quads[i] = sums;
+        quads[i] = {prefix + quad.x, prefix + quad.y, prefix + quad.z, prefix + quad.w};
     }
 }
 

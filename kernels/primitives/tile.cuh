@@ -25,25 +25,25 @@ struct Stretch {
     bool is_inner;  // the input goes on past its end
 };
 
+// The input is read once, so it is marked as the first thing to leave the cache.
 template <class Shape>
-__device__ __forceinline__ void prefetch_tile(const unsigned *in, unsigned length) {
-#if __CUDA_ARCH__ >= 900
-    const unsigned first = blockIdx.x * Shape::VALUES + Shape::ahead();
-    if (Shape::ahead() && threadIdx.x == 0 && first + Shape::VALUES <= length)
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(in + first),
-                     "n"(Shape::BYTES));
-#endif
-}
-
-template <class Shape>
-__device__ __forceinline__ void copy_stretch(uint4 *quads, const unsigned *from) {
+__device__ __forceinline__ void copy_stretch(uint4 *quads, const uint4 *from) {
+#if __CUDA_ARCH__ >= 800
+    unsigned long long policy;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
 #pragma unroll
     for (unsigned row = 0; row < Shape::ROWS; row++) {
         const unsigned quad = row * WARP_LANES + lane_index();
-        __pipeline_memcpy_async(quads + quad, from + 4 * quad, sizeof(uint4));
+        const auto to = (unsigned)__cvta_generic_to_shared(quads + quad);
+        asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(to),
+                     "l"(from + quad), "l"(policy));
     }
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#else
+#pragma unroll
+    for (unsigned row = 0; row < Shape::ROWS; row++)
+        quads[row * WARP_LANES + lane_index()] = __ldcs(from + row * WARP_LANES + lane_index());
+#endif
 }
 
 template <class Shape>
@@ -56,14 +56,17 @@ __device__ __forceinline__ Stretch stretch_of_warp(unsigned length) {
 // Values past the end of the input read as 0.
 template <class Shape>
 __device__ __forceinline__ void stretch_load(Stretch stretch, const unsigned *in, unsigned length) {
-    prefetch_tile<Shape>(in, length);
     if (stretch.is_inner) {
-        copy_stretch<Shape>(stretch.quads, in + stretch.first);
+        copy_stretch<Shape>(stretch.quads, reinterpret_cast<const uint4 *>(in + stretch.first));
     } else {
         auto *values = reinterpret_cast<unsigned *>(stretch.quads);
-#pragma unroll 8
         for (unsigned i = lane_index(); i < Shape::STRETCH; i += WARP_LANES)
-            values[i] = stretch.first + i < length ? in[stretch.first + i] : 0;
+            if (stretch.first + i < length)
+                __pipeline_memcpy_async(values + i, in + stretch.first + i, sizeof *in);
+            else
+                values[i] = 0;
+        __pipeline_commit();
+        __pipeline_wait_prior(0);
     }
     __syncwarp();
 }

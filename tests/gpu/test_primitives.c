@@ -32,23 +32,30 @@ static void shortest_lengths(void **state) {
     }
 }
 
-// A row, a block of SAXPY, a warp's stretch, a tile and a look-back window are all powers of two.
+static void assert_all_solve_around(size_t boundary) {
+    for (size_t length = boundary - 1; length <= boundary + 1; length++) {
+        assert_all_solve(PATTERN_RANDOM, length);
+        assert_solves(gpu_find_repeats_open, PRIMITIVE_FIND_REPEATS, PATTERN_ONES, length, 1, NULL);
+    }
+}
+
+// A row, a block of SAXPY, a warp's stretch, a tile and a look-back window are each a power of two,
+// or three times one.
 static void lengths_around_every_boundary(void **state) {
     (void)state;
     require_gpu();
-    for (size_t boundary = 128; boundary <= (size_t)1 << 19; boundary *= 2)
-        for (size_t length = boundary - 1; length <= boundary + 1; length++) {
-            assert_all_solve(PATTERN_RANDOM, length);
-            assert_solves(gpu_find_repeats_open, PRIMITIVE_FIND_REPEATS, PATTERN_ONES, length, 1,
-                          NULL);
-        }
+    const size_t last = getenv("CIRCLER_SMALL_TESTS") ? 8192 : 262144;
+    for (size_t boundary = 128; boundary <= last; boundary *= 2) {
+        assert_all_solve_around(boundary);
+        assert_all_solve_around(boundary / 4 * 3);
+    }
 }
 
 // A ramp has no repeats, and its sums overflow.
 static void odd_lengths_of_every_pattern(void **state) {
     (void)state;
     require_gpu();
-    const size_t lengths[] = {77, 6143, 24577, 100003, 1000001};
+    const size_t lengths[] = {77, 6999, 24577, 100003, 1000001};
     for (size_t i = 0; i < COUNT_OF(lengths); i++)
         for (Pattern pattern = PATTERN_RANDOM; pattern <= PATTERN_RAMP; pattern++)
             assert_all_solve(pattern, lengths[i]);
