@@ -87,13 +87,12 @@ $(BUILD)/scenes/embedded.c.o: $(BUILD)/scenes/embedded.c scenes/embedded.h $(BUI
 	$(call show,CC,$<) $(COMPILE_C) -c -o $@ $<
 
 NEED := CC=$(call quote,$(CC)) CXX=$(call quote,$(CXX)) CPPFLAGS=$(call quote,$(CPPFLAGS)) .ci/need.sh
-DEMO_SCENE := $(firstword $(wildcard scenes/examples/*.json) rgb)
 
 ##: Install missing packages, build, and render an example scene
 demo:
 	@$(NEED) build
 	@$(MAKE) all
-	$(PROGRAM) render $(DEMO_SCENE) -o $(BUILD)/demo.png
+	$(PROGRAM) render scenes/examples/demo.json -o $(BUILD)/demo.png
 	@echo 'The picture is $(abspath $(BUILD)/demo.png)'
 
 ##: Remove $(BUILD)

@@ -80,6 +80,11 @@ fuzz:
 
 FUZZ_LIMITS := $(if $(FUZZ_SECONDS),-max_total_time=$(FUZZ_SECONDS),-seed=1 -runs=20000 -max_total_time=20)
 
+# No fuzzer draws, and instrumenting the vector code would take minutes.
+ifneq ($(findstring fuzzer,$(SANITIZE)),)
+$(BUILD)/kernels/cpu/%.o $(BUILD)/bench/%.o: private COMPILE_C = $(CC) $(C_DIALECT)
+endif
+
 run-fuzzers: $(addsuffix .run,$(call chosen,$(FUZZERS)))
 
 $(FUZZERS): %: %.c.o $(TEST_LIBRARIES)
