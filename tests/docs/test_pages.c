@@ -92,9 +92,9 @@ static void follow_links(const char *page) {
 
 static void page_is_true(void **state) {
     const char *page = *state;
-    follow_links(page);
     run_shell_blocks(page);
     render_json_blocks(page);
+    follow_links(page);
 }
 
 int main(void) {
