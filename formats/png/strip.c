@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include "formats/png/filter.h"
+#include "formats/png/literals.h"
 #include "kernels/core/memory.h"
 
 // A strip starts with no history, which costs size. Fast strips stay in the second-level cache and
@@ -16,9 +17,15 @@ enum { FAST_STRIP_BYTES = 96 << 10, SMALL_STRIP_BYTES = 1 << 20 };
 // A window of 8 bytes holds two pixels, and did best on the built-in scenes.
 enum { NEARLY_BLANK_RATIO = 32, TINY_WINDOW_BITS = 3, LEAST_WORTH_IMPROVING = 64 };
 
+// References are tried on the start of a strip. Going without them halves the time, and is worth up
+// to this growth: the snow scenes, which lose most by it, stay within 1.4 times libpng's size.
+enum { TRIAL_BYTES = 8 << 10 };
+#define MOST_GROWTH_FOR_SPEED 1.25
+
 struct StripEncoder {
     Compression compression;
     z_stream zlib; // for COMPRESSION_SMALL only
+    LiteralCode literals;
     struct isal_zstream isal;
     _Alignas(64) uint8_t isal_memory[ISAL_DEF_LVL1_DEFAULT];
     uint8_t filtered[];
@@ -94,12 +101,30 @@ static bool try_to_improve(StripEncoder *encoder, Strip *strip, uint16_t window_
     return true;
 }
 
+static bool try_without_references(StripEncoder *encoder, Strip *strip) {
+    if (strip->input_size < 4 * TRIAL_BYTES)
+        return false;
+    const double share = literals_prepare(&encoder->literals, encoder->filtered, strip->input_size);
+    if (share == 0)
+        return false;
+    const size_t capacity = strip_capacity(strip->input_size);
+    const Strip start = {.input_size = TRIAL_BYTES};
+    const size_t trial = deflate_with_isal(encoder, &start, MAX_WBITS, strip->bytes, capacity);
+    if (share * TRIAL_BYTES > MOST_GROWTH_FOR_SPEED * (double)trial)
+        return false;
+    strip->size = literals_deflate(&encoder->literals, encoder->filtered, strip->input_size,
+                                   strip->is_last, strip->bytes, capacity);
+    return strip->size > 0;
+}
+
 // The Up filter is the quickest, and on all but nearly blank strips as good as any. On those, ISA-L
 // spends most of its bits on far references to zeros that also lie next door, which a tiny window
 // forbids. Where that does not help, the strip may be a pattern that repeats along its rows.
 static void encode_fast(StripEncoder *encoder, Strip *strip) {
     apply_filter(encoder, strip, FILTER_UP);
     strip->checksum = filtered_checksum(encoder, strip);
+    if (try_without_references(encoder, strip))
+        return;
     strip->size = deflate_with_isal(encoder, strip, MAX_WBITS, strip->bytes,
                                     strip_capacity(strip->input_size));
     const size_t first_size = strip->size;

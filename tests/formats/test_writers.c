@@ -2,12 +2,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/png/literals.h"
 #include "formats/writer.h"
 #include "kernels/core/memory.h"
 #include "tests/support/picture.h"
 #include "tests/support/run.h"
 
-typedef enum { NOISE, BLANK, STRIPES, SPECKS, TEXTURE_COUNT } Texture;
+typedef enum { NOISE, BLANK, STRIPES, SPECKS, GRAIN, TEXTURE_COUNT } Texture;
 
 typedef struct {
     char *data;
@@ -35,7 +36,8 @@ static Image make_image(uint32_t width, uint32_t height, uint32_t channels, Text
         random = random * 1664525 + 1013904223;
         const uint8_t noise = (uint8_t)(random >> 24);
         const uint8_t stripe = (uint8_t)((i % stride / channels + i / stride) / 40 % 2 * 200);
-        const uint8_t values[] = {noise, 255, stripe, random >> 20 == 7 ? (uint8_t)i : 9};
+        const uint8_t speck = random >> 20 == 7 ? (uint8_t)i : 9;
+        const uint8_t values[] = {noise, 255, stripe, speck, (uint8_t)(speck + noise % 11)};
         image.pixels[i] = values[texture];
     }
     return image;
@@ -109,8 +111,9 @@ static void one_writer_keeps_every_pixel_of_any_shape(void **state) {
 static void png_bytes_depend_on_neither_threads_nor_bands(void **state) {
     (void)state;
     static const uint32_t BAND_ROWS[] = {1, 31, 32, 33, 64, 399};
-    for (Compression compression = 0; compression <= COMPRESSION_SMALL; compression++) {
-        const Image image = make_image(1024, 400, 3, compression ? SPECKS : STRIPES);
+    for (Texture texture = STRIPES; texture <= GRAIN; texture++) {
+        const Compression compression = texture == SPECKS ? COMPRESSION_SMALL : COMPRESSION_FAST;
+        const Image image = make_image(1024, 400, 3, texture);
         const Bytes expected = encode(image, compression, 1, image.rows);
         for (unsigned i = 0; i < COUNT_OF(BAND_ROWS); i++) {
             const Bytes actual = encode(image, compression, 1 + i, BAND_ROWS[i]);
@@ -135,6 +138,22 @@ static void small_is_smaller_than_fast(void **state) {
     const Image image = make_image(600, 600, 3, STRIPES);
     assert_true(encode(image, COMPRESSION_SMALL, 1, 600).size <
                 encode(image, COMPRESSION_FAST, 1, 600).size);
+}
+
+static void literals_never_overrun_their_room(void **state) {
+    (void)state;
+    static LiteralCode code;
+    const Image grain = make_image(3000, 1, 3, GRAIN), noise = make_image(3000, 1, 3, NOISE);
+    assert_true(literals_prepare(&code, grain.pixels, grain.stride) > 0);
+    // The code does not suit the noise, which therefore grows.
+    size_t size = 0;
+    for (size_t room = 1; size == 0; room += 97) {
+        uint8_t *result = test_malloc(room); // cmocka guards its ends
+        size = literals_deflate(&code, noise.pixels, noise.stride, true, result, room);
+        assert_in_range(size, 0, room);
+        test_free(result);
+    }
+    assert_true(size > noise.stride);
 }
 
 static void a_failing_sink_is_reported_and_the_writer_recovers(void **state) {
@@ -173,6 +192,7 @@ int main(void) {
         cmocka_unit_test(png_bytes_depend_on_neither_threads_nor_bands),
         scratch_test(pngcheck_accepts_every_kind_of_strip),
         cmocka_unit_test(small_is_smaller_than_fast),
+        cmocka_unit_test(literals_never_overrun_their_room),
         cmocka_unit_test(a_failing_sink_is_reported_and_the_writer_recovers),
         cmocka_unit_test(ppm_refuses_alpha),
     };
