@@ -17,7 +17,7 @@ typedef struct {
     uint64_t first;
     size_t rows;
     Strip *strips;
-    void *block; // holds the values of all segments that were appended with this one
+
 } Segment;
 
 typedef struct {
@@ -31,6 +31,10 @@ typedef struct {
     size_t segment_count, segment_capacity;
     LineRun *runs;
     size_t run_count, run_capacity;
+    void **blocks; // that the strips are cut from
+    size_t block_count, block_capacity;
+    char *spare; // what is left of the last
+    size_t spare_size;
     size_t column_count;
     KeptColumn columns[];
 } MemoryTable;
@@ -86,14 +90,15 @@ static uint64_t table_line_of_row(const Table *base, uint64_t row) {
 
 static void table_close(Table *base) {
     MemoryTable *table = (MemoryTable *)base;
-    for (size_t i = 0; i < table->segment_count; i++) {
+    for (size_t i = 0; i < table->segment_count; i++)
         free(table->segments[i].strips);
-        free(table->segments[i].block);
-    }
+    for (size_t i = 0; i < table->block_count; i++)
+        free(table->blocks[i]);
     for (size_t i = 0; i < table->column_count; i++)
         labels_free(&table->columns[i].labels);
     free(table->segments);
     free(table->runs);
+    free((void *)table->blocks);
     free(table);
 }
 
@@ -148,7 +153,7 @@ static bool add_segment(MemoryTable *table, Chunk *chunk, Error *error) {
     Strip *strips = memory_zeroed(table->column_count, sizeof *strips, error);
     if (!strips)
         return false;
-    table->segments[table->segment_count++] = (Segment){table->table.rows, chunk->rows, strips, 0};
+    table->segments[table->segment_count++] = (Segment){table->table.rows, chunk->rows, strips};
     table->table.rows += chunk->rows;
     return true;
 }
@@ -176,17 +181,43 @@ static void choose_widths(void *context, size_t task, unsigned worker) {
                 fits_floats(chunk->columns[i].values, chunk->rows) ? sizeof(float) : sizeof(double);
 }
 
-// Returns the bytes that the strips take, and gives each its place if there is a block.
-static size_t place_strips(const Append *append, size_t count, char *block) {
-    size_t size = 0;
-    for (const Segment *segment = append->segments; segment < append->segments + count; segment++) {
-        for (size_t i = 0; i < append->table->column_count; i++) {
-            Strip *strip = &segment->strips[i];
-            strip->values = block && strip->width > 0 ? block + size : NULL;
-            size += ROUND_UP(segment->rows * strip->width, sizeof(double));
+static size_t strip_size(const Segment *segment, size_t column) {
+    return ROUND_UP(segment->rows * segment->strips[column].width, sizeof(double));
+}
+
+// A large block is whole huge pages, and the next append gets what this one leaves of them.
+static bool add_block(MemoryTable *table, size_t size, Error *error) {
+    enum { HUGE_PAGE = 2 << 20 };
+    if (size >= HUGE_PAGE / 2)
+        size = ROUND_UP(size, HUGE_PAGE);
+    if (!memory_reserve((void *)&table->blocks, &table->block_capacity, table->block_count + 1,
+                        sizeof *table->blocks, error))
+        return false;
+    table->spare = table->blocks[table->block_count] = memory_bulk(size, 1, error);
+    table->spare_size = size;
+    table->block_count++;
+    return table->spare != NULL;
+}
+
+static bool place_strips(MemoryTable *table, Segment *segments, size_t count, Error *error) {
+    size_t unplaced = 0;
+    for (const Segment *segment = segments; segment < segments + count; segment++)
+        for (size_t i = 0; i < table->column_count; i++)
+            unplaced += strip_size(segment, i);
+    for (Segment *segment = segments; segment < segments + count; segment++) {
+        for (size_t i = 0; i < table->column_count; i++) {
+            const size_t size = strip_size(segment, i);
+            if (size == 0)
+                continue;
+            if (size > table->spare_size && !add_block(table, unplaced, error))
+                return false;
+            segment->strips[i].values = table->spare;
+            table->spare += size;
+            table->spare_size -= size;
+            unplaced -= size;
         }
     }
-    return size;
+    return true;
 }
 
 static void fill_strips(void *context, size_t task, unsigned worker) {
@@ -196,9 +227,11 @@ static void fill_strips(void *context, size_t task, unsigned worker) {
     for (size_t i = 0; i < chunk->column_count; i++) {
         const Strip strip = append->segments[task].strips[i];
         const double *values = chunk->columns[i].values;
+        if (!strip.values)
+            continue;
         if (strip.width == sizeof(double))
             memcpy(strip.values, values, chunk->rows * sizeof(double));
-        else if (strip.width == sizeof(float))
+        else
             for (size_t row = 0; row < chunk->rows; row++)
                 ((float *)strip.values)[row] = (float)values[row];
     }
@@ -215,10 +248,8 @@ bool memory_table_append(Table *table, Chunk *const *chunks, size_t count, Pool 
             return false;
     Append append = {self, self->segments + self->segment_count - count, chunks};
     pool_run(pool, count, choose_widths, &append);
-    append.segments->block = memory_bulk(place_strips(&append, count, NULL), 1, error);
-    if (!append.segments->block)
+    if (!place_strips(self, append.segments, count, error))
         return false;
-    place_strips(&append, count, append.segments->block);
     pool_run(pool, count, fill_strips, &append);
     return true;
 }

@@ -61,6 +61,10 @@ SHARED_INLINE void cursor_pass_padding(Cursor *cursor) {
 // Moves past the separator or line end that follows a cell. False where something else does.
 SHARED_INLINE bool cursor_end_cell(Cursor *cursor) {
     const char *start = cursor->at;
+    if (start < cursor->end && *start == cursor->separator && *start != SEPARATOR_BLANKS) {
+        cursor->at++;
+        return true;
+    }
     cursor_pass_padding(cursor);
     if (cursor->at == cursor->end) {
         cursor->in_record = false;

@@ -137,15 +137,20 @@ static bool is_comment(const RowPlan *plan, Cursor cursor) {
     return cells != plan->field_count;
 }
 
-// Most rows show by their first character that they are neither empty nor a comment.
-SHARED_INLINE bool holds_no_row(const RowPlan *plan, Cursor cursor) {
-    cursor_pass_padding(&cursor);
-    if (cursor.at == cursor.end)
+// Most rows show by their first character that they are neither empty nor a comment. The cursor is
+// copied only after that, since the copy stalls the processor for as long as a number takes.
+SHARED_INLINE bool holds_no_row(const RowPlan *plan, Cursor *cursor) {
+    cursor_pass_padding(cursor);
+    if (cursor->at == cursor->end)
         return true;
-    const uint8_t first = (uint8_t)*cursor.at;
-    if (first >= '-' && first != '/' && first != (uint8_t)cursor.separator)
+    const uint8_t first = (uint8_t)*cursor->at;
+    if (__builtin_expect(first >= '-' && first != '/' && first != '`' &&
+                             first != (uint8_t)cursor->separator,
+                         true))
         return false;
-    return cursor_at_empty_line(cursor) || (plan->is_free_form && is_comment(plan, cursor));
+    if (first == '"' && cursor->end - cursor->at > 1 && cursor->at[1] != '"')
+        return false;
+    return cursor_at_empty_line(*cursor) || (plan->is_free_form && is_comment(plan, *cursor));
 }
 
 // A cell that may yet be closed is left for the next batch.
@@ -178,7 +183,7 @@ SHARED_INLINE bool parse_rows(Piece *piece, const RowPlan *plan, char separator)
         if (start >= piece->limit)
             return true;
         bool ok = true;
-        if (holds_no_row(plan, cursor)) {
+        if (holds_no_row(plan, &cursor)) {
             cursor = cursor_pass_line(cursor);
         } else {
             ok = add_row(piece, plan, &cursor, line != next_in_run);

@@ -50,7 +50,7 @@ static void the_header_is_found_among_titles_comments_and_units(void **state) {
         {"0,1\n1.5,2\n3,-4.25\n", "table 0 1 | 1.5 2; 3 -4.25", NULL},
         {"x,y\n", "table x y |", NULL},
         {"x y", "table x y |", NULL},
-{"# x y\n", "table x y |", NULL},
+        {"# x y\n", "table x y |", NULL},
         {"x,y\n1.5,2\n3,-4.25\nTotal,-2.25\n", XY, ":4: the last row is labelled as a total"},
         {"name,kind\na,b\nc,d\n", "table name$ kind$ | a b; c d", NULL},
     };
@@ -123,7 +123,8 @@ static void text_keeps_its_separators_quotes_and_accents(void **state) {
          NULL},
         {"Gr\xF6\xDF\x65;x;y\n\x80;1;2\n", "table Größe$ x y | € 1 2", NULL},
         {"color,x,y\n#ff0000,1,2\n#0f0,3,4\n", "table color$ x y | #ff0000 1 2; #0f0 3 4", NULL},
-        {"n,x,y\nNa,1,2\nNA,3,4\nNone,5,6\nK,7,8\n", "table n$ x y | Na 1 2; ? 3 4; None 5 6; K 7 8", NULL},
+        {"n,x,y\nNa,1,2\nNA,3,4\nNone,5,6\nK,7,8\n",
+         "table n$ x y | Na 1 2; ? 3 4; None 5 6; K 7 8", NULL},
         {"c,x\n1,1\n2,1\n3,1\n4,1\nX,1\nX,1\nY,1\n",
          "table c$ x | 1 1; 2 1; 3 1; 4 1; X 1; X 1; Y 1", NULL},
     };
