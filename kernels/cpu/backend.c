@@ -17,22 +17,27 @@ static void release_buffer(Cpu *cpu, int name) {
     cpu->capacities[name] = 0;
 }
 
-// Keeps the buffers of earlier frames, whose pages are already mapped, unless that breaks the cap.
+// Keeps the buffers of earlier frames, whose pages are already mapped, and gives one that must grow
+// room to grow again, unless that breaks the cap.
 static bool reserve_buffers(Cpu *cpu, Error *error) {
     const size_t *needs = cpu->drawing.plan.bytes;
-    size_t total = 0;
+    size_t roomy[BUFFER_COUNT], total = 0;
+    for (int name = 0; name < BUFFER_COUNT; name++) {
+        const size_t capacity = cpu->capacities[name];
+        roomy[name] = needs[name] <= capacity ? capacity : MAX_OF(needs[name], capacity * 3 / 2);
+        total += roomy[name];
+    }
+    const size_t *sizes = total <= cpu->memory ? roomy : needs;
     for (int name = 0; name < BUFFER_COUNT; name++)
-        total += MAX_OF(needs[name], cpu->capacities[name]);
-    for (int name = 0; name < BUFFER_COUNT; name++)
-        if (total > cpu->memory || cpu->capacities[name] < needs[name])
+        if (cpu->capacities[name] != sizes[name])
             release_buffer(cpu, name);
     for (int name = 0; name < BUFFER_COUNT; name++) {
         if (cpu->drawing.buffers[name])
             continue;
-        cpu->drawing.buffers[name] = memory_bulk(needs[name], 1, error);
+        cpu->drawing.buffers[name] = memory_bulk(sizes[name], 1, error);
         if (!cpu->drawing.buffers[name])
             return false;
-        cpu->capacities[name] = needs[name];
+        cpu->capacities[name] = sizes[name];
     }
     return true;
 }

@@ -69,16 +69,22 @@ static void bin_share(void *context, size_t task, unsigned worker) {
     ((BinTask *)drawing->buffers[BUFFER_TASKS])[task] = done;
 }
 
-// A task for each desk, and more only where each would still fill most of a chunk.
-static size_t task_count(const Drawing *drawing, Slab slab) {
+// A task for each desk, if each has enough to do. More tasks even out the load but make the lists
+// shorter, so they are for long slabs, and for large circles, whose costs differ most.
+static size_t task_count(const Drawing *drawing, size_t circles, double pairs_per_circle) {
     const Plan *plan = &drawing->plan;
-    const size_t rounds = MAX_OF(slab.count / (plan->desks * plan->chunk_pairs / 2 + 1), 1);
-    const size_t useful = MIN_OF(rounds * plan->desks, DIVIDE_UP(slab.count, TASK_LEAST_CIRCLES));
-    return MIN_OF(useful, plan->tasks);
+    const size_t pairs = (size_t)((double)circles * fmax(pairs_per_circle, 1));
+    const size_t useful = pairs / MAX_OF(TASK_LEAST_PAIRS, drawing->grid.bin_count);
+    const size_t rounds = pairs_per_circle > UNEVEN_PAIRS_PER_CIRCLE
+                              ? TASKS_PER_THREAD
+                              : MAX_OF(2 * pairs / (plan->desks * plan->chunk_pairs), 1);
+    const size_t most = MIN_OF(MIN_OF(rounds * plan->desks, plan->tasks), circles);
+    return MAX_OF(MIN_OF(useful, most), 1);
 }
 
-Binned bin_slab(const Drawing *drawing, Slab slab) {
-    const size_t tasks = task_count(drawing, slab), task_words = drawing->plan.list_words / tasks;
+Binned bin_slab(const Drawing *drawing, Slab slab, double pairs_per_circle) {
+    const size_t tasks = task_count(drawing, slab.count, pairs_per_circle);
+    const size_t task_words = drawing->plan.list_words / tasks;
     Binning binning = {drawing, slab, tasks, task_words, task_words / drawing->plan.chunk_pairs + 1,
                        0};
     pool_run(drawing->pool, tasks, bin_share, &binning);

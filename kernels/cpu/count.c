@@ -8,6 +8,34 @@ static inline uint32_t span_in_tile(uint32_t first, uint32_t last, uint32_t line
     return span_make(MAX_OF(first, start) - start, MIN_OF(last - start, TILE_BLOCKS_ACROSS - 1));
 }
 
+// Always writes the pair, and keeps it if it is `wanted` and the tile is open.
+static inline Pair *pair_with_tile(const Grid *grid, uint32_t tile, Entry entry, uint32_t wanted,
+                                   Pair *pair) {
+    const uint32_t bin = grid->bins_before[tile];
+    *pair = (Pair){bin, entry};
+    return pair + ((grid->bins_before[tile + 1] - bin) & wanted);
+}
+
+// For a circle across the border of two or four tiles, with no branch to mispredict.
+static inline Pair *pair_with_neighbours(const Grid *grid, const Footprints *found, size_t i,
+                                         uint32_t circle, Pair *pair) {
+    const uint32_t left = found->left[i], top = found->top[i];
+    const uint32_t wide = found->right[i] / TILE_BLOCKS_ACROSS - left / TILE_BLOCKS_ACROSS;
+    const uint32_t tall = found->bottom[i] / TILE_BLOCKS_ACROSS - top / TILE_BLOCKS_ACROSS;
+    const uint32_t tile = top / TILE_BLOCKS_ACROSS * grid->columns + left / TILE_BLOCKS_ACROSS;
+    const uint32_t below = tile + tall * grid->columns;
+
+    // A span that goes on in the next tile ends at the last block, and there starts at the first.
+    const uint32_t last = span_make(0, TILE_BLOCKS_ACROSS - 1), first = span_make(last, 0);
+    const Entry whole = entry_make(circle, 0, 0) | found->entry[i];
+    const Entry upper = whole | entry_make(0, tall * last, 0),
+                lower = whole & ~entry_make(0, first, 0);
+    pair = pair_with_tile(grid, tile, upper | wide * last, 1, pair);
+    pair = pair_with_tile(grid, tile + wide, upper & ~first, wide, pair);
+    pair = pair_with_tile(grid, below, lower | wide * last, tall, pair);
+    return pair_with_tile(grid, below + wide, lower & ~first, wide & tall, pair);
+}
+
 // The open tiles of one row are consecutive bins, so closed ones are never visited.
 static inline Pair *pair_with_tiles(const Grid *grid, const Footprints *found, size_t i,
                                     uint32_t circle, Pair *pair) {
@@ -39,16 +67,14 @@ static size_t pair_group(const Drawing *drawing, const Footprints *found, const 
         circles[kept] = (Circle){discs[i], colors[i]};
         circles[kept].disc.radius_rest = found->extra[i];
         const uint32_t tile = found->tile[i];
-        if (tile == SEVERAL_TILES) {
-            const Pair *before = pair;
+        const Pair *before = pair;
+        if (tile < NEIGHBOURING_TILES)
+            pair = pair_with_tile(&grid, tile, entry_make(kept, 0, 0) | found->entry[i], 1, pair);
+        else if (tile == NEIGHBOURING_TILES)
+            pair = pair_with_neighbours(&grid, found, i, kept, pair);
+        else
             pair = pair_with_tiles(&grid, found, i, kept, pair);
-            kept += pair != before;
-        } else {
-            const uint32_t bin = grid.bins_before[tile], is_open = grid.bins_before[tile + 1] - bin;
-            *pair = (Pair){bin, entry_make(kept, 0, 0) | found->entry[i]};
-            pair += is_open;
-            kept += is_open;
-        }
+        kept += pair != before;
     }
     draft->pair_count = (size_t)(pair - draft->pairs);
     draft->circle_count = kept;

@@ -7,7 +7,7 @@
 
 // Where a group of circles falls on a grid.
 typedef struct {
-    // The one tile that a circle touches, or SEVERAL_TILES.
+    // The one tile that a circle touches, or NEIGHBOURING_TILES (up to 2 x 2), or MANY_TILES.
     uint32_t tile[CIRCLES_PER_GROUP];
     Entry entry[CIRCLES_PER_GROUP]; // for that one tile, with 0 for the circle
     // The first and last block that it touches, counted from the window's corner.
@@ -16,7 +16,7 @@ typedef struct {
     float extra[CIRCLES_PER_GROUP]; // its Brush's
 } Footprints;
 
-#define SEVERAL_TILES UINT32_MAX
+enum { NEIGHBOURING_TILES = 1 << 30, MANY_TILES };
 
 // One tile's share of one slab.
 typedef struct {

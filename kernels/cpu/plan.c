@@ -45,11 +45,12 @@ static size_t plan_desks(Plan *plan, size_t circles, size_t tiles, size_t memory
     const size_t pairs =
         clamp_size(tiles * CHUNK_PAIRS_PER_TILE, CHUNK_LEAST_PAIRS, CHUNK_MOST_PAIRS);
     plan->chunk_pairs = MIN_OF(pairs, circles * tiles);
-    // The circle that completes a chunk may add a pair for every tile.
+    // The circle that completes a chunk may add a pair for every tile, and write one more.
     const size_t most_pairs = plan->chunk_pairs + tiles;
     plan->chunk_words = most_pairs + tiles + 1;
-    plan->desk_bytes = ROUND_UP(sizeof(Desk) + most_pairs * sizeof(Pair), VECTOR_ALIGNMENT);
-    const size_t useful = MIN_OF(threads, DIVIDE_UP(circles, TASK_LEAST_CIRCLES));
+    plan->desk_bytes = ROUND_UP(sizeof(Desk) + (most_pairs + 1) * sizeof(Pair), VECTOR_ALIGNMENT);
+    const size_t useful =
+        MIN_OF(threads, MIN_OF(circles, DIVIDE_UP(circles * tiles, TASK_LEAST_PAIRS)));
     plan->desks = clamp_size(memory / 2 / plan->desk_bytes, 1, MIN_OF(useful, MOST_TASKS));
     plan->bytes[BUFFER_DESKS] = plan->desks * plan->desk_bytes;
     return memory - plan->bytes[BUFFER_DESKS];

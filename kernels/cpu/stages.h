@@ -76,8 +76,8 @@ void scan_counts(uint32_t *counts, size_t bin_count);
 // Leaves each bin's cursor at the end of its entries.
 void scatter_pairs(const Draft *draft, uint32_t *cursors, Entry *entries);
 
-// Bins at least one circle, and all of the slab if its lists fit.
-Binned bin_slab(const Drawing *drawing, Slab slab);
+// Bins at least one circle, and all of the slab if its lists fit. `pairs_per_circle` is a guess.
+Binned bin_slab(const Drawing *drawing, Slab slab, double pairs_per_circle);
 
 // Where tiles save their sums. The grid is cut into parts, which are filled from their starts. So
 // few pages are touched when few tiles need them, and threads seldom wait for the same new page.

@@ -18,7 +18,9 @@ enum {
     CHUNK_MOST_PAIRS = 128 << 10,
 
     // Handing a thread less than this costs more than it saves.
-    TASK_LEAST_CIRCLES = 512,
+    TASK_LEAST_PAIRS = 2048,
+    // Circles on more tiles than this may differ so much in cost that they need smaller tasks.
+    UNEVEN_PAIRS_PER_CIRCLE = 64,
     // More tasks than threads even out their loads.
     TASKS_PER_THREAD = 3,
     // Neighbouring tiles share cache lines of the picture and of each chunk, so a task takes a few.
@@ -27,19 +29,24 @@ enum {
     // Each slab brings the pixels of every open tile back into the cache. With this many circles
     // to a tile that costs little, and the slab is still only half the size of those pixels.
     SLAB_CIRCLES_PER_TILE = 256,
+    // A slab has fixed costs of about as many circles as this.
+    SLAB_LEAST_CIRCLES = 512,
     // Keeps threads busy between their meetings when few tiles are open.
     SLAB_CIRCLES_PER_THREAD = 16 << 10,
     // Room for the tile lists. A slab of large circles fills this first.
     SLAB_WORDS_PER_CIRCLE = 6,
     // Binning this many circles into a tile costs about as much as saving its pixels for another
     // slab, so the first slab is never made smaller.
-    FIRST_SLAB_PAIRS_PER_TILE = 96,
+    FIRST_SLAB_PAIRS_PER_TILE = 64,
 
     // A circle on at most this many open blocks of a tile joins a queue of strokes, which is then
     // painted with no branch to mispredict. A larger one earns a loop of its own.
     QUEUE_MOST_BLOCKS = 8,
-    // Long enough to hide the fetch of each circle, short enough to notice closed blocks soon.
-    QUEUE_STROKES = 96,
+    QUEUE_STROKES = 128,
+    // Circles fetched together, so that their cache misses overlap.
+    BATCH_CIRCLES = 64,
+    // Finding the closed blocks costs about ten strokes, and finding them late costs strokes too.
+    STROKES_PER_CHECK = 96,
 
     // With this many circles, most of a tile's saved pixels will be needed, and fetching them in
     // order beats missing the cache on each block.

@@ -42,32 +42,33 @@ static bool tiles_can_close(const Drawing *drawing) {
     return drawing->frame->canvas.blend == BLEND_OVER && !drawing->exact;
 }
 
+typedef struct {
+    double circles, pairs_per_circle;
+} Forecast;
+
 // Caps a slab to the memory, leaving a margin in the lists for circles larger than those so far.
-static size_t slab_that_fits(const Plan *plan, double wanted, double pairs_per_circle) {
-    const double listable = (double)plan->list_words / 2 / fmax(pairs_per_circle, 1);
-    return (size_t)fmax(fmin(fmin(wanted, listable), (double)plan->slab_circles), 1);
+static size_t slab_that_fits(const Plan *plan, Forecast wanted) {
+    const double listable = (double)plan->list_words / 2 / fmax(wanted.pairs_per_circle, 1);
+    return (size_t)fmax(fmin(fmin(wanted.circles, listable), (double)plan->slab_circles), 1);
 }
 
 // Just enough circles to close most tiles, if that many look likely to.
-static size_t first_slab_size(const Drawing *drawing) {
-    const uint64_t circles = frame_circle_count(drawing->frame);
-    if (circles <= FIRST_SLAB_PAIRS_PER_TILE)
-        return slab_that_fits(&drawing->plan, (double)circles, 0);
+static Forecast first_slab(const Drawing *drawing) {
     const Survey front = survey_front(drawing->frame, drawing->grid.window,
                                       tiles_can_close(drawing) ? FIRST_SLAB_DEPTH : HUGE_VAL,
                                       (double)drawing->grid.tile_count * FIRST_SLAB_PAIRS_PER_TILE);
-    return slab_that_fits(&drawing->plan, front.circles, front.pairs / front.circles);
+    return (Forecast){front.circles, front.pairs / front.circles};
 }
 
-// Grows with the circles drawn so far, so that those read in vain are at most a third of all.
-static size_t next_slab_size(const Drawing *drawing, const Binned *last) {
+// Grows with the circles drawn so far, to bound those read in vain; slower once the end looks near.
+static Forecast next_slab(const Drawing *drawing, const Binned *last) {
     const uint64_t drawn = frame_circle_count(drawing->frame) - last->slab.first;
     double wanted = (double)MAX_OF((size_t)drawing->grid.bin_count * SLAB_CIRCLES_PER_TILE,
                                    drawing->plan.desks * SLAB_CIRCLES_PER_THREAD);
+    const double growth = drawing->grid.bin_count > drawing->grid.tile_count / 2 ? 1 : 0.5;
     if (tiles_can_close(drawing))
-        wanted = fmin(wanted, fmax((double)drawn / 2, TASK_LEAST_CIRCLES));
-    return slab_that_fits(&drawing->plan, wanted,
-                          (double)last->pair_count / (double)last->slab.count);
+        wanted = fmin(wanted, fmax((double)drawn * growth, SLAB_LEAST_CIRCLES));
+    return (Forecast){wanted, (double)last->pair_count / (double)last->slab.count};
 }
 
 void window_draw(Drawing *drawing, PixelBox window) {
@@ -78,11 +79,13 @@ void window_draw(Drawing *drawing, PixelBox window) {
         shade_slab(drawing, &(Binned){.chunks = drawing->buffers[BUFFER_CHUNKS]}, &shelves, true);
         return;
     }
-    for (size_t size = first_slab_size(drawing); drawing->grid.bin_count > 0;) {
-        const Binned binned = bin_slab(drawing, frame_slab_before(drawing->frame, end, size));
+    for (Forecast forecast = first_slab(drawing); drawing->grid.bin_count > 0;) {
+        const Slab slab =
+            frame_slab_before(drawing->frame, end, slab_that_fits(&drawing->plan, forecast));
+        const Binned binned = bin_slab(drawing, slab, forecast.pairs_per_circle);
         end = binned.slab.first;
         shade_slab(drawing, &binned, &shelves, end == 0);
         list_open_tiles(&drawing->grid, drawing->buffers[BUFFER_TILES]);
-        size = next_slab_size(drawing, &binned);
+        forecast = next_slab(drawing, &binned);
     }
 }

@@ -43,6 +43,10 @@ LANES_INLINE unsigned lane_mask_bits(LaneMask mask) {
     return (unsigned)_mm256_movemask_ps((Lanes)mask);
 }
 
+LANES_INLINE size_t first_block(BlockSet blocks) {
+    return _tzcnt_u64(blocks);
+}
+
 LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
     const __m128i order = _mm_set_epi32(0, 0x0E0D0C0A, 0x09080605, 0x04020100);
     return (LaneWords)_mm256_shuffle_epi8((__m256i)words, _mm256_broadcastsi128_si256(order));

@@ -44,6 +44,10 @@ LANES_INLINE unsigned lane_mask_bits(LaneMask mask) {
     return mask;
 }
 
+LANES_INLINE size_t first_block(BlockSet blocks) {
+    return _tzcnt_u64(blocks);
+}
+
 LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
     const __m512i order = _mm512_set4_epi32(0, 0x0E0D0C0A, 0x09080605, 0x04020100);
     return (LaneWords)_mm512_shuffle_epi8((__m512i)words, order);

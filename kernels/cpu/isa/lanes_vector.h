@@ -4,6 +4,7 @@
 //   UNROLLED               stands before a loop over a few vectors
 //   lanes_max(a, b)        a > b ? a : b
 //   lane_mask_bits(mask)   bit i is lane i
+//   first_block(blocks)    the lowest set bit; anything, if there is none
 //   words_drop_alpha(w)    moves the RGB of each four RGBA pixels to the start of their 16 bytes
 #pragma once
 

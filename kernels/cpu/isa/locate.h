@@ -16,8 +16,10 @@ LANES_INLINE void locate_as(Canvas canvas, Technique technique, Grid grid,
         const uint32_t right = (uint32_t)(box.right - 1 - grid.window.left) / BLOCK_SIDE;
         const uint32_t top = (uint32_t)(box.top - grid.window.top) / BLOCK_SIDE;
         const uint32_t bottom = (uint32_t)(box.bottom - 1 - grid.window.top) / BLOCK_SIDE;
-        const uint32_t several = ((left ^ right) | (top ^ bottom)) >= ACROSS ? SEVERAL_TILES : 0;
-        const uint32_t tile = (top / ACROSS * grid.columns + left / ACROSS) | several;
+        const uint32_t borders =
+            (right / ACROSS - left / ACROSS) | (bottom / ACROSS - top / ACROSS);
+        const uint32_t several = borders == 1 ? NEIGHBOURING_TILES : MANY_TILES;
+        const uint32_t tile = borders == 0 ? top / ACROSS * grid.columns + left / ACROSS : several;
         const int32_t least_side = MIN_OF(box.right - box.left, box.bottom - box.top);
         found->tile[i] = least_side > 0 ? tile : grid.tile_count;
         found->entry[i] = entry_make(0, span_make(top % ACROSS, bottom % ACROSS),

@@ -20,12 +20,25 @@ typedef struct {
     float closed_below;
     const Places *places;
     void *sums;
+    int32_t *open_pixels; // for each block, 0 once it has none
 } Easel;
+
+// The next circles of the tile, from whichever chunks, on their way into the cache.
+typedef struct {
+    const Circle *circles[BATCH_CIRCLES];
+    BlockSet blocks[BATCH_CIRCLES];
+} Batch;
+
+// How far the tile's lists have been read.
+typedef struct {
+    const Chunk *chunk;
+    uint32_t taken;
+} Bookmark;
 
 // Strokes of small circles, waiting to be painted in order.
 typedef struct {
     const Circle *circles[QUEUE_STROKES + QUEUE_MOST_BLOCKS];
-    uint32_t blocks[QUEUE_STROKES + QUEUE_MOST_BLOCKS];
+    uint8_t blocks[QUEUE_STROKES + QUEUE_MOST_BLOCKS];
 } Queue;
 
 static void find_places(Canvas canvas, PixelBox box, Places *restrict places) {
@@ -73,8 +86,7 @@ LANES_INLINE unsigned blend_stroke(Easel easel, size_t block, int at, Stroke str
     return 1;
 }
 
-// Returns the block, as a set, if it is now closed.
-LANES_INLINE BlockSet paint_block(Easel easel, Brush brush, Color color, size_t block) {
+LANES_INLINE void paint_block(Easel easel, Brush brush, Color color, size_t block) {
     const float *x = easel.places->x[block % TILE_BLOCKS_ACROSS];
     const float *y = easel.places->y[block / TILE_BLOCKS_ACROSS];
     unsigned open = 0;
@@ -84,7 +96,19 @@ LANES_INLINE BlockSet paint_block(Easel easel, Brush brush, Color color, size_t 
             brush_stroke(brush, color, lanes_load(x), lanes_load(y + at), easel.technique);
         open |= blend_stroke(easel, block, at, stroke);
     }
-    return (BlockSet)(open == 0) << block;
+    if (easel.blend == BLEND_OVER)
+        easel.open_pixels[block] = (int32_t)open;
+}
+
+// Asked only now and then, so that choosing the next strokes need not wait for the last ones.
+LANES_INLINE BlockSet blocks_closed(Easel easel) {
+    BlockSet closed = 0;
+    UNROLLED
+    for (int at = 0; at < TILE_BLOCKS; at += LANE_COUNT) {
+        const Lanes open = __builtin_convertvector(*(LaneInts *)(easel.open_pixels + at), Lanes);
+        closed |= (BlockSet)lane_mask_bits(lanes_at_most(open, lanes_all(0))) << at;
+    }
+    return closed;
 }
 
 // The blocks that a circle inks, found by trying the point of each that is nearest its centre.
@@ -107,73 +131,100 @@ LANES_INLINE BlockSet blocks_inked(Easel easel, Brush brush) {
     return ~missed;
 }
 
-LANES_INLINE BlockSet paint_blocks(Easel easel, Brush brush, Color color, BlockSet blocks) {
-    BlockSet closed = 0;
-    for (; blocks != 0; blocks &= blocks - 1)
-        closed |= paint_block(easel, brush, color, (size_t)__builtin_ctzll(blocks));
-    return closed;
-}
-
-// Returns the blocks that closed.
-LANES_INLINE BlockSet paint_large(Easel easel, const Circle *circle, BlockSet blocks) {
+LANES_INLINE void paint_large(Easel easel, const Circle *circle, BlockSet blocks) {
     const Brush brush = brush_of(circle);
-    // The same tests as brush_stroke() makes, so that the compiler drops them from the usual loop.
-    const bool is_tiny = easel.technique.edges == EDGES_SMOOTH && brush.radius < TINY_RADIUS;
-    if (brush.radius > easel.technique.giant_radius || is_tiny)
-        return paint_blocks(easel, brush, circle->color, blocks);
-    return paint_blocks(easel, brush, circle->color, blocks & blocks_inked(easel, brush));
+    const Color color = circle->color;
+    // A tiny circle never has this many blocks. Saying so lets the compiler drop that case.
+    if (easel.technique.edges == EDGES_SMOOTH && brush.radius < TINY_RADIUS)
+        __builtin_unreachable();
+    if (brush.radius > easel.technique.giant_radius) {
+        for (; blocks != 0; blocks &= blocks - 1)
+            paint_block(easel, brush, color, first_block(blocks));
+        return;
+    }
+    for (blocks &= blocks_inked(easel, brush); blocks != 0; blocks &= blocks - 1)
+        paint_block(easel, brush, color, first_block(blocks));
 }
 
-LANES_INLINE BlockSet paint_queue(Easel easel, const Queue *queue, size_t length) {
-    BlockSet closed = 0;
+LANES_INLINE void paint_queue(Easel easel, const Queue *queue, size_t length) {
     for (size_t i = 0; i < length; i++) {
         const Circle *circle = queue->circles[i];
-        closed |= paint_block(easel, brush_of(circle), circle->color, queue->blocks[i]);
+        paint_block(easel, brush_of(circle), circle->color, queue->blocks[i]);
     }
-    return closed;
 }
 
 // Writes four strokes whatever the number of blocks, which beats guessing that number. Returns the
 // blocks that are left.
 LANES_INLINE BlockSet queue_four(Queue *queue, size_t at, const Circle *circle, BlockSet blocks) {
     UNROLLED
-    for (size_t i = at; i < at + 4; i++, blocks &= blocks - 1) {
-        queue->circles[i] = circle;
-        queue->blocks[i] = (uint32_t)__builtin_ctzll(blocks | UINT64_C(1) << (TILE_BLOCKS - 1));
+    for (size_t i = 0; i < 4; i++, blocks &= blocks - 1) {
+        queue->circles[at + i] = circle;
+        queue->blocks[at + i] = (uint8_t)first_block(blocks);
     }
     return blocks;
 }
 
-LANES_INLINE BlockSet paint_as(const TileJob *job, Easel easel, BlockSet open) {
-    const BlockSet may_close = job->exact ? 0 : ~(BlockSet)0;
-    Queue queue;
-    size_t queued = 0;
-    for (const Chunk *chunk = job->chunks; chunk < job->chunks + job->chunk_count; chunk++) {
-        const Circle *circles = chunk->circles;
-        const Entry *end = chunk->entries + chunk->starts[job->bin + 1];
-        for (const Entry *entry = chunk->entries + chunk->starts[job->bin]; entry < end; entry++) {
-            const Circle *circle = circles + (*entry >> ENTRY_BOX_BITS);
-            const BlockSet blocks = entry_blocks(*entry) & open;
-            const size_t count = (size_t)__builtin_popcountll(blocks);
-            if (count <= QUEUE_MOST_BLOCKS) {
-                __builtin_prefetch(circle);
-                const BlockSet more = queue_four(&queue, queued, circle, blocks);
-                if (more != 0)
-                    queue_four(&queue, queued + 4, circle, more);
-                queued += count;
-                if (queued < QUEUE_STROKES)
-                    continue;
+// Returns how many circles it took, which is 0 only at the end. Hidden ones are left out.
+static size_t take_batch(const TileJob *job, Bookmark *bookmark, BlockSet open,
+                         Batch *restrict batch) {
+    size_t count = 0;
+    for (; bookmark->chunk < job->chunks + job->chunk_count;
+         bookmark->chunk++, bookmark->taken = 0) {
+        const Chunk chunk = *bookmark->chunk;
+        const uint32_t start = chunk.starts[job->bin], end = chunk.starts[job->bin + 1];
+        for (uint32_t i = start + bookmark->taken; i < end; i++) {
+            const Circle *circle = chunk.circles + (chunk.entries[i] >> ENTRY_BOX_BITS);
+            const BlockSet blocks = entry_blocks(chunk.entries[i]) & open;
+            __builtin_prefetch(circle);
+            batch->circles[count] = circle;
+            batch->blocks[count] = blocks;
+            count += blocks != 0;
+            if (count == BATCH_CIRCLES) {
+                bookmark->taken = i + 1 - start;
+                return count;
             }
-            BlockSet closed = paint_queue(easel, &queue, queued);
-            queued = 0;
-            if (count > QUEUE_MOST_BLOCKS)
-                closed |= paint_large(easel, circle, blocks);
-            open &= ~(closed & may_close);
-            if (open == 0)
-                return 0;
         }
     }
-    return open & ~(paint_queue(easel, &queue, queued) & may_close);
+    return count;
+}
+
+LANES_INLINE BlockSet paint_batch(Easel easel, const Batch *batch, size_t count, bool may_close,
+                                  BlockSet open) {
+    Queue queue;
+    size_t queued = 0, unchecked = 0;
+    for (size_t i = 0; i < count && open != 0; i++) {
+        const BlockSet blocks = batch->blocks[i] & open;
+        const size_t strokes = (size_t)__builtin_popcountll(blocks);
+        if (strokes <= QUEUE_MOST_BLOCKS) {
+            const BlockSet more = queue_four(&queue, queued, batch->circles[i], blocks);
+            if (strokes > 4)
+                queue_four(&queue, queued + 4, batch->circles[i], more);
+            queued += strokes;
+            if (queued < QUEUE_STROKES && i + 1 < count)
+                continue;
+        }
+        paint_queue(easel, &queue, queued);
+        unchecked += queued;
+        queued = 0;
+        if (strokes > QUEUE_MOST_BLOCKS) {
+            paint_large(easel, batch->circles[i], blocks);
+            unchecked += strokes;
+        }
+        if (may_close && (unchecked >= STROKES_PER_CHECK || i + 1 == count)) {
+            open &= ~blocks_closed(easel);
+            unchecked = 0;
+        }
+    }
+    return open;
+}
+
+LANES_INLINE BlockSet paint_as(const TileJob *job, Easel easel, BlockSet open) {
+    const bool may_close = easel.blend == BLEND_OVER && !job->exact;
+    Bookmark bookmark = {job->chunks, 0};
+    Batch batch;
+    for (size_t count; open != 0 && (count = take_batch(job, &bookmark, open, &batch)) > 0;)
+        open = paint_batch(easel, &batch, count, may_close, open);
+    return open;
 }
 
 LANES_INLINE BlockSet paint_by_shading(const TileJob *job, Easel easel, BlockSet open) {
@@ -196,11 +247,15 @@ static BlockSet paint(const TileJob *job, BlockSet open) {
     const Canvas *canvas = &job->frame->canvas;
     Places places;
     find_places(*canvas, job->box, &places);
+    _Alignas(VECTOR_ALIGNMENT) int32_t open_pixels[TILE_BLOCKS];
+    for (int block = 0; block < TILE_BLOCKS; block++)
+        open_pixels[block] = 1;
     Easel easel = {.blend = BLEND_OVER,
                    .technique.giant_radius = canvas->giant_radius,
                    .closed_below = job->exact ? CLOSED_BELOW_EXACT : CLOSED_BELOW,
                    .places = &places,
-                   .sums = job->sums};
+                   .sums = job->sums,
+                   .open_pixels = open_pixels};
     if (canvas->blend == BLEND_OVER)
         return paint_by_edges(job, easel, open);
     easel.blend = BLEND_ADD;

@@ -42,6 +42,10 @@ LANES_INLINE unsigned lane_mask_bits(LaneMask mask) {
     return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
 }
 
+LANES_INLINE size_t first_block(BlockSet blocks) {
+    return (size_t)__builtin_ctzll(blocks | UINT64_C(1) << (TILE_BLOCKS - 1));
+}
+
 LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
     const LaneWords rgb = words & 0xFFFFFF;
     return (LaneWords){rgb[0] | rgb[1] << 24, rgb[1] >> 8 | rgb[2] << 16,
