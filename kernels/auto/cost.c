@@ -9,7 +9,7 @@ typedef struct {
 } Prices;
 
 // One core of a 3 GHz server with AVX-512.
-static const Prices CPU_PRICES = {.frame = 0, .circle = 14, .pair = 14, .block = 3, .pixel = 0.7};
+static const Prices CPU_PRICES = {.frame = 0, .circle = 10, .pair = 28, .block = 2.6, .pixel = 1};
 // An H100. Circles and pixels cross the bus at 40 GB/s.
 static const Prices GPU_PRICES = {
     .frame = 150e3, .circle = 0.9, .pair = 0.05, .block = 0.006, .pixel = 0.1};

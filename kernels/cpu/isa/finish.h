@@ -85,7 +85,7 @@ LANES_INLINE void finish_block_row(Finisher finisher, const Canvas *canvas, int3
     }
 }
 
-LANES_INLINE void finish_as(const TileJob *job, Finisher finisher, uint8_t *corner, size_t stride) {
+SPECIALISED void finish_as(const TileJob *job, Finisher finisher, uint8_t *corner, size_t stride) {
     const Canvas canvas = job->frame->canvas;
     const PixelBox box = job->box;
     _Alignas(VECTOR_ALIGNMENT) uint8_t rows[TILE_SIDE][TILE_ROW_BYTES];

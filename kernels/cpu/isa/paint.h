@@ -218,7 +218,7 @@ LANES_INLINE BlockSet paint_batch(Easel easel, const Batch *batch, size_t count,
     return open;
 }
 
-LANES_INLINE BlockSet paint_as(const TileJob *job, Easel easel, BlockSet open) {
+SPECIALISED BlockSet paint_as(const TileJob *job, Easel easel, BlockSet open) {
     const bool may_close = easel.blend == BLEND_OVER && !job->exact;
     Bookmark bookmark = {job->chunks, 0};
     Batch batch;
