@@ -1,6 +1,5 @@
 // LAMMPS text dumps, as `dump atom` and `dump custom` write them.
 #include <math.h>
-#include <strings.h>
 
 #include "formats/particles/particles.h"
 #include "formats/particles/trajectory.h"
@@ -10,8 +9,7 @@
 static bool take_words(Bytes *text, const char *words) {
     Bytes rest = *text;
     for (Bytes expected = bytes_of(words); expected.size > 0;) {
-        const Bytes word = word_take(&rest), wanted = word_take(&expected);
-        if (word.size != wanted.size || strncasecmp(word.data, wanted.data, word.size) != 0)
+        if (!words_match(word_take(&rest), word_take(&expected)))
             return false;
     }
     *text = rest;

@@ -111,14 +111,20 @@ static bool starts_with_species(Bytes row) {
                                           : numbers >= 2;
 }
 
-static bool guess_columns(Bytes row, FrameHeader *header, Error *error) {
+// N-body programs write a count, the size of their universe, then "x y vx vy mass" and perhaps a
+// name.
+static bool is_planet(bool comment_is_number, Bytes row) {
+    return comment_is_number && leading_numbers(row, NULL, 0) == 5;
+}
+
+static bool guess_columns(Bytes row, bool comment_is_number, FrameHeader *header, Error *error) {
     static const Column named[] = {{"species", COLUMN_TEXT, ROLE_NONE},
                                    {"x", COLUMN_NUMBER, ROLE_X},
                                    {"y", COLUMN_NUMBER, ROLE_Y},
                                    {"z", COLUMN_NUMBER, ROLE_Z}};
     if (row.size == 0)
         row = bytes_of("H 0 0 0");
-    header->has_names = starts_with_species(row);
+    header->has_names = starts_with_species(row) && !is_planet(comment_is_number, row);
     for (size_t i = 0; row.size > 0; i++) {
         double number = 0;
         const bool is_number = word_to_number(word_take(&row), &number);
@@ -142,8 +148,11 @@ static bool read_header(Lines *lines, Bytes first_line, FrameHeader *header, Err
     if (header->has_names)
         return read_properties(properties, &header->columns, error) ||
                lines_locate(lines, lines->consumed, error);
+    double number = 0;
+    const bool comment_is_number = word_to_number(comment, &number);
     return header_peek_row(header, lines, &row, error) &&
-           (guess_columns(row, header, error) || lines_locate(lines, lines->consumed + 1, error));
+           (guess_columns(row, comment_is_number, header, error) ||
+            lines_locate(lines, lines->consumed + 1, error));
 }
 
 // Whether a line is a table's header or first row, rather than a comment.

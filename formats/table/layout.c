@@ -89,6 +89,11 @@ static bool looks_like_unit(Bytes text) {
                                "arcsec unit units meter meters metre metres");
 }
 
+static bool repeats_last(const Sample *sample, const Record *record, size_t column) {
+    return column > 0 && words_match(sample_cell(sample, record, column).cell.text,
+                                     sample_cell(sample, record, column - 1).cell.text);
+}
+
 static bool has_header_width(const Survey *survey, const Record *record) {
     const Sample *sample = &survey->sample;
     if (sample->separator == SEPARATOR_BLANKS || record->is_comment)
@@ -109,7 +114,8 @@ static size_t header_score(const Survey *survey, const Record *record) {
             (bytes_end(text)[-1] == ':' || memchr(text.data, '=', text.size)))
             return 0; // "# Source: NASA"
         filled += text.size > 0;
-        names += cell.kind == VALUE_TEXT && !looks_like_unit(text);
+        names += cell.kind == VALUE_TEXT && !looks_like_unit(text) &&
+                 !repeats_last(&survey->sample, record, column);
         axes += word_is_among(text, "x y lon lat longitude latitude");
     }
     const Tally tally = tally_of(survey, record);
@@ -156,11 +162,21 @@ static bool starts_with_row_names(const Survey *survey) {
     return true;
 }
 
+// Of two equally likely headers, the first may be a title or the second a row of units. A title
+// seldom splits into the right number of cells, unless at blanks or at one comma.
+static bool may_follow_title(const Survey *survey, const Record *record) {
+    const Sample *sample = &survey->sample;
+    const Record *first = &sample->records[survey->header];
+    return survey->first_data < sample->record_count && record->numbers == 0 &&
+           (sample->separator == SEPARATOR_BLANKS || sample->width == 2 || first->is_comment ||
+            first->line + 1 < record->line);
+}
+
 static bool find_header(Survey *survey, Error *error) {
     Sample *sample = &survey->sample;
     while (survey->first_data < sample->record_count && !is_surely_data(survey, survey->first_data))
         survey->first_data++;
-    const bool has_data = survey->first_data < sample->record_count;
+
     survey->header = sample->record_count > 0 && is_numbering(sample, 0) ? 0 : sample->record_count;
     size_t best = 0;
     for (size_t i = 0; i < survey->first_data; i++) {
@@ -171,8 +187,7 @@ static bool find_header(Survey *survey, Error *error) {
         const size_t score = is_short && record->is_comment && !starts_with_row_names(survey)
                                  ? 0
                                  : header_score(survey, record);
-        // Of equals the later wins, since titles come first; but rows of text come last.
-        if (score > best || (score == best && score > 0 && has_data && record->numbers == 0)) {
+        if (score > best || (score == best && score > 0 && may_follow_title(survey, record))) {
             best = score;
             survey->header = i;
         }
@@ -212,6 +227,8 @@ static size_t find_first_row(const Survey *survey) {
 }
 
 static bool add_column(Layout *layout, Cell name, ColumnRole role, Error *error) {
+    if (name.text.size > 2 && name.text.data[0] == '\'' && bytes_end(name.text)[-1] == '\'')
+        name.text = (Bytes){name.text.data + 1, name.text.size - 2};
     char *buffer = memory_zeroed(name.text.size, 1, error);
     const bool ok = buffer && column_list_add(&layout->columns, cell_unescape(name, buffer),
                                               COLUMN_NUMBER, role, error);

@@ -122,6 +122,12 @@ static size_t usual_width(const Sample *sample, size_t least_numbers) {
     return best;
 }
 
+// Any number does, except that "1 100,5" is 1 and 100.5 rather than 1100 and 5.
+static bool shows_separator(const Sample *sample, SampleCell cell) {
+    return cell.kind > VALUE_TEXT &&
+           (sample->separator != ',' || !memchr(cell.cell.text.data, ' ', cell.cell.text.size));
+}
+
 // numpy.savetxt() leaves only its commented header for an empty array.
 static bool is_lone_comment(const Sample *sample) {
     return sample->record_count == 1 && sample->records[0].is_comment;
@@ -143,7 +149,7 @@ static Fit measure_fit(Sample *sample) {
         fit.number_rows += record->numbers >= 2;
         for (size_t j = 0; record->numbers >= 2 && j < record->cell_count; j++) {
             const SampleCell cell = sample_cell(sample, record, j);
-            fit.number_bytes += cell.kind > VALUE_TEXT ? cell.cell.text.size : 0;
+            fit.number_bytes += shows_separator(sample, cell) ? cell.cell.text.size : 0;
         }
     }
     sample->width = MAX_OF(sample->width, 1);

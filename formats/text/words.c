@@ -28,7 +28,7 @@ size_t word_count(Bytes text) {
     return count;
 }
 
-static bool words_match(Bytes a, Bytes b) {
+bool words_match(Bytes a, Bytes b) {
     return a.size == b.size && strncasecmp(a.data, b.data, a.size) == 0;
 }
 

@@ -23,6 +23,7 @@ Bytes word_take(Bytes *text);
 size_t word_count(Bytes text);
 
 // These ignore letter case. `choices` are separated by spaces.
+bool words_match(Bytes a, Bytes b);
 bool word_is(Bytes word, const char *expected);
 bool word_is_among(Bytes word, const char *choices);
 
