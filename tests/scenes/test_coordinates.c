@@ -1,0 +1,113 @@
+// The right columns are drawn, or the table is refused.
+#include "tests/scenes/filming.h"
+
+// Column n holds n + 0.5 in the first row, so a circle's place tells which were chosen.
+static Filmed try_header(const char *header, const char *options) {
+    const char *first = "1.5", *second = "0.25";
+    int column = 1;
+    for (const char *at = header; *at; at++)
+        if (*at == ',') {
+            first = test_text("%s,%d.5", first, ++column);
+            second = test_text("%s,0.25", second);
+        }
+    return try_text(test_text("%s\n%s\n%s\n", header, first, second),
+                    test_text("size=100 view=0,0,100,100 %s", options));
+}
+
+static const char *outcome(Filmed filmed) {
+    return filmed.error ? filmed.error
+                        : test_text("%d %d", (int)filmed.discs[0].x, (int)filmed.discs[0].y);
+}
+
+static void names_choose_the_columns(void **state) {
+    (void)state;
+    static const char *const CASES[][2] = {
+        {"t,Y,X", "3 2"},
+        {"t,x [m],y (m),z", "2 3"},
+        {"lat,lon,x,y", "3 4"},
+        {"mass,Latitude,Longitude", "3 2"},
+        {"mass,lat,lng", "3 2"},
+        {"mass,reclat,reclong", "3 2"},
+        {"n,decimalLatitude,decimalLongitude", "3 2"},
+        {"src_lat,src_lon,lat,long", "4 3"},
+        {"Northing,Easting,height", "2 1"},
+        {"vx,vy,pos_x,pos_y", "3 4"},
+        {"area,X_centroid,Y_centroid", "2 3"},
+        {"n,UMAP-2,UMAP-1", "3 2"},
+        {"PC1,PC2,PC3,PC10,PC11,PC12", "1 2"},
+        {"n,tsne_0,tsne_1,tsne_2", "2 3"},
+        {"n,c_pos[1],c_pos[2]", "2 3"},
+        {"id,height,weight", "2 3"},
+        {"height,userID,weight,cell_id", "1 3"},
+        {",height,weight", "2 3"},
+        {"y,time", "2 1"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const Filmed filmed = try_header(CASES[i][0], "");
+        assert_string_equal(test_text("%s: %s%s", CASES[i][0], outcome(filmed), filmed.notices),
+                            test_text("%s: %s", CASES[i][0], CASES[i][1]));
+    }
+}
+
+static void doubt_is_refused_with_the_columns_listed(void **state) {
+    (void)state;
+    static const char *const HEADERS[] = {
+        "height,weight,age", "t,vx,vy",
+        "t,vel_x,vel_y",     "t,x_error,y_error",
+        "V1,V2,V3",          "x1,y1,x2,y2",
+        "id,height",         "grid,height,weight",
+        "x,y,X,t",           "PC1,PC2,UMAP1,UMAP2",
+        "a,b,c,d,e,f",       "start_lat,start_lon,end_lat,end_lon"};
+    for (size_t i = 0; i < COUNT_OF(HEADERS); i++) {
+        const char *message = test_text("%s: %s", HEADERS[i], outcome(try_header(HEADERS[i], "")));
+        assert_contains(message, "-x and -y. The columns are \"");
+    }
+}
+
+static void options_name_columns_or_number_them(void **state) {
+    (void)state;
+    assert_string_equal(outcome(try_header("x,y,Mass", "x=mASS y=1")), "3 1");
+    assert_string_equal(outcome(try_header("t,T,1", "x=T y=1")), "2 3");
+    assert_string_equal(outcome(try_header("x,y,z", "y=z")), "1 3");
+    assert_string_equal(outcome(try_header("height,weight", "x=weight")), "2 1");
+    assert_contains(outcome(try_header("x,y,z", "x=y")), "name two with -x and -y");
+    assert_contains(outcome(try_header("x,y", "x=3")), "-x: there is no column \"3\"");
+    assert_contains(outcome(try_header("x,y,speed", "color_by=sped")),
+                    "--color-by: there is no column \"sped\" (did you mean \"speed\"?). "
+                    "The columns are \"x\", \"y\", \"speed\"");
+    assert_contains(outcome(try_text("x,y,a,b\nleft,1,2,3\nright,1,2,3\n", "")),
+                    "column \"x\" holds text");
+}
+
+static void row_counters_are_left_out(void **state) {
+    (void)state;
+    const Filmed counted = film_text("1 5.5 7 9\n2 6.5 4 9\n3 1.5 2 9\n", "");
+    assert_string_equal(outcome(counted), "5 7");
+    assert_contains(counted.notices, "has no header: drawing columns 2 and 3");
+    assert_string_equal(outcome(film_text("4 5 7\n9 6 4\n3 1 2\n", "")), "4 5");
+    assert_string_equal(outcome(film_text("0 5\n1 7\n2 4\n", "")), "0 5");
+    assert_string_equal(outcome(film_text("k,a,b\n0,5,7\n1,9,4\n2,1,2\n", "")), "5 7");
+    const char *filtered = "";
+    for (int i = 0; i < 20; i++)
+        filtered = test_text("%s%d %d 7\n", filtered, 1000 + i + i / 5, 30 - i);
+    assert_string_equal(outcome(film_text(filtered, "")), "30 7");
+}
+
+static void later_inputs_share_the_guess(void **state) {
+    (void)state;
+    file_write_text("a.txt", "1 5.5 7\n2 6.5 4\n3 1.5 2\n");
+    file_write_text("b.txt", "8 30.5 40\n");
+    assert_string_equal(outcome(film_frame("a.txt b.txt", "size=100 view=0,0,100,100", 1)),
+                        "30 40");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(names_choose_the_columns),
+        scratch_test(doubt_is_refused_with_the_columns_listed),
+        scratch_test(options_name_columns_or_number_them),
+        scratch_test(row_counters_are_left_out),
+        scratch_test(later_inputs_share_the_guess),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,184 @@
+// Views, and what holds still from frame to frame.
+#include "tests/scenes/filming.h"
+#include "tests/support/picture.h"
+#include "tests/support/run.h"
+
+static const char *places(Filmed filmed) {
+    return filmed.error ? filmed.error
+                        : test_text("%s / %s", filmed_values(filmed, FILMED_X),
+                                    filmed_values(filmed, FILMED_Y));
+}
+
+static void a_view_is_widened_stretched_or_flipped(void **state) {
+    (void)state;
+    const char *corners = "x,y\n0,0\n10,10\n";
+    assert_string_equal(places(try_text(corners, "size=200x100 view=0,0,10,10")), "50 150 / 0 100");
+    assert_string_equal(places(try_text(corners, "size=100x200 view=0,10,10,0")), "0 100 / 150 50");
+    assert_string_equal(places(try_text(corners, "size=200x100 view=10,0,0,10 aspect=stretch")),
+                        "200 0 / 0 100");
+    assert_string_equal(places(try_text("x,y\n1000000000000.25,-1000000000000.5\n",
+                                        "size=100 view=1e12,-1000000000001,1000000000001,-1e12")),
+                        "25 / 50");
+}
+
+static void the_classic_rule_passes_floats_through(void **state) {
+    (void)state;
+    const Filmed filmed = try_text("[{\"x\": 0.1, \"y\": 0.7, \"r\": 0.3}]", "size=49 edges=hard");
+    assert_memory_equal(filmed.discs, (&(Disc){0.1F, 0.7F, 0.3F, 0}), sizeof(Disc));
+}
+
+static void fit_shows_whole_discs_with_a_small_margin(void **state) {
+    (void)state;
+    static const char *const OPTIONS[] = {"",
+                                          "aspect=stretch",
+                                          "radius=40px",
+                                          "radius=2 aspect=stretch",
+                                          "radius_scale=3",
+                                          "radius_range=30,30",
+                                          "min_radius=50 aspect=stretch"};
+    for (size_t i = 0; i < COUNT_OF(OPTIONS); i++) {
+        const Filmed filmed = try_text("x,y,r\n-50,7,4\n20,-300,1\n0,90,5\n",
+                                       test_text("size=400x300 %s", OPTIONS[i]));
+        float gap = INFINITY;
+        assert_int_equal(filmed.count, 3);
+        for (size_t j = 0; j < filmed.count; j++) {
+            const Disc disc = filmed.discs[j];
+            gap = fminf(gap, fminf(fminf(disc.x, 400 - disc.x), fminf(disc.y, 300 - disc.y)) -
+                                 disc.radius);
+        }
+        assert_in_range((int)gap, 8, 15);
+    }
+    assert_string_equal(places(try_text("x,y\n1e300,-3\n", "size=100")), "50 / 50");
+    assert_string_equal(places(try_text("x,y\n1e-200,0\n3e-200,0\n", "size=100")), "4 96 / 50 50");
+}
+
+static const char *dump_frame(int box, const char *atom) {
+    return test_text("ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n%d\nITEM: BOX BOUNDS pp pp pp\n"
+                     "0 %d\n0 %d\n0 40\nITEM: ATOMS id x y z vx element\n%s",
+                     atom[0] != '\0', box, box, atom);
+}
+
+static const char *write_growing_dump(void) {
+    return file_write_text("a.dump",
+                           test_text("%s%s%s", dump_frame(10, "1 5 5 10 0 O\n"), dump_frame(10, ""),
+                                     dump_frame(20, "1 15 5 30 8 H\n")));
+}
+
+static void dumps_show_the_box_of_all_frames(void **state) {
+    (void)state;
+    const char *dump = write_growing_dump();
+    assert_string_equal(places(film_frame(dump, "size=100", 0)), "25 / 25");
+    assert_string_equal(places(film_frame(dump, "size=100", 1)), " / ");
+    assert_string_equal(places(film_frame(dump, "size=100", 2)), "75 / 25");
+    assert_string_equal(places(film_frame(dump, "size=100", 3)), "there is no such frame");
+    assert_string_equal(places(film_frame(dump, "size=100 y=z aspect=stretch", 2)), "75 / 75");
+    assert_string_equal(places(film_frame(dump, "size=100 y=vx aspect=stretch", 2)), "96 / 96");
+}
+
+static void colours_hold_still_over_frames_and_inputs(void **state) {
+    (void)state;
+    write_growing_dump();
+    file_write_text("b.dump", dump_frame(10, "1 5 5 0 32 C\n"));
+    const char *by_speed = "color_by=vx colormap=black,blue";
+    const char *by_element = "color_by=element colormap=red,lime,blue";
+    assert_string_equal(filmed_colors(film_frame("a.dump b.dump", by_speed, 2)), "#000040");
+    assert_string_equal(filmed_colors(film_frame("a.dump b.dump", by_element, 0)), "#0000ff");
+    assert_string_equal(filmed_colors(film_frame("a.dump b.dump", by_element, 3)), "#ff0000");
+
+    file_write_text("dark.csv", "x,y,r,g,b\n1,1,1,1,1\n");
+    file_write_text("none.csv", "");
+    file_write_text("light.csv", "x,y,r,g,b\n1,1,255,0,0\n");
+    assert_string_equal(filmed_colors(film_frame("dark.csv none.csv light.csv", "", 0)), "#010101");
+}
+
+static void what_options_fix_needs_no_pass(void **state) {
+    (void)state;
+    file_write_text("good.csv", "x,y,v\n1,1,1\n");
+    const char *inputs = "good.csv missing.csv";
+    assert_null(film_frame(inputs, "view=0,0,2,2 radius=1 color_by=v color_range=0,1", 0).error);
+    assert_contains(film_frame(inputs, "view=0,0,2,2 radius=1 color_by=v", 0).error, "missing.csv");
+    assert_contains(film_frame(inputs, "view=0,0,2,2", 0).error, "missing.csv");
+}
+
+static void a_pipe_is_settled_on_its_first_frame_and_says_so(void **state) {
+    (void)state;
+    write_growing_dump();
+    const char *command = "cat a.dump | circler render - -s 40 -o pipe/%d.png";
+    assert_contains(assert_succeeds(run_shell("%s", command)).err, "settled on its first frame");
+    assert_int_not_equal(picture_pixel(picture_read("pipe/0.png"), 20, 20), 0xffffff);
+    assert_true(files_equal("pipe/1.png", "pipe/2.png")); // the atom has left the first box
+    assert_string_equal(run_shell("%s --view 0,0,20,20 --radius 1", command).err, "");
+    assert_string_equal(run_shell("printf 'x,y\\n1,2\\n' | circler render - -o one.png").err, "");
+}
+
+static void a_layer_that_ends_early_holds_its_last_frame(void **state) {
+    (void)state;
+    write_growing_dump();
+    file_write_text("scene.json", "{\"size\": 100, \"view\": [0, 0, 100, 100], \"frames\": 9,"
+                                  "\"layers\": [{\"file\": \"a.dump\"},"
+                                  "{\"circles\": [{\"x\": 1, \"y\": 2, \"r\": 3}]}]}");
+    assert_string_equal(places(film_frame("scene.json", "", 0)), "5 1 / 5 2");
+    assert_string_equal(places(film_frame("scene.json", "", 8)), "15 1 / 5 2");
+    assert_string_equal(places(film_frame("scene.json", "radius=1", 7)), "15 1 / 5 2");
+}
+
+static void a_default_view_that_misses_the_circles_gets_a_warning(void **state) {
+    (void)state;
+    const char *in_pixels = "[{\"x\": 30, \"y\": 30, \"r\": 50}, {\"x\": 200, \"y\": 9, \"r\": 5}]";
+    assert_contains(try_text(in_pixels, "").notices, "try --view fit");
+    assert_string_equal(try_text(in_pixels, "view=0,0,1,1").notices, "");
+    assert_string_equal(try_text("[{\"x\": 0.5, \"y\": 0.5, \"r\": 1e-9}]", "edges=hard").notices,
+                        "");
+    assert_string_equal(film_frame("pattern", "", 0).notices, "");
+}
+
+// The ink, in layers, at which the map reaches a level.
+static double ink_at(const char *scene, const char *options, size_t level) {
+    const Filmed filmed = try_text(scene, test_text("blend=density %s", options));
+    assert_null(filmed.error);
+    for (size_t i = 1; i < DENSITY_LEVELS; i++)
+        assert_true(filmed.density.least_ink[i - 1] <= filmed.density.least_ink[i]);
+    return (double)filmed.density.least_ink[level] / (double)INK_UNIT;
+}
+
+static const char *even_spread(int count) {
+    return test_text("{\"generate\": {\"count\": %d, \"formulas\": "
+                     "[\"x = 3 * random() - 1\", \"y = 3 * random() - 1\"]}}",
+                     count);
+}
+
+// Evenly spread circles give a known median depth, whatever share of them is sampled.
+static void density_finds_the_depth_from_a_sample(void **state) {
+    (void)state;
+    static const struct {
+        int count, side;
+        double radius, alpha;
+    } CASES[] = {{2700000, 300, 2, 1}, {900000, 4000, 40, 0.1}, {90000, 500, 100, 1}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const double share = CASES[i].radius / CASES[i].side;
+        const double depth = CASES[i].count / 9.0 * M_PI * share * share * CASES[i].alpha;
+        const double median = ink_at(even_spread(CASES[i].count),
+                                     test_text("color_scale=equalize size=%d radius=%gpx alpha=%g",
+                                               CASES[i].side, CASES[i].radius, CASES[i].alpha),
+                                     DENSITY_LEVELS / 2);
+        assert_in_range((int)(100 * median / depth), 90, 110);
+    }
+    assert_int_equal(lround(ink_at("[]", "color_range=1,100", DENSITY_LEVELS / 2)), 10);
+    assert_int_equal(lround(ink_at("[]", "color_range=0,100 color_scale=linear", 64)), 25);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(a_view_is_widened_stretched_or_flipped),
+        scratch_test(the_classic_rule_passes_floats_through),
+        scratch_test(fit_shows_whole_discs_with_a_small_margin),
+        scratch_test(dumps_show_the_box_of_all_frames),
+        scratch_test(colours_hold_still_over_frames_and_inputs),
+        scratch_test(what_options_fix_needs_no_pass),
+        scratch_test(a_pipe_is_settled_on_its_first_frame_and_says_so),
+        scratch_test(a_layer_that_ends_early_holds_its_last_frame),
+        scratch_test(a_default_view_that_misses_the_circles_gets_a_warning),
+        scratch_test(density_finds_the_depth_from_a_sample),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
