@@ -96,13 +96,39 @@ static Color spread_color(size_t index) {
     return (Color){parts[0], parts[1], parts[2], 1};
 }
 
+static float nearest_distance(Color color, const Color *others, size_t count) {
+    float nearest = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const float red = color.red - others[i].red, green = color.green - others[i].green;
+        const float blue = color.blue - others[i].blue;
+        const float distance = 3 * red * red + 4 * green * green + 2 * blue * blue; // as eyes weigh
+        nearest = MIN_OF(distance, nearest);
+    }
+    return nearest;
+}
+
+// Of a few colours on offer, the one farthest from those taken, while there is room for that.
+static Color next_distinct_color(const Color *taken, size_t count) {
+    enum { OFFERS = 8, MOST_COMPARED = 512 };
+    Color best = spread_color(count * OFFERS);
+    float farthest = 0;
+    for (size_t i = 0; count < MOST_COMPARED && i < OFFERS; i++) {
+        const Color offer = spread_color(count * OFFERS + i);
+        const float distance = nearest_distance(offer, taken, count);
+        best = distance > farthest ? offer : best;
+        farthest = MAX_OF(distance, farthest);
+    }
+    return best;
+}
+
 void colormap_categories(const Colormap *map, Color *colors, size_t count) {
     static const uint32_t FIRST[] = {0x2b6cb8, 0xf28522, 0x2f9e55, 0xd9363e, 0x8e5cc7, 0x8f5a3c,
                                      0xe96fb7, 0x1fb8cd, 0xb5bd2b, 0x1b3a73, 0xf5c431, 0x0f6b62,
                                      0x9c1f5c, 0x86b6f0, 0x8fd98a, 0xf7a08b};
     if (!map) {
         for (size_t i = 0; i < count; i++)
-            colors[i] = i < COUNT_OF(FIRST) ? color_of_hex(FIRST[i]) : spread_color(i);
+            colors[i] =
+                i < COUNT_OF(FIRST) ? color_of_hex(FIRST[i]) : next_distinct_color(colors, i);
     } else if (map->list) {
         Color stops[MAX_LISTED_COLORS] = {{0}};
         const size_t listed = read_stops(map, stops);

@@ -11,7 +11,7 @@ typedef struct {
 // The layers and the look are those of the first frame.
 typedef struct {
     uint64_t frames;
-    Survey census; // of every row of every frame
+    Survey census; // the counts and bounds of all frames
     Look look;
     Style density; // the settled map, scale and range, for that blend
     Reel *reel;

@@ -244,8 +244,15 @@ bool film_describe(Film *film, Description *description, Error *error) {
     if (!playlist_load(playlist, 0, &found, error))
         return false;
     description->reel = reel_retain(playlist->reel);
+    const Survey *survey = &film->settled.survey;
+    const bool has_census = film->is_surveyed && !playlist->has_pipe && !survey->has_scene;
+    if (has_census) {
+        description->census = *survey;
+        description->census.layers = NULL; // they stay the film's
+        description->census.layer_count = 0;
+    }
     return describe_layers(film, description, error) &&
-           survey_film(film, &description->census, error) &&
+           (has_census || survey_film(film, &description->census, error)) &&
            film_known_length(film, &description->frames);
 }
 

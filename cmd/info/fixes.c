@@ -58,7 +58,7 @@ static void add_categories(Builder *builder, const Categories *categories) {
 }
 
 static void add_coordinates(Builder *builder, const Binding *binding) {
-    for (unsigned axis = 0; binding_has(binding, CHANNEL_X) && axis < 2; axis++) {
+    for (unsigned axis = 0; axis < 2; axis++) {
         const size_t index = binding->columns[CHANNEL_X + axis];
         const Column *column = &binding->series->schema.columns[index];
         if (column->role == ROLE_NONE)

@@ -137,8 +137,6 @@ bool binding_make(Binding *binding, const Document *document, const DocumentLaye
     style_overlay(&binding->style, &document->settings.style);
     style_overlay(&binding->style, &layer->style);
     style_overlay(&binding->style, &overrides->style);
-    if (series->schema.column_count == 0) // an empty file
-        return true;
 
     if (chosen)
         binding->coordinates = *chosen;

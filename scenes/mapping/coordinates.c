@@ -16,6 +16,7 @@ typedef struct {
     PlainName *names;
     size_t count; // pairs found, of which the first two are kept
     size_t x[2], y[2];
+    bool is_doubtful;
 } Search;
 
 static size_t find_name(const Search *search, const char *name, size_t from) {
@@ -99,8 +100,13 @@ static void pair_numbered(Search *search, size_t x) {
     if (digit != '0' && (digit != '1' || find_name(search, stem, 0) != NO_COLUMN))
         return;
     stem[length - 1] = '\0';
-    if (!name_is_among(stem, "v c f col column field var unnamed id index"))
-        pair_by_replacing(search, x, length - 1, 1, digit == '0' ? "1" : "2");
+    if (name_is_among(stem, "v c f col column field var unnamed id index"))
+        return;
+    const size_t before = search->count;
+    pair_by_replacing(search, x, length - 1, 1, digit == '0' ? "1" : "2");
+    if (search->count > before && search->schema->column_count > 2)
+        search->is_doubtful = !speaks_of_place(stem, length - 1) &&
+                              !name_is_among(stem, "x pc dim component mds phate xumap xtsne xpca");
 }
 
 // Finds the pairs of the most telling kind that there is.
@@ -205,7 +211,7 @@ bool coordinates_from_schema(const Series *series, const Style *style, Coordinat
         return complete_pair(series, coordinates->y, x, &coordinates->x, error);
     if (search.count == 0)
         return list_candidates(series, coordinates, error);
-    *coordinates = (Coordinates){.x = x, .y = y};
+    *coordinates = (Coordinates){.x = x, .y = y, .is_doubtful = search.is_doubtful};
     return true;
 }
 

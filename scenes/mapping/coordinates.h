@@ -12,6 +12,7 @@ typedef struct {
     size_t x, y; // NO_COLUMN while they are still among the candidates
     size_t candidates[MAX_CANDIDATES];
     size_t candidate_count; // 0 once x and y are known
+    bool is_doubtful;       // only their numbering speaks for them
 } Coordinates;
 
 // Goes by the options, the format and the names. Where those do not tell, it leaves candidates.

@@ -77,12 +77,22 @@ static void measure_circle(Splat *splat, Disc disc, float alpha, Shading shading
     }
 }
 
+// The radius of a circle on the grid.
+static double drawn_radius(const Splat *splat, double radius) {
+    return fmax(fmin(radius, SMALL_RADIUS), radius * splat->shrink[0]);
+}
+
+// How many times its own area a circle on the grid stands for.
+static double weight_of(const Splat *splat, double radius) {
+    const double drawn = drawn_radius(splat, radius);
+    return drawn < radius ? (radius / drawn) * (radius / drawn) : 1;
+}
+
 static void draw_circle(Splat *splat, Disc disc, float alpha, Shading shading) {
     const Canvas *grid = &splat->grid;
     const double to_pixels = splat->frame->canvas.pixel_count;
     const double radius = (double)disc.radius * to_pixels;
-    const double drawn = fmax(fmin(radius, SMALL_RADIUS), radius * splat->shrink[0]);
-    const double weight = drawn < radius ? (radius / drawn) * (radius / drawn) : 1;
+    const double drawn = drawn_radius(splat, radius), weight = weight_of(splat, radius);
     const Disc placed = disc_place(grid, (double)disc.x * to_pixels * splat->shrink[0],
                                    (double)disc.y * to_pixels * splat->shrink[1], drawn);
     const Technique technique = {grid->edges, shading, grid->giant_radius};
@@ -112,9 +122,10 @@ static double size_splat(Splat *splat, double total) {
     splat->shrink[0] = (double)splat->grid.width / canvas->width;
     splat->shrink[1] = (double)splat->grid.height / canvas->height;
     const double cells = splat->shrink[0] * splat->shrink[1];
-    // A few circles are all drawn, even on a smaller grid: each then stands for itself.
-    const double wanted = fmax(total * cells, fmin(total, 4096));
-    return fmin(fmin(wanted, most), MOST_STROKES / fmax(splat->area * cells, 1));
+    const double weight = weight_of(splat, sqrt(splat->area / fmax(splat->in_view, 1e-9) / M_PI));
+    // A few circles are all drawn, even on a smaller grid.
+    const double wanted = fmax(total * cells * weight, fmin(total, 4096));
+    return fmin(fmin(wanted, most), MOST_STROKES / fmax(splat->area / weight, 1));
 }
 
 // `weight` makes up for a share of the circles that is not the share of the pixels.

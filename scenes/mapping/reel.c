@@ -110,8 +110,8 @@ static bool track_load(Track *track, uint64_t frame, Error *error) {
 
 static bool guess_coordinates(const Reel *reel, Track *track, Guess *guess, Error *error) {
     const Coordinates *candidates = &track->binding.coordinates;
-    if (!reel->document->is_scene &&
-        memcmp(&guess->candidates, candidates, sizeof *candidates) == 0)
+    if (!reel->document->is_scene && memcmp(guess->candidates.candidates, candidates->candidates,
+                                            sizeof candidates->candidates) == 0)
         return true;
     *guess = (Guess){*candidates, *candidates};
     return track_load(track, 0, error) &&

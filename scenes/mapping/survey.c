@@ -67,7 +67,7 @@ static void describe_skipped_row(const Binding *binding, const Table *table, uin
     while (faulty < CHANNEL_RADIUS && isfinite(block.values[faulty][0]))
         faulty++;
     const double value = block.values[faulty][0];
-    const char *fault = isinf(value) ? "is infinite" : "is a negative radius";
+    const char *fault = isinf(value) ? "is infinite" : "holds a negative radius";
     (void)snprintf(
         skipped->first, sizeof skipped->first, "%s %" PRIu64 " of %.300s, where column %s %s",
         table->line_of_row ? "line" : "row",
@@ -79,7 +79,8 @@ static void describe_skipped_row(const Binding *binding, const Table *table, uin
 static bool tally_track(const Reel *reel, const Track *track, Tally *tally, Skipped *skipped,
                         Error *error) {
     const Table *table = track->cel->table;
-    if (!tally_table(&track->binding, table, reel->request->pool, tally, error))
+    if (!tally_table(&track->binding, table, reel->request->pool, reel->request->reporter, tally,
+                     error))
         return false;
     track->cel->is_checked = true;
     if (tally->skipped > 0 && skipped->count == 0)
@@ -205,7 +206,7 @@ static void extend_bounds(Survey *survey, const Binding *binding, const Tally *t
 }
 
 static void extend_box(Survey *survey, const Binding *binding, const Table *table) {
-    for (int axis = 0; table->has_box && binding_has(binding, CHANNEL_X) && axis < 2; axis++) {
+    for (int axis = 0; table->has_box && axis < 2; axis++) {
         const ColumnRole role =
             binding->series->schema.columns[binding->columns[CHANNEL_X + axis]].role;
         if (role >= ROLE_X && role <= ROLE_Z)
@@ -226,7 +227,8 @@ static bool survey_track(Survey *survey, const Reel *reel, size_t index, Error *
     Tally tally;
     // A scene reports its own faulty circles as it is read.
     if (binding->is_authored && !survey->measures_all
-            ? !tally_table(binding, table, reel->request->pool, &tally, error)
+            ? !tally_table(binding, table, reel->request->pool, reel->request->reporter, &tally,
+                           error)
             : !tally_track(reel, track, &tally, &survey->skipped, error))
         return false;
     tally_merge(&layer->tally, &tally);
@@ -245,6 +247,7 @@ bool survey_add(Survey *survey, const Reel *reel, uint64_t frame, Error *error) 
     while (survey->layer_count < reel->track_count)
         survey->layers[survey->layer_count++] =
             (LayerSurvey){.tally = tally_empty(), .sample_stride = 1};
+    survey->has_scene |= reel->document->is_scene;
     uint64_t rows = 0;
     for (size_t i = 0; i < reel->track_count; i++) {
         const Track *track = &reel->tracks[i];

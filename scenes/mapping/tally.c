@@ -6,11 +6,12 @@
 #include "kernels/core/memory.h"
 #include "scenes/vector_variants.h"
 
-enum { TASK_ROWS = 64 * BLOCK_ROWS };
+enum { TASK_ROWS = 64 * BLOCK_ROWS, TASKS_PER_REPORT = 64 };
 
 typedef struct {
     const Binding *binding;
     const Table *table;
+    const Reporter *reporter;
     Tally *tallies; // one for each worker
 } Pass;
 
@@ -157,6 +158,8 @@ static void tally_task(void *context, size_t task, unsigned worker) {
     const Pass *pass = context;
     const uint64_t start = (uint64_t)task * TASK_ROWS;
     const uint64_t end = MIN_OF(start + TASK_ROWS, pass->table->rows);
+    if (task % TASKS_PER_REPORT == TASKS_PER_REPORT - 1) // a mapped file is really read only now
+        report_progress(pass->reporter, "scanning rows", start, pass->table->rows);
     Block block;
     Tally sum = pass->tallies[worker];
     for (uint64_t first = start; first < end; first += BLOCK_ROWS) {
@@ -169,9 +172,9 @@ static void tally_task(void *context, size_t task, unsigned worker) {
     pass->tallies[worker] = sum;
 }
 
-bool tally_table(const Binding *binding, const Table *table, Pool *pool, Tally *tally,
-                 Error *error) {
-    Pass pass = {binding, table, memory_zeroed(pool_size(pool), sizeof(Tally), error)};
+bool tally_table(const Binding *binding, const Table *table, Pool *pool, const Reporter *reporter,
+                 Tally *tally, Error *error) {
+    Pass pass = {binding, table, reporter, memory_zeroed(pool_size(pool), sizeof(Tally), error)};
     if (!pass.tallies)
         return false;
     for (unsigned i = 0; i < pool_size(pool); i++)

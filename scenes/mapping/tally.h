@@ -34,5 +34,5 @@ Tally tally_empty(void);
 void tally_merge(Tally *tally, const Tally *other);
 
 // The same for any pool.
-bool tally_table(const Binding *binding, const Table *table, Pool *pool, Tally *tally,
-                 Error *error) MUST_CHECK;
+bool tally_table(const Binding *binding, const Table *table, Pool *pool, const Reporter *reporter,
+                 Tally *tally, Error *error) MUST_CHECK;

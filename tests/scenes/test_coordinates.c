@@ -47,6 +47,7 @@ static void names_choose_the_columns(void **state) {
         assert_string_equal(test_text("%s: %s%s", CASES[i][0], outcome(filmed), filmed.notices),
                             test_text("%s: %s", CASES[i][0], CASES[i][1]));
     }
+    assert_contains(try_header("age,test1,test2", "").notices, "pair \"test1\" and \"test2\"");
 }
 
 static void doubt_is_refused_with_the_columns_listed(void **state) {

@@ -86,7 +86,7 @@ static void colours_hold_still_over_frames_and_inputs(void **state) {
     assert_string_equal(filmed_colors(film_frame("a.dump b.dump", by_element, 3)), "#ff0000");
 
     file_write_text("dark.csv", "x,y,r,g,b\n1,1,1,1,1\n");
-    file_write_text("none.csv", "");
+    file_write_text("none.csv", "x,y,r,g,b\n");
     file_write_text("light.csv", "x,y,r,g,b\n1,1,255,0,0\n");
     assert_string_equal(filmed_colors(film_frame("dark.csv none.csv light.csv", "", 0)), "#010101");
 }

@@ -33,7 +33,7 @@ static void rows_that_cannot_be_drawn_are_counted_once(void **state) {
     assert_string_equal(filmed_values(filmed, FILMED_RADIUS), "2 0 0 0 0 2");
     assert_true(filmed.colors[5].red == 1); // they do not stretch the range
     assert_string_equal(filmed.notices, "warning: skipped 4 rows; the first is line 3 of data.txt, "
-                                        "where column \"r\" is a negative radius\n");
+                                        "where column \"r\" holds a negative radius\n");
     assert_contains(film_text("x,y,r\n1,1,1\n,2,1\n", "").notices, "skipped 1 row: line 3");
 }
 
