@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum { METER_LINE_SIZE = 160 };
+enum { METER_LINE_SIZE = 192 };
 
 typedef struct {
     char activity[48];
