@@ -4,7 +4,6 @@
 #include "kernels/core/memory.h"
 #include "scenes/generate/program.h"
 #include "scenes/mapping/sort.h"
-#include "scenes/portable_math.h"
 #include "scenes/timeline.h"
 
 typedef struct {
@@ -12,14 +11,10 @@ typedef struct {
     bool falling;
 } Keys;
 
-// A negative double's bits rise as it falls. Adding 0 makes -0 equal to 0.
 static void read_keys(const void *source, const uint32_t *rows, size_t count, uint64_t *keys) {
     const Keys *from = source;
-    for (size_t i = 0; i < count; i++) {
-        const double value = from->values[rows[i]];
-        const uint64_t bits = bits_of_double((from->falling ? -value : value) + 0.0);
-        keys[i] = isnan(value) ? 0 : bits >> 63 ? ~bits : bits | UINT64_C(1) << 63;
-    }
+    for (size_t i = 0; i < count; i++)
+        keys[i] = sort_key(from->falling ? -from->values[rows[i]] : from->values[rows[i]]);
 }
 
 // Fills `sorted` with each variable's values in the new order.

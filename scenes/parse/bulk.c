@@ -202,6 +202,7 @@ static bool read_extra_cell(Rows *rows) {
     }
     Bytes text;
     rows->has_text = true;
+    rows->given = 1;
     return json_string(json, "text, like the rest of this column", &text) &&
            chunk_set_text(rows->chunk, 0, rows->chunk->rows, text, json->error);
 }
@@ -212,7 +213,7 @@ static bool flush(Rows *rows) {
     double *values[FIELD_COUNT];
     for (Field field = 0; field < FIELD_COUNT; field++) {
         values[field] = columns[field].values;
-        if (!rows->has_text ? !(rows->given >> field & 1) : field > 0)
+        if (!(rows->given >> field & 1))
             columns[field].values = NULL;
     }
     const bool ok = memory_table_append(rows->table, &rows->chunk, 1, NULL, rows->json->error);
