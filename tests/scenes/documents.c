@@ -1,18 +1,20 @@
 #include "tests/scenes/documents.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-static const char *notices = "";
+static char notices[4 * ERROR_MESSAGE_SIZE];
 
 static void collect(void *context, NoticeKind kind, const char *message) {
     (void)context, (void)kind;
-    notices = test_text("%s%s\n", notices, message);
+    const size_t used = strlen(notices);
+    (void)snprintf(notices + used, sizeof notices - used, "%s\n", message);
 }
 
 const char *notices_taken(void) {
-    const char *taken = notices;
-    notices = "";
+    const char *taken = test_text("%s", notices);
+    notices[0] = '\0';
     return taken;
 }
 

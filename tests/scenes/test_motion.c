@@ -3,6 +3,7 @@
 
 #include "scenes/motion/step.h"
 #include "tests/scenes/documents.h"
+#include "tests/support/run.h"
 
 static Document *moving(const char *circles, const char *motion) {
     return document_of(
@@ -107,6 +108,14 @@ static void a_frame_is_the_same_however_it_is_reached(void **state) {
     document_close(single);
 }
 
+// Stepping through this film to settle its look would never end.
+static void a_long_film_starts_without_a_pass_over_its_frames(void **state) {
+    (void)state;
+    const char *scene = scene_write("{'frames': 1e9, 'motion': {'gravity': [0, -1]}, 'generate': "
+                                    "{'count': 9999, 'formulas': ['x = random()', 'y = x']}}");
+    assert_succeeds(run_circler("render", scene, "-s", "16", "--frames", "2", "-o", "a.ppm"));
+}
+
 static void every_instruction_set_gives_the_same_bits(void **state) {
     (void)state;
     MotionRules rules = {.fps = 60,
@@ -141,6 +150,7 @@ int main(void) {
         scratch_test(motion_is_fine_far_from_the_origin),
         scratch_test(a_par_file_moves_by_its_velocities),
         cmocka_unit_test(a_frame_is_the_same_however_it_is_reached),
+        scratch_test(a_long_film_starts_without_a_pass_over_its_frames),
         cmocka_unit_test(every_instruction_set_gives_the_same_bits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -138,7 +138,7 @@ static _Noreturn void drip(const char *scene, int scenes, int output, int answer
 
 static void a_stream_is_read_as_it_arrives(void **state) {
     (void)state;
-    int data[2], answers[2];
+    int data[2] = {-1, -1}, answers[2] = {-1, -1};
     assert_true(pipe(data) == 0 && pipe(answers) == 0);
     const pid_t writer = fork();
     if (writer == 0) {
