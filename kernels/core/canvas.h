@@ -86,15 +86,26 @@ SHARED_INLINE float float_clamp(float value, float low, float high) {
 #endif
 }
 
-// The pixels of `window` that a disc may ink: never too few, and seldom too many.
-SHARED_INLINE PixelBox disc_box(const Canvas *canvas, Disc disc, PixelBox window) {
+// A disc in pixel columns and rows. It inks no pixel whose column or row is `reach` or more away.
+typedef struct {
+    float column, row, reach;
+} Footprint;
+
+SHARED_INLINE Footprint disc_footprint(const Canvas *canvas, Disc disc) {
     const float column = fmaf(disc.x, canvas->pixel_count, -0.5F);
     const float row = fmaf(disc.y, -canvas->pixel_count, (float)canvas->height - 0.5F);
     const float fringe = canvas->edges == EDGES_SMOOTH ? 0.5F : 0.0F;
     const float exact = fmaf(disc.radius, canvas->pixel_count, fringe);
-    // Several roundings' worth of the largest number involved.
-    const float reach =
-        fmaf(fabsf(column) + fabsf(row) + exact + (float)canvas->height, 0x1p-21F, exact);
+    // The margin is several roundings' worth of the largest number involved.
+    const float largest = fabsf(column) + fabsf(row) + exact + (float)canvas->height;
+    const Footprint footprint = {column, row, fmaf(largest, 0x1p-21F, exact)};
+    return footprint;
+}
+
+// The pixels of `window` that a disc may ink: never too few, and seldom too many.
+SHARED_INLINE PixelBox disc_box(const Canvas *canvas, Disc disc, PixelBox window) {
+    const Footprint footprint = disc_footprint(canvas, disc);
+    const float column = footprint.column, row = footprint.row, reach = footprint.reach;
     const float left = (float)window.left, right = (float)window.right;
     const float top = (float)window.top, bottom = (float)window.bottom;
     const PixelBox box = {

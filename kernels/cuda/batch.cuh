@@ -1,8 +1,8 @@
 // A batch of a tile's circles in shared memory, and the loop that paints it.
 //
-// Masks tell which circles touch each column and each row of the tile's cells. A thread ANDs its
-// column's with its row's and visits only those circles, so the lanes of a warp paint different
-// circles at once, and small ones leave few lanes idle.
+// Masks tell which circles touch each column, row and diagonal of the tile's cells. A thread ANDs
+// the four that pass through its cell, and visits only the circles whose octagon reaches it. So the
+// lanes of a warp paint different circles at once, and small ones leave few lanes idle.
 #pragma once
 
 #include <cuda_pipeline.h>
@@ -13,17 +13,19 @@
 
 #include "kernels/core/shade.h"
 
-constexpr int WORDS_PER_LOAD = 4;
-constexpr int BATCH_STEP = WORDS_PER_LOAD * WARP;
-static_assert(SHADE_THREADS % BATCH_STEP == 0 && LARGEST_BATCH % SHADE_THREADS == 0);
-static_assert(CELL_COLUMNS + CELL_ROWS <= WARP && LARGEST_BATCH <= WARP * WARP);
+constexpr int BATCH_WORDS = LARGEST_BATCH / WARP;
+constexpr int BATCH_ROUNDS = LARGEST_BATCH / SHADE_THREADS; // slots a thread
+static_assert(SHADE_THREADS == 4 * WARP, "a round's part of a line is one 16-byte load");
+static_assert(CELL_WIDTH == 4 && CELL_HEIGHT == 2, "the numbering of diagonals assumes it");
 
-// Higher slots are nearer the front.
+enum Family { STRAIGHT, RISING, FALLING, FAMILIES }; // STRAIGHT has the columns, then the rows
+
+// Slots fill from the last, which is the front, and a thread handles every SHADE_THREADS-th.
 struct Batch {
     float4 brushes[LARGEST_BATCH]; // discs, until they are staged
     float4 colors[LARGEST_BATCH];
-    // Columns of cells, then rows. The padding spreads a warp's lines over the banks.
-    alignas(16) uint32_t lines[WARP][LARGEST_BATCH / WARP + WORDS_PER_LOAD];
+    // The padding spreads a warp's lines over the banks.
+    alignas(16) uint32_t lines[FAMILIES][WARP][BATCH_WORDS + 4];
 };
 
 // A thread's pixels.
@@ -50,57 +52,95 @@ __device__ inline uint32_t cell_lines(unsigned first, unsigned end, unsigned cel
     return bit_run(first_line + first / cell_size, DIVIDE_UP(end, cell_size) - first / cell_size);
 }
 
-// A whole warp calls this, for 32 consecutive slots. Returns whether the slot holds a giant.
-__device__ inline bool batch_stage(Batch &batch, int slot, bool is_filled, const Canvas &canvas,
-                                   PixelBox tile, Technique technique) {
-    uint32_t lines = 0;
-    bool is_giant = false;
-    if (is_filled) {
-        const float4 fetched = batch.brushes[slot];
-        const Disc disc = {fetched.x, fetched.y, fetched.z, fetched.w};
-        const PixelBox box = disc_box(&canvas, disc, tile);
-        if (!box_is_empty(box))
-            lines =
-                cell_lines(box.left - tile.left, box.right - tile.left, CELL_WIDTH, 0) |
-                cell_lines(box.top - tile.top, box.bottom - tile.top, CELL_HEIGHT, CELL_COLUMNS);
-        if (brush_differs_from_disc(technique))
-            batch.brushes[slot].w = brush_make(disc, technique).extra;
-        is_giant = disc.radius > technique.giant_radius;
-    }
-    batch.lines[lane_index()][slot / WARP] =
-        __any_sync(ALL_LANES, lines) ? warp_transpose(lines) : 0;
-    return is_giant;
+// The diagonals within reach of a circle. Pixel (i, j) of a tile is at i + j across the rising
+// ones, and at i - j + TILE - 1 across the falling ones; line n holds 2n to 2n + 4 of either.
+__device__ inline uint32_t diagonal_lines(float across, float reach) {
+    const auto line = [](float at) { return __float2uint_ru(fminf(at / 2, WARP)); };
+    const unsigned first = line(across - reach - 4);
+    return bit_run(first, line(across + reach) - first);
 }
 
-// Bit i is set where word i of both lines has a circle in common.
-__device__ inline uint32_t words_in_common(const uint32_t *column, const uint32_t *row, int slots) {
-    uint32_t words = 0;
-#pragma unroll
-    for (int word = 0; word < LARGEST_BATCH / WARP; word += WORDS_PER_LOAD) {
-        if (word * WARP >= slots)
-            break;
-        const uint4 a = *reinterpret_cast<const uint4 *>(column + word);
-        const uint4 b = *reinterpret_cast<const uint4 *>(row + word);
-        words |= (a.x & b.x ? 1U << word : 0) | (a.y & b.y ? 2U << word : 0) |
-                 (a.z & b.z ? 4U << word : 0) | (a.w & b.w ? 8U << word : 0);
+// A whole warp calls this, for 32 consecutive slots. Returns whether the slot holds a giant.
+__device__ inline bool batch_stage(Batch &batch, unsigned slot, bool is_filled,
+                                   const Canvas &canvas, PixelBox tile, Technique technique) {
+    const float4 fetched = is_filled ? batch.brushes[slot] : float4{};
+    const Disc disc = {fetched.x, fetched.y, fetched.z, fetched.w};
+    const PixelBox box = disc_box(&canvas, disc, tile);
+    const bool touches = is_filled && !box_is_empty(box);
+    uint32_t words[FAMILIES] = {0, ~0U, ~0U};
+    if (__any_sync(ALL_LANES, touches)) {
+        const uint32_t straight =
+            cell_lines(box.left - tile.left, box.right - tile.left, CELL_WIDTH, 0) |
+            cell_lines(box.top - tile.top, box.bottom - tile.top, CELL_HEIGHT, CELL_COLUMNS);
+        words[STRAIGHT] = warp_transpose(touches ? straight : 0);
+        if (brush_differs_from_disc(technique))
+            batch.brushes[slot].w = brush_make(disc, technique).extra;
+
+        const Footprint at = disc_footprint(&canvas, disc);
+        if (__any_sync(ALL_LANES, at.reach >= LEAST_OCTAGON_REACH)) {
+            const float i = at.column - static_cast<float>(tile.left);
+            const float j = at.row - static_cast<float>(tile.top);
+            // The root of 2, and room for the corners of tiny_coverage()'s plus sign.
+            const float reach = fmaf(at.reach, 1.4143F, 0.75F);
+            words[RISING] = warp_transpose(diagonal_lines(i + j, reach));
+            words[FALLING] = warp_transpose(diagonal_lines(i - j + (TILE - 1), reach));
+        }
     }
-    return words;
+#pragma unroll
+    for (int family = 0; family < FAMILIES; family++)
+        batch.lines[family][lane_index()][slot / WARP] = words[family];
+    return touches && disc.radius > technique.giant_radius;
 }
+
+// The four lines through a cell.
+struct CellLines {
+    const uint32_t *column, *row, *rising, *falling;
+
+    __device__ CellLines(const Batch &batch, const Cell &cell)
+        : column(batch.lines[STRAIGHT][cell.column]),
+          row(batch.lines[STRAIGHT][CELL_COLUMNS + cell.row]),
+          rising(batch.lines[RISING][2 * cell.column + cell.row]),
+          falling(batch.lines[FALLING][2 * cell.column + CELL_ROWS - 1 - cell.row]) {
+    }
+
+    __device__ uint32_t circles(int word) const {
+        return column[word] & row[word] & rising[word] & falling[word];
+    }
+
+    // Bit i is set where word i has any.
+    __device__ uint32_t words_with_circles(int first_slot) const {
+        uint32_t words = 0;
+#pragma unroll
+        for (int word = BATCH_WORDS - 4; word >= 0; word -= 4) {
+            const auto four = [&](const uint32_t *line) {
+                return *reinterpret_cast<const uint4 *>(line + word);
+            };
+            const uint4 a = four(column), b = four(row), c = four(rising), d = four(falling);
+            words |= (a.x & b.x & c.x & d.x ? 1U << word : 0) |
+                     (a.y & b.y & c.y & d.y ? 2U << word : 0) |
+                     (a.z & b.z & c.z & d.z ? 4U << word : 0) |
+                     (a.w & b.w & c.w & d.w ? 8U << word : 0);
+            if (word * WARP <= first_slot)
+                break;
+        }
+        return words;
+    }
+};
 
 __device__ inline bool is_worth_painting(const Pixels &pixels, Limits limits) {
     return lanes_largest(pixels.clear) >= limits.stop_below;
 }
 
-// Paints the first `slots` slots behind the cell's pixels.
-__device__ inline void batch_paint(const Batch &batch, int slots, Cell &cell, Technique technique,
-                                   Limits limits) {
-    const uint32_t *column = batch.lines[cell.column], *row = batch.lines[CELL_COLUMNS + cell.row];
-    uint32_t words = words_in_common(column, row, slots), circles = 0;
+// Paints the slots from `first_slot` up behind the cell's pixels.
+__device__ inline void batch_paint(const Batch &batch, int first_slot, Cell &cell,
+                                   Technique technique, Limits limits) {
+    const CellLines lines(batch, cell);
+    uint32_t words = lines.words_with_circles(first_slot), circles = 0;
     int word = 0;
     while ((words | circles) != 0 && is_worth_painting(cell.pixels, limits)) {
         if (circles == 0) {
             word = take_highest_bit(words);
-            circles = column[word] & row[word];
+            circles = lines.circles(word);
         }
         const int slot = word * WARP + take_highest_bit(circles);
         const float4 brush = batch.brushes[slot], color = batch.colors[slot];

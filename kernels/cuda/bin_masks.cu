@@ -18,14 +18,13 @@ __global__ void __launch_bounds__(MASK_THREADS) bin_masks(const SlabJob job) {
 
     for (unsigned i = threadIdx.x; i < 2 * GRID * WORDS; i += MASK_THREADS) {
         const unsigned line = i / WORDS, word = i % WORDS;
-        job.bins.lines[line * job.bins.segment_count + blockIdx.x * WORDS + word] =
-            lines[line][word];
+        job.bins.lines[line * job.bins.word_count + blockIdx.x * WORDS + word] = lines[line][word];
     }
 }
 
 } // namespace
 
 cudaError_t launch_bin_masks(const SlabJob &job, cudaStream_t stream) {
-    bin_masks<<<job.bins.segment_count / WORDS, MASK_THREADS, 0, stream>>>(job);
+    bin_masks<<<job.bins.word_count / WORDS, MASK_THREADS, 0, stream>>>(job);
     return cudaGetLastError();
 }

@@ -16,9 +16,15 @@ struct Candidates {
     uint32_t warp_totals[SHADE_THREADS / WARP];
 };
 
-struct BinPlace {
+// A tile's bin.
+struct Bin {
     int column, row;
+    Binning binning; // never BY_SAMPLE
 };
+
+__device__ inline int bin_segment_count(const Bins &bins, Bin bin) {
+    return bin.binning == Binning::LISTS ? bins.chunk_count : bins.word_count;
+}
 
 struct Segments {
     alignas(16) uint32_t contents[SEGMENTS_PER_THREAD];
@@ -31,7 +37,7 @@ __device__ inline void copy_segments(uint32_t *to, const uint32_t *from) {
         reinterpret_cast<uint4 *>(to)[i] = reinterpret_cast<const uint4 *>(from)[i];
 }
 
-__device__ inline void load_list_segments(const Bins &bins, BinPlace bin, int first,
+__device__ inline void load_list_segments(const Bins &bins, Bin bin, int first,
                                           Segments &segments) {
     const ListRange *ranges = &bins.ranges[bin.column * GRID + bin.row];
 #pragma unroll
@@ -42,11 +48,11 @@ __device__ inline void load_list_segments(const Bins &bins, BinPlace bin, int fi
     }
 }
 
-__device__ inline void load_mask_segments(const Bins &bins, BinPlace bin, int first,
+__device__ inline void load_mask_segments(const Bins &bins, Bin bin, int first,
                                           Segments &segments) {
     alignas(16) uint32_t row[SEGMENTS_PER_THREAD];
-    copy_segments(segments.contents, &bins.lines[bin.column * bins.segment_count + first]);
-    copy_segments(row, &bins.lines[(GRID + bin.row) * bins.segment_count + first]);
+    copy_segments(segments.contents, &bins.lines[bin.column * bins.word_count + first]);
+    copy_segments(row, &bins.lines[(GRID + bin.row) * bins.word_count + first]);
 #pragma unroll
     for (int i = 0; i < SEGMENTS_PER_THREAD; i++) {
         segments.contents[i] &= row[i];
@@ -56,12 +62,12 @@ __device__ inline void load_mask_segments(const Bins &bins, BinPlace bin, int fi
 
 // Loads the stretch that begins at segment `first`, which may lie before segment 0, and returns
 // how many circles it has.
-__device__ inline uint32_t candidates_load(Candidates &candidates, const Bins &bins, BinPlace bin,
+__device__ inline uint32_t candidates_load(Candidates &candidates, const Bins &bins, Bin bin,
                                            int first) {
     const int mine = static_cast<int>(threadIdx.x) * SEGMENTS_PER_THREAD;
     Segments segments = {};
     if (first + mine + SEGMENTS_PER_THREAD > 0) {
-        if (bins.binning == Binning::LISTS)
+        if (bin.binning == Binning::LISTS)
             load_list_segments(bins, bin, first + mine, segments);
         else
             load_mask_segments(bins, bin, first + mine, segments);
@@ -82,19 +88,32 @@ __device__ inline uint32_t candidates_load(Candidates &candidates, const Bins &b
     return scan.total;
 }
 
-// The slab's index of the `k`-th circle in the stretch that begins at segment `first`.
-__device__ inline uint32_t candidates_find(const Candidates &candidates, const Bins &bins,
-                                           int first, uint32_t k) {
+// Replaces each place in the stretch that begins at segment `first` by that circle's index in the
+// slab. Several searches at once hide each other's latency.
+template <int COUNT>
+__device__ inline void candidates_find(const Candidates &candidates, const Bins &bins, Bin bin,
+                                       int first, uint32_t (&places)[COUNT]) {
     // Counting in bytes saves a multiplication at each step.
     const char *starts = reinterpret_cast<const char *>(candidates.starts);
-    unsigned offset = 0;
+    unsigned offsets[COUNT] = {};
 #pragma unroll
     for (unsigned step = sizeof candidates.starts / 2; step >= sizeof(uint32_t); step /= 2)
-        if (*reinterpret_cast<const uint32_t *>(starts + offset + step) <= k)
-            offset += step;
-    const int segment = static_cast<int>(offset / sizeof(uint32_t));
-    const uint32_t rank = k - candidates.starts[segment], content = candidates.contents[segment];
-    if (bins.binning == Binning::LISTS)
-        return (first + segment) * CHUNK + bins.entries[content + rank];
-    return (first + segment) * WARP + bit_of_rank(content, static_cast<int>(rank));
+#pragma unroll
+        for (int i = 0; i < COUNT; i++)
+            if (*reinterpret_cast<const uint32_t *>(starts + offsets[i] + step) <= places[i])
+                offsets[i] += step;
+
+    const auto replace = [&](int segment_size, auto place_in_segment) {
+#pragma unroll
+        for (int i = 0; i < COUNT; i++) {
+            const int segment = static_cast<int>(offsets[i] / sizeof(uint32_t));
+            const uint32_t rank = places[i] - candidates.starts[segment];
+            places[i] = (first + segment) * segment_size +
+                        place_in_segment(candidates.contents[segment], rank);
+        }
+    };
+    if (bin.binning == Binning::LISTS)
+        replace(CHUNK, [&](uint32_t start, uint32_t rank) { return bins.entries[start + rank]; });
+    else
+        replace(WARP, [](uint32_t word, uint32_t rank) { return bit_of_rank(word, rank); });
 }

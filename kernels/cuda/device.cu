@@ -53,6 +53,8 @@ bool gpu_describe(int device, GpuInfo *info, Error *error) {
 }
 
 bool gpu_start(int device, Error *error) {
-    // Since CUDA 12, selecting a device creates its context.
-    return check_device(device, error) && cuda_ok(cudaSetDevice(device), "starting", error);
+    // Since CUDA 12, selecting a device creates its context. Threads that wait for the GPU yield,
+    // because encoders want their cores.
+    return check_device(device, error) && cuda_ok(cudaSetDevice(device), "starting", error) &&
+           cuda_ok(cudaSetDeviceFlags(cudaDeviceScheduleYield), "starting", error);
 }

@@ -41,7 +41,7 @@ Layout layout_for(const Frame *frame, size_t budget) {
     layout.slab_capacity = chunks * CHUNK;
     layout.discs = set_aside(layout, layout.slab_capacity * sizeof(Disc));
     layout.colors = set_aside(layout, layout.slab_capacity * sizeof(Color));
-    layout.bins = set_aside(layout, chunks * CHUNK_BIN_BYTES);
+    layout.bins = set_aside(layout, ALIGNMENT + chunks * CHUNK_BIN_BYTES);
     layout.open_bins = set_aside(layout, 2 * sizeof(OpenBins));
     layout.density = set_aside(layout, sizeof(DensityMap));
 
@@ -69,16 +69,18 @@ Bins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memory) {
     Bins bins = {};
     bins.column_shift = shift_to_grid(box_width(window));
     bins.row_shift = shift_to_grid(box_height(window));
+    bins.chosen = reinterpret_cast<Binning *>(memory);
+    memory += ALIGNMENT;
+    bins.lines = reinterpret_cast<uint32_t *>(memory);
     if (count > MOST_MASKED) {
-        bins.binning = Binning::LISTS;
-        bins.segment_count = DIVIDE_UP(count, CHUNK);
+        bins.binning = Binning::BY_SAMPLE;
+        bins.chunk_count = static_cast<int>(DIVIDE_UP(count, CHUNK));
+        bins.word_count = bins.chunk_count * (CHUNK / WARP);
         bins.ranges = reinterpret_cast<ListRange *>(memory);
-        bins.entries =
-            reinterpret_cast<uint16_t *>(memory + bins.segment_count * CHUNK_RANGE_BYTES);
+        bins.entries = reinterpret_cast<uint16_t *>(memory + bins.chunk_count * CHUNK_RANGE_BYTES);
     } else if (count > MOST_UNBINNED || !is_last) { // only a binning kernel clears the open bins
         bins.binning = Binning::MASKS;
-        bins.segment_count = ROUND_UP(count, MASK_THREADS) / WARP;
-        bins.lines = reinterpret_cast<uint32_t *>(memory);
+        bins.word_count = static_cast<int>(ROUND_UP(count, MASK_THREADS) / WARP);
     }
     return bins;
 }

@@ -9,8 +9,8 @@ cudaError_t launch_slab(const Renderer &renderer, const SlabJob &job) {
     cudaError_t status = cudaSuccess;
     if (job.bins.binning == Binning::MASKS)
         status = launch_bin_masks(job, renderer.stream);
-    else if (job.bins.binning == Binning::LISTS)
-        status = launch_bin_lists(job, renderer.stream);
+    else if (job.bins.binning == Binning::BY_SAMPLE)
+        status = launch_bin_chunks(job, renderer.stream);
     const bool overlap = renderer.can_overlap && job.bins.binning != Binning::NONE;
     return status == cudaSuccess ? launch_shade(job, overlap, renderer.stream) : status;
 }

@@ -37,58 +37,89 @@ __device__ Cell blank_cell(const Canvas &canvas, PixelBox tile) {
     return cell;
 }
 
-// Stages candidates [first, first + count) of the stretch that begins at `first_segment`, and
-// tells whether there is a giant among them.
-__device__ bool stage_batch(const SlabJob &job, Shared &shared, PixelBox tile, int first_segment,
-                            int first, int count, Technique technique) {
-    const int mine = static_cast<int>(threadIdx.x);
-#pragma unroll 1
-    for (int slot = mine; slot < count; slot += SHADE_THREADS) {
-        const uint32_t k = first + slot;
-        batch_fetch(shared.batch, slot, job.circles,
-                    job.bins.binning == Binning::NONE
-                        ? k
-                        : candidates_find(shared.candidates, job.bins, first_segment, k));
+// How far a tile has read its bin, from the front.
+struct Reading {
+    int first_segment; // of the stretch in shared memory
+    int left;          // its circles that are yet to be fetched
+};
+
+// Fetches the next `count` circles of the stretch into the slots below `end_slot`.
+template <int ROUNDS>
+__device__ void fetch_circles(const SlabJob &job, Shared &shared, Bin bin, Reading reading,
+                              int end_slot, int count) {
+    const int skipped = (end_slot - 1 - threadIdx.x) % SHADE_THREADS; // down to this thread's slot
+    if (skipped >= count)
+        return;
+    uint32_t circles[ROUNDS];
+#pragma unroll
+    for (int round = 0; round < ROUNDS; round++)
+        circles[round] = max(reading.left - 1 - skipped - round * SHADE_THREADS, 0);
+    if (bin.binning != Binning::NONE)
+        candidates_find(shared.candidates, job.bins, bin, reading.first_segment, circles);
+#pragma unroll
+    for (int round = 0; round < ROUNDS; round++)
+        if (const int depth = skipped + round * SHADE_THREADS; depth < count)
+            batch_fetch(shared.batch, end_slot - 1 - depth, job.circles, circles[round]);
+}
+
+// Fetches up to `size` circles, and returns the lowest slot that it filled.
+__device__ int fill_batch(const SlabJob &job, Shared &shared, Bin bin, Reading &reading, int size) {
+    int filled = 0;
+    while (filled < ENOUGH_FOR_BATCH) {
+        if (reading.left == 0) {
+            if (reading.first_segment <= 0)
+                break;
+            reading.first_segment -= STRETCH;
+            reading.left = candidates_load(shared.candidates, job.bins, bin, reading.first_segment);
+        }
+        const int count = min(reading.left, size - filled);
+        if (count <= SHADE_THREADS)
+            fetch_circles<1>(job, shared, bin, reading, LARGEST_BATCH - filled, count);
+        else
+            fetch_circles<BATCH_ROUNDS>(job, shared, bin, reading, LARGEST_BATCH - filled, count);
+        reading.left -= count;
+        filled += count;
     }
+    return LARGEST_BATCH - filled;
+}
+
+// Tells whether the batch holds a giant.
+__device__ bool stage_batch(Batch &batch, int first_slot, const Canvas &canvas, PixelBox tile,
+                            Technique technique) {
     batch_await_fetches();
     bool has_giant = false;
 #pragma unroll 1
-    for (int done = 0; done < count; done += SHADE_THREADS)
-        has_giant |= batch_stage(shared.batch, done + mine, done + mine < count, job.target.canvas,
-                                 tile, technique);
+    for (int end = LARGEST_BATCH; end > first_slot; end -= SHADE_THREADS) {
+        const int slot = end - SHADE_THREADS + static_cast<int>(threadIdx.x);
+        has_giant |= batch_stage(batch, slot, slot >= first_slot, canvas, tile, technique);
+    }
     return __syncthreads_or(has_giant);
 }
 
 enum class Outcome { UNTOUCHED, PAINTED, OPAQUE };
 
-__device__ Outcome paint_bin(const SlabJob &job, Shared &shared, PixelBox tile, BinPlace bin,
-                             Cell &cell, Technique technique) {
+__device__ Outcome paint_bin(const SlabJob &job, Shared &shared, PixelBox tile, Bin bin, Cell &cell,
+                             Technique technique) {
     // A loop of its own keeps double-precision arithmetic out of the usual one.
     const Technique without_giants = {technique.edges, technique.shading, INFINITY};
-    int first_segment = static_cast<int>(job.bins.segment_count), batch_size = FIRST_BATCH;
-    do {
-        first_segment -= STRETCH;
-        int left = static_cast<int>(
-            job.bins.binning == Binning::NONE
-                ? job.circles.count
-                : candidates_load(shared.candidates, job.bins, bin, first_segment));
-        while (left > 0) {
-            const int count = min(left, batch_size);
-            left -= count;
-            batch_size = min(2 * batch_size, LARGEST_BATCH);
-            if (stage_batch(job, shared, tile, first_segment, left, count, technique))
-                batch_paint(shared.batch, count, cell, technique, job.limits);
-            else
-                batch_paint(shared.batch, count, cell, without_giants, job.limits);
-            if (!__syncthreads_or(is_worth_painting(cell.pixels, job.limits)))
-                return Outcome::OPAQUE;
-        }
-    } while (first_segment > 0);
-    return batch_size == FIRST_BATCH ? Outcome::UNTOUCHED : Outcome::PAINTED;
+    Reading reading = {bin_segment_count(job.bins, bin),
+                       bin.binning == Binning::NONE ? static_cast<int>(job.circles.count) : 0};
+    for (bool is_first = true;; is_first = false) {
+        const int first_slot =
+            fill_batch(job, shared, bin, reading, is_first ? FIRST_BATCH : LARGEST_BATCH);
+        if (first_slot == LARGEST_BATCH)
+            return is_first ? Outcome::UNTOUCHED : Outcome::PAINTED;
+        if (stage_batch(shared.batch, first_slot, job.target.canvas, tile, technique))
+            batch_paint(shared.batch, first_slot, cell, technique, job.limits);
+        else
+            batch_paint(shared.batch, first_slot, cell, without_giants, job.limits);
+        if (!__syncthreads_or(is_worth_painting(cell.pixels, job.limits)))
+            return Outcome::OPAQUE;
+    }
 }
 
 // Looks before it writes, because all open tiles would otherwise queue up on two words.
-__device__ void mark_open(OpenBins *open, BinPlace bin) {
+__device__ void mark_open(OpenBins *open, Bin bin) {
     if ((__ldcg(&open->columns) >> bin.column & 1) == 0)
         atomicOr(&open->columns, 1U << bin.column);
     if ((__ldcg(&open->rows) >> bin.row & 1) == 0)
@@ -96,14 +127,14 @@ __device__ void mark_open(OpenBins *open, BinPlace bin) {
 }
 
 template <Edges EDGES, Shading SHADING>
-__global__ void __launch_bounds__(SHADE_THREADS, SHADE_BLOCKS_PER_SM) shade(const SlabJob job) {
+__global__ void __launch_bounds__(SHADE_THREADS,
+                                  SHADING == SHADING_SNOW ? SNOW_BLOCKS_PER_SM : FLAT_BLOCKS_PER_SM)
+    shade(const SlabJob job) {
     __shared__ Shared shared;
     const Target &target = job.target;
     const Progress &progress = job.progress;
     const unsigned tile_index = blockIdx.y * gridDim.x + blockIdx.x;
     const PixelBox tile = tile_box(target.window);
-    const BinPlace bin = {static_cast<int>(blockIdx.x * TILE >> job.bins.column_shift),
-                          static_cast<int>(blockIdx.y * TILE >> job.bins.row_shift)};
     Cell cell = blank_cell(target.canvas, tile);
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
@@ -115,6 +146,10 @@ __global__ void __launch_bounds__(SHADE_THREADS, SHADE_BLOCKS_PER_SM) shade(cons
     if (state == TileState::SAVED)
         cell.pixels = tile_restore(progress, tile_index);
 
+    const Bins &bins = job.bins;
+    const Bin bin = {static_cast<int>(blockIdx.x * TILE >> bins.column_shift),
+                     static_cast<int>(blockIdx.y * TILE >> bins.row_shift),
+                     bins.binning == Binning::BY_SAMPLE ? *bins.chosen : bins.binning};
     const Outcome outcome =
         paint_bin(job, shared, tile, bin, cell, {EDGES, SHADING, target.canvas.giant_radius});
 

@@ -21,7 +21,12 @@ struct Target {
     uint32_t stride;
 };
 
-enum class Binning { NONE, MASKS, LISTS };
+enum class Binning {
+    NONE,
+    MASKS,
+    LISTS,
+    BY_SAMPLE, // one of the last two, as the device finds best for these circles
+};
 
 // Which columns and rows of bins hold a tile that can still change.
 struct OpenBins {
@@ -38,10 +43,11 @@ struct alignas(4) ListRange {
 struct Bins {
     Binning binning;
     int column_shift, row_shift; // from pixels to bins
-    uint32_t segment_count;      // words in a line, or chunks
-    uint32_t *lines;             // [GRID columns, then GRID rows][segment_count]
-    ListRange *ranges;           // [segment_count][GRID columns][GRID rows]
-    uint16_t *entries;           // [segment_count][CHUNK_ENTRIES]
+    int word_count, chunk_count;
+    uint32_t *lines;   // [GRID columns, then GRID rows][word_count]
+    ListRange *ranges; // [chunk_count][GRID columns][GRID rows]
+    uint16_t *entries; // [chunk_count][CHUNK_ENTRIES]
+    Binning *chosen;   // what BY_SAMPLE came to
 };
 
 enum class TileState : uint8_t { BLANK, SAVED, FINISHED };
@@ -71,7 +77,7 @@ struct SlabJob {
 };
 
 cudaError_t launch_bin_masks(const SlabJob &job, cudaStream_t stream);
-cudaError_t launch_bin_lists(const SlabJob &job, cudaStream_t stream);
+cudaError_t launch_bin_chunks(const SlabJob &job, cudaStream_t stream);
 
 // With `overlap`, the shader's blocks start while the binning ends.
 cudaError_t launch_shade(const SlabJob &job, bool overlap, cudaStream_t stream);

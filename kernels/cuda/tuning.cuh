@@ -13,11 +13,14 @@ constexpr int CELL_HEIGHT = 2;
 constexpr int CELL_COLUMNS = TILE / CELL_WIDTH;
 constexpr int CELL_ROWS = TILE / CELL_HEIGHT;
 constexpr int SHADE_THREADS = CELL_COLUMNS * CELL_ROWS;
-constexpr int SHADE_BLOCKS_PER_SM = 6;
+constexpr int FLAT_BLOCKS_PER_SM = 6;
+constexpr int SNOW_BLOCKS_PER_SM = 5;
 
 // Circles staged in shared memory at a time.
 constexpr int FIRST_BATCH = 128;
 constexpr int LARGEST_BATCH = 512;
+constexpr int ENOUGH_FOR_BATCH = 64;
+constexpr float LEAST_OCTAGON_REACH = 4;
 
 // Segments of a bin that a tile looks through at a time.
 constexpr int STRETCH = 1024;
@@ -37,8 +40,10 @@ constexpr int MASK_THREADS = 256; // 8 words a line, so a block writes whole 32-
 
 // Beyond that, each chunk of circles is counted, scanned and scattered into lists by one block.
 // Its entries and cursors must fit in the 48 KB of shared memory that every GPU grants.
-constexpr int LIST_THREADS = 256;
-constexpr int CHUNK = 4096;
+constexpr int CHUNK_THREADS = 256;
+constexpr int CHUNK_BLOCKS_PER_SM = 4;
+constexpr int LEAST_STRADDLING_FOR_MASKS = CHUNK_THREADS * 2 / 3;
+constexpr int CHUNK = 2048;
 constexpr int CHUNK_ENTRIES = CHUNK * 7 / 2;
 
 // Each slab after the first costs a round trip of every open pixel through memory, and an upload

@@ -31,11 +31,11 @@ __device__ inline int take_highest_bit(uint32_t &bits) {
 }
 
 // The number of the set bit that has `rank` set bits below it.
-__device__ inline int bit_of_rank(uint32_t bits, int rank) {
+__device__ inline int bit_of_rank(uint32_t bits, uint32_t rank) {
     int bit = 0;
 #pragma unroll
     for (int width = WARP / 2; width > 0; width /= 2)
-        if (__popc(bits << (WARP - bit - width)) <= rank)
+        if (__popc(bits << (WARP - bit - width)) <= static_cast<int>(rank))
             bit += width;
     return bit;
 }
