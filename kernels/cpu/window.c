@@ -3,24 +3,21 @@
 
 // Numbers the open tiles, and bounds them.
 static void list_open_tiles(Grid *grid, const TileState *states) {
-    const uint32_t rows = grid->tile_count / grid->columns;
-    uint32_t bins = 0, first_column = grid->columns, last_column = 0;
-    for (uint32_t row = 0, tile = 0; row < rows; row++)
-        for (uint32_t column = 0; column < grid->columns; column++, tile++) {
+    const PixelBox window = grid->window;
+    PixelBox box = {window.right, window.bottom, window.left, window.top};
+    uint32_t bins = 0, tile = 0;
+    for (int32_t top = window.top; top < window.bottom; top += TILE_SIDE)
+        for (int32_t left = window.left; left < window.right; left += TILE_SIDE, tile++) {
             grid->bins_before[tile] = bins;
             if (states[tile].open == 0)
                 continue;
             grid->tile_of_bin[bins++] = tile;
-            first_column = MIN_OF(first_column, column);
-            last_column = MAX_OF(last_column, column);
+            box = (PixelBox){MIN_OF(box.left, left), MIN_OF(box.top, top),
+                             MAX_OF(box.right, left + TILE_SIDE), top + TILE_SIDE};
         }
-    grid->bin_count = bins;
-    grid->bins_before[grid->tile_count] = grid->bins_before[grid->tile_count + 1] = bins;
-    if (bins > 0)
-        grid->open_box = (PixelBox){grid_tile_box(grid, first_column).left,
-                                    grid_tile_box(grid, grid->tile_of_bin[0]).top,
-                                    grid_tile_box(grid, last_column).right,
-                                    grid_tile_box(grid, grid->tile_of_bin[bins - 1]).bottom};
+    grid->bin_count = grid->bins_before[tile] = grid->bins_before[tile + 1] = bins;
+    grid->open_box = (PixelBox){box.left, box.top, MIN_OF(box.right, window.right),
+                                MIN_OF(box.bottom, window.bottom)};
 }
 
 static void open_all_tiles(Drawing *drawing, PixelBox window) {

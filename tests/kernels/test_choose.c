@@ -72,8 +72,10 @@ static Chooser *chooser_of(BackendKind kind, unsigned cores) {
 
 static int reset_fake(void **state) {
     (void)state;
-    fake.is_absent = fake.is_full = fake.holds_start = false;
-    fake.starts = fake.opens = fake.closes = fake.bands = 0;
+    fake.holds_start = false;
+    fake.starts = 0;
+    fake.is_absent = fake.is_full = false;
+    fake.opens = fake.closes = fake.bands = 0;
     fake.bands_before_failure = INT_MAX;
     return 0;
 }

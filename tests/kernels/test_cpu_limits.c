@@ -32,14 +32,15 @@ static void every_plan_fits_its_cap_and_makes_progress(void **state) {
                        NULL};
         frame.canvas.blend = (Blend)random_below(&random, 3);
         frame.canvas.background_top.alpha = (float)random_below(&random, 2);
-        const uint32_t first_row = i % 3 ? 0 : (uint32_t)random_below(&random, frame.canvas.height);
+        const uint32_t first_row =
+            i % 3 ? 0 : (uint32_t)random_between(&random, 0, frame.canvas.height);
         const size_t cap = PICK(&random, CAPS);
 
         const Plan plan = plan_band(&frame, first_row, cap, PICK(&random, THREADS));
         assert_in_range(total_bytes(&plan), 1, cap);
         assert_in_range(plan.rows, 1, frame.canvas.height - first_row);
         assert_true(plan.window_width > 0 && plan.slab_circles > 0 && plan.tasks > 0);
-        assert_true(plan.list_words / plan.tasks >= plan.chunk_words);
+        assert_true(plan.list_words >= plan.tasks * plan.chunk_words);
     }
 }
 
