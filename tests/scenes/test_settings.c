@@ -134,7 +134,7 @@ static void hundreds_of_categories_differ_and_none_is_grey(void **state) {
             const Color b = colors[j];
             const float apart =
                 fabsf(a.red - b.red) + fabsf(a.green - b.green) + fabsf(a.blue - b.blue);
-            if (apart * 255 < (i < 40 ? 30 : 6))
+            if (apart * 255 < (i < 40 ? 30.0F : 6.0F))
                 test_fail("categories %zu and %zu are %.0f levels apart", j, i,
                           (double)apart * 255);
         }
