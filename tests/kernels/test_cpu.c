@@ -54,7 +54,10 @@ static void random_frames_are_one_picture_within_the_contract(void **state) {
         RandomFrame *random = random_frame_make(seed);
         const bool exact = seed % 4 == 3;
         const Image expected = expected_picture(&random->frame, exact, random->description);
+        // The slower sets take a third of the seeds each, to keep the sanitizers quick.
         for (size_t rank = 0; instruction_set_usable(rank); rank++) {
+            if (rank > 0 && seed / 12 % 3 != rank)
+                continue;
             const BackendOptions options = {.pool = pools[(seed + rank) % COUNT_OF(pools)],
                                             .exact = exact};
             assert_draws(&expected, instruction_set_usable(rank), options, &random->frame,

@@ -85,40 +85,35 @@ LANES_INLINE void finish_block_row(Finisher finisher, const Canvas *canvas, int3
     }
 }
 
-SPECIALISED void finish_as(const TileJob *job, Finisher finisher, uint8_t *corner, size_t stride) {
+LANES_INLINE void copy_row(uint8_t *to, const uint8_t *from, size_t bytes) {
+    enum { RGB_ROW_BYTES = TILE_SIDE * 3 };
+    if (bytes == RGB_ROW_BYTES) // a constant size is copied inline
+        memcpy(to, from, RGB_ROW_BYTES);
+    else
+        memcpy(to, from, bytes);
+}
+
+SPECIALISED void finish_as(const TileJob *job, Blend blend, uint8_t *corner, size_t stride) {
     const Canvas canvas = job->frame->canvas;
     const PixelBox box = job->box;
+    const size_t channels = canvas_channels(&canvas);
+    Finisher finisher = {blend, channels == 4, job->sums, job->frame->density, {0, 0, 0, 0}};
+    if (blend == BLEND_DENSITY)
+        finisher.no_ink = density_color(finisher.density, 0);
+
     _Alignas(VECTOR_ALIGNMENT) uint8_t rows[TILE_SIDE][TILE_ROW_BYTES];
     for (int row = 0; row < box.bottom - box.top; row += BLOCK_SIDE)
         finish_block_row(finisher, &canvas, box.top + row, row / BLOCK_SIDE, rows[row]);
-
-    const size_t channels = finisher.has_alpha ? 4 : 3, width = (size_t)(box.right - box.left);
     for (int row = 0; row < box.bottom - box.top; row++, corner += stride)
-        if (width == TILE_SIDE) // a constant size is copied inline
-            memcpy(corner, rows[row], TILE_SIDE * channels);
-        else
-            memcpy(corner, rows[row], width * channels);
-}
-
-LANES_INLINE void finish_by_alpha(const TileJob *job, Blend blend, uint8_t *corner, size_t stride) {
-    const Frame *frame = job->frame;
-    Finisher finisher = {blend, false, job->sums, frame->density, {0, 0, 0, 0}};
-    if (blend == BLEND_DENSITY)
-        finisher.no_ink = density_color(frame->density, 0);
-    if (canvas_channels(&frame->canvas) == 3) {
-        finish_as(job, finisher, corner, stride);
-    } else {
-        finisher.has_alpha = true;
-        finish_as(job, finisher, corner, stride);
-    }
+        copy_row(corner, rows[row], (size_t)(box.right - box.left) * channels);
 }
 
 static void finish(const TileJob *job, uint8_t *corner, size_t stride) {
     const Blend blend = job->frame->canvas.blend;
     if (blend == BLEND_OVER)
-        finish_by_alpha(job, BLEND_OVER, corner, stride);
+        finish_as(job, BLEND_OVER, corner, stride);
     else if (blend == BLEND_ADD)
-        finish_by_alpha(job, BLEND_ADD, corner, stride);
+        finish_as(job, BLEND_ADD, corner, stride);
     else
-        finish_by_alpha(job, BLEND_DENSITY, corner, stride);
+        finish_as(job, BLEND_DENSITY, corner, stride);
 }

@@ -131,17 +131,23 @@ LANES_INLINE BlockSet blocks_inked(Easel easel, Brush brush) {
     return ~missed;
 }
 
+// Giants are rare and their arithmetic is long, so one copy serves every technique.
+static __attribute__((noinline)) void paint_giant(Easel easel, const Circle *circle,
+                                                  BlockSet blocks) {
+    for (blocks &= blocks_inked(easel, brush_of(circle)); blocks != 0; blocks &= blocks - 1)
+        paint_block(easel, brush_of(circle), circle->color, first_block(blocks));
+}
+
 LANES_INLINE void paint_large(Easel easel, const Circle *circle, BlockSet blocks) {
     const Brush brush = brush_of(circle);
     const Color color = circle->color;
+    if (brush.radius > easel.technique.giant_radius) {
+        paint_giant(easel, circle, blocks);
+        return;
+    }
     // A tiny circle never has this many blocks. Saying so lets the compiler drop that case.
     if (easel.technique.edges == EDGES_SMOOTH && brush.radius < TINY_RADIUS)
         __builtin_unreachable();
-    if (brush.radius > easel.technique.giant_radius) {
-        for (; blocks != 0; blocks &= blocks - 1)
-            paint_block(easel, brush, color, first_block(blocks));
-        return;
-    }
     for (blocks &= blocks_inked(easel, brush); blocks != 0; blocks &= blocks - 1)
         paint_block(easel, brush, color, first_block(blocks));
 }
@@ -149,7 +155,11 @@ LANES_INLINE void paint_large(Easel easel, const Circle *circle, BlockSet blocks
 LANES_INLINE void paint_queue(Easel easel, const Queue *queue, size_t length) {
     for (size_t i = 0; i < length; i++) {
         const Circle *circle = queue->circles[i];
-        paint_block(easel, brush_of(circle), circle->color, queue->blocks[i]);
+        const Brush brush = brush_of(circle);
+        if (__builtin_expect(brush.radius > easel.technique.giant_radius, 0))
+            paint_giant(easel, circle, (BlockSet)1 << queue->blocks[i]);
+        else
+            paint_block(easel, brush, circle->color, queue->blocks[i]);
     }
 }
 
@@ -227,7 +237,11 @@ SPECIALISED BlockSet paint_as(const TileJob *job, Easel easel, BlockSet open) {
     return open;
 }
 
+// Snow is seldom drawn with the other blends, which therefore keep their branch on the shading.
 LANES_INLINE BlockSet paint_by_shading(const TileJob *job, Easel easel, BlockSet open) {
+    easel.technique.shading = job->shading;
+    if (easel.blend != BLEND_OVER)
+        return paint_as(job, easel, open);
     easel.technique.shading = SHADING_FLAT;
     if (job->shading == SHADING_FLAT)
         return paint_as(job, easel, open);
