@@ -28,6 +28,7 @@ typedef struct {
     // interleaves the frames, so they share one of the whole array.
     const char *data;
     char *shared_copy;
+    bool has_seen_end;
 } Npy;
 
 typedef struct {
@@ -123,10 +124,23 @@ static bool take_bytes(Npy *self, uint64_t size, char **copy, Error *error) {
     return true;
 }
 
-// Only at its end does gzip data show whether it was damaged.
+static void warn_of_excess(const Npy *self) {
+    report_notice(self->reporter, NOTICE_WARNING,
+                  "%s: more data follows the array, and is not read; to draw several arrays as "
+                  "frames, stack them into one",
+                  self->series.name);
+}
+
+// Looks past the last frame, which is also where gzip data shows whether it was damaged.
 static bool check_end(Npy *self, Error *error) {
-    return self->next_frame < self->frames || !self->series.can_rewind ||
-           source_extend(self->source, 1, error);
+    if (source_is_mapped(self->source) || self->has_seen_end)
+        return true;
+    if (!source_extend(self->source, 1, error))
+        return false;
+    if (source_window(self->source).size > 0)
+        warn_of_excess(self);
+    self->has_seen_end = true;
+    return true;
 }
 
 // Moves past the next frame, and points `table`, unless it is NULL, at its bytes.
@@ -146,14 +160,15 @@ static bool pass_frame(Npy *self, NpyTable *table, Error *error) {
     if (table)
         table->data =
             self->data && self->rows > 0 ? self->data + frame * self->frame_stride : table->copy;
-    return check_end(self, error);
+    // A pipe's last frame is drawn without waiting for its writer to finish.
+    return self->next_frame < self->frames || !self->series.can_rewind || check_end(self, error);
 }
 
 static bool npy_next(Series *series, const bool *wanted, Table **result, Error *error) {
     Npy *self = (Npy *)series;
     *result = NULL;
     if (self->next_frame == self->frames)
-        return true;
+        return check_end(self, error);
     const size_t column_count = series->schema.column_count;
     NpyTable *table = memory_zeroed(1, sizeof *table + column_count * sizeof(TextColumn), error);
     if (!table)
@@ -175,12 +190,14 @@ static bool npy_next(Series *series, const bool *wanted, Table **result, Error *
 static bool npy_skip(Series *series, bool *had_frame, Error *error) {
     Npy *self = (Npy *)series;
     *had_frame = self->next_frame < self->frames;
-    return !*had_frame || pass_frame(self, NULL, error);
+    return *had_frame ? pass_frame(self, NULL, error) : check_end(self, error);
 }
 
 static bool npy_rewind(Series *series, Error *error) {
     Npy *self = (Npy *)series;
     self->next_frame = 0;
+    if (self->shared_copy && self->data)
+        return true;
     return source_rewind(self->source, error) && take_bytes(self, self->header.size, NULL, error);
 }
 
@@ -256,6 +273,8 @@ static bool read_schema(Npy *self, Error *error) {
     if (self->data_size == UINT64_MAX ||
         (source_is_complete(self->source) && source_window(self->source).size < self->data_size))
         return cut_short(self, error);
+    if (source_is_mapped(self->source) && source_window(self->source).size > self->data_size)
+        warn_of_excess(self);
     if (!header->has_names && (self->rows == 2 || self->rows == 3) &&
         header->columns.count > WIDEST_LIKELY_POINT)
         report_notice(self->reporter, NOTICE_WARNING,

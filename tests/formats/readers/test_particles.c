@@ -36,7 +36,7 @@ static void xyz_files_name_their_columns(void **state) {
         {"1\n1 2 3 4 5 6 7\n", "par x y z vx vy vz r | 1 2 3 4 5 6 7", NULL},
         {"2\n1 2 3 4 5 6 7\nC 1 2 3\nC 4 5 6\n", "xyz species$ x y z | C 1 2 3; C 4 5 6", NULL},
         {"1\n2.5e11\n1 2 0 0 5 sun\n", "xyz _ _ _ _ _ _$ | 1 2 0 0 5 sun", NULL},
-{"1\nframe\n0.5 1 2\n1\nframe\n1.5 1 2\n", "xyz _ _ _ | 0.5 1 2 | 1.5 1 2", NULL},
+        {"1\nframe\n0.5 1 2\n1\nframe\n1.5 1 2\n", "xyz _ _ _ | 0.5 1 2 | 1.5 1 2", NULL},
         {"1\nnote=\"Properties=a:R:1 \\\" \" properties = \"pos:R:2:fixed:L:1:q:I:2:color:R:3\"\n"
          "1 2 T 3 4 1 0 0\n",
          "xyz x y fixed$ q_1 q_2 red green blue | 1 2 T 3 4 1 0 0", NULL},
