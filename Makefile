@@ -13,8 +13,14 @@ CXXFLAGS ?= $(CFLAGS)
 
 SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
 MAKEFLAGS += --no-builtin-rules --no-print-directory
-ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
+# These remove the build or start a make of their own, so no other goal may run beside them.
+ifneq ($(filter clean demo test test-% lint fuzz bench-peers,$(MAKECMDGOALS)),)
+ifneq ($(word 2,$(MAKECMDGOALS)),)
+.NOTPARALLEL:
+endif
+endif
 endif
 
 find = $(sort $(shell find $(1) -name '$(2)' 2>/dev/null))

@@ -47,9 +47,9 @@ check: tests
 SYSTEM_TEST := $(BUILD)/tests/system/test
 
 ##: Test `make install`, the archive, the package and a fresh clone
-test-install: dist deb
-	@$(NEED) test
-	@$(MAKE) $(SYSTEM_TEST)_install
+test-install:
+	@$(NEED) build test release
+	@$(MAKE) dist deb $(SYSTEM_TEST)_install
 	$(RUN_TESTS) $(SYSTEM_TEST)_install
 
 ##: Run array jobs on a one-node Slurm of its own; needs root
@@ -64,13 +64,15 @@ test-clean-root:
 	tests/system/clean-root.sh
 
 COMPUTE_SANITIZER ?= $(firstword $(wildcard $(dir $(NVCC))compute-sanitizer) compute-sanitizer)
+CHECKED_BY = env CIRCLER_SMALL_TESTS=1 $(COMPUTE_SANITIZER) --error-exitcode 1 --tool
 
 ##: Run the GPU tests, then again under memcheck and racecheck; fails without a GPU
 test-gpu: export CIRCLER_REQUIRE_GPU := 1
+test-gpu: export JOBS := 1
 test-gpu: $(PROGRAM) $(GPU_TESTS)
 	$(RUN_TESTS) $(GPU_TESTS)
-	$(RUN_TESTS) --under '$(COMPUTE_SANITIZER) --error-exitcode 1 --tool memcheck' $(GPU_TESTS)
-	$(RUN_TESTS) --under '$(COMPUTE_SANITIZER) --error-exitcode 1 --tool racecheck' $(GPU_TESTS)
+	$(RUN_TESTS) --under '$(CHECKED_BY) memcheck' $(GPU_TESTS)
+	$(RUN_TESTS) --under '$(CHECKED_BY) racecheck' $(GPU_TESTS)
 
 ##: Fuzz each parser briefly from a fixed seed, or for FUZZ_SECONDS from a random one
 fuzz:

@@ -46,6 +46,8 @@ cuda_notices() {
 }
 
 echo "This copy of circler contains the following work of others."
+heading "Colour maps"
+sed -n '/^$/q; s|^// \?||p' scenes/colormap_data.inc
 for file in fast_float/fast_float.h "${@##*/}"; do
     package=$(package_of "$file")
     package_notice "$package"
