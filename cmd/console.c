@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "cmd/meter.h"
+#include "formats/utf8.h"
 #include "kernels/core/clock.h"
 
 #define SECONDS_BEFORE_PROGRESS 0.5
@@ -23,32 +24,32 @@ static struct {
     atomic_bool shows_progress;
 } console = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+// Besides the two ranges of control codes, Unicode has some that break lines or reverse text.
+static bool is_control(const char *character, size_t length) {
+    static const uint32_t RANGES[][2] = {
+        {0, 0x1F}, {0x7F, 0x9F}, {0x2028, 0x202E}, {0x2066, 0x2069}};
+    uint32_t code = (unsigned char)character[0] & (0xFFU >> length);
+    for (size_t i = 1; i < length; i++)
+        code = code << 6 | ((unsigned char)character[i] & 0x3FU);
+    for (size_t i = 0; i < COUNT_OF(RANGES); i++)
+        if (code >= RANGES[i][0] && code <= RANGES[i][1])
+            return true;
+    return false;
+}
+
 // The length of the UTF-8 character at `text`, or 0 where that is malformed or a control.
-static size_t printable_length(const unsigned char *text) {
-    static const uint32_t LEAST[] = {0, 0x20, 0xA0, 0x800, 0x10000};
-    if (text[0] < 0x80)
-        return text[0] >= LEAST[1] && text[0] != 0x7F;
-    const size_t length = (size_t)__builtin_clz(~((uint32_t)text[0] << 24));
-    if (length < 2 || length > 4)
-        return 0;
-    uint32_t code = text[0] & (0x7FU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (text[i] & 0x3FU);
-    }
-    const bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    const bool reorders_text =
-        (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    return code >= LEAST[length] && code <= 0x10FFFF && !is_surrogate && !reorders_text ? length
-                                                                                        : 0;
+static size_t printable_length(const char *text) {
+    for (size_t length = 1; length <= strnlen(text, UTF8_LONGEST); length++)
+        if (utf8_is_valid((Bytes){text, length}))
+            return is_control(text, length) ? 0 : length;
+    return 0;
 }
 
 // With `keeps_lines`, a line break stays one, indented so that it cannot pass for a new message.
 static size_t print_escaped(FILE *stream, const char *text, bool keeps_lines) {
     size_t shown = 0;
     while (*text) {
-        const size_t length = printable_length((const unsigned char *)text);
+        const size_t length = printable_length(text);
         if (stream && length > 0)
             (void)fwrite(text, 1, length, stream);
         else if (stream && keeps_lines && *text == '\n')

@@ -4,6 +4,12 @@
 #include "tests/support/picture.h"
 #include "tests/support/run.h"
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SANITIZED 1
+#else
+#define SANITIZED 0
+#endif
+
 // The start of a shell command that runs circler under faults, such as "FAULT_DISK_BYTES=100".
 // preload_faults.c lists them. The shell is replaced, so a signal to it reaches circler.
 const char *circler_under(const char *faults);

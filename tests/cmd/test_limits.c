@@ -1,7 +1,7 @@
 // Inputs that are too large, or only claim to be, are refused within 512 MB and 5 seconds.
 #include "tests/cmd/samples.h"
 
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#if SANITIZED
 #define CAPS "true" // a sanitizer reserves terabytes of addresses
 #else
 #define CAPS "ulimit -v 524288 -t 5" // processor time, which a busy machine does not stretch

@@ -43,10 +43,8 @@ static void the_still_scenes_match_their_references(void **state) {
 static void the_deep_scenes_match_their_references(void **state) {
     (void)state;
     static const char *const DEEP[] = {"rand100k", "rand1M", "biglittle", "littlebig"};
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-    if (backend_is("serial"))
+    if (SANITIZED && backend_is("serial"))
         test_skip("under a sanitizer, the serial painter needs minutes for each of these");
-#endif
     for (size_t i = 0; i < COUNT_OF(DEEP); i++)
         assert_matches_reference(DEEP[i], 0);
 }
