@@ -131,6 +131,22 @@ __device__ inline bool is_worth_painting(const Pixels &pixels, Limits limits) {
     return lanes_largest(pixels.clear) >= limits.stop_below;
 }
 
+// The result of pixels_paint_behind(), but put so that the compiler skips the other pixels by
+// predicate instead of spending an instruction on each to zero its weight.
+__device__ inline void paint_where_it_shows(Pixels &pixels, Stroke stroke, Limits limits) {
+    const LaneMask shows = pixels_open(pixels, limits.closed_below) & stroke.reached;
+    stroke.reached = each_lane<LaneMask>([](int) { return true; });
+    const Pixels painted = pixels_paint_behind(pixels, stroke.reached, stroke);
+#pragma unroll
+    for (int i = 0; i < LANE_COUNT; i++)
+        if (shows.at[i]) {
+            pixels.red.at[i] = painted.red.at[i];
+            pixels.green.at[i] = painted.green.at[i];
+            pixels.blue.at[i] = painted.blue.at[i];
+            pixels.clear.at[i] = painted.clear.at[i];
+        }
+}
+
 // Paints the slots from `first_slot` up behind the cell's pixels.
 __device__ inline void batch_paint(const Batch &batch, int first_slot, Cell &cell,
                                    Technique technique, Limits limits) {
@@ -147,7 +163,6 @@ __device__ inline void batch_paint(const Batch &batch, int first_slot, Cell &cel
         const Stroke stroke =
             brush_stroke({brush.x, brush.y, brush.z, brush.w}, {color.x, color.y, color.z, color.w},
                          cell.x, cell.y, technique);
-        cell.pixels =
-            pixels_paint_behind(cell.pixels, pixels_open(cell.pixels, limits.closed_below), stroke);
+        paint_where_it_shows(cell.pixels, stroke, limits);
     }
 }
