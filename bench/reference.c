@@ -50,8 +50,9 @@ static void place_band(Band *band, const Canvas *canvas, size_t index, size_t co
 
 Reference *reference_load(const BenchOptions *options, const char *input, bool smooth,
                           Error *error) {
+    const bool sampled = options->quick || smooth;
     const size_t most =
-        options->quick ? SAMPLED_BANDS : (size_t)BANDS_PER_THREAD * pool_size(options->pool);
+        sampled ? SAMPLED_BANDS : (size_t)BANDS_PER_THREAD * pool_size(options->pool);
     Still *still = still_load(options, input, smooth, error);
     Reference *reference =
         still ? memory_zeroed(1, sizeof *reference + most * sizeof(Band), error) : NULL;
@@ -63,7 +64,7 @@ Reference *reference_load(const BenchOptions *options, const char *input, bool s
     reference->still = still;
     reference->band_count = count;
     for (size_t i = 0; i < count; i++)
-        place_band(&reference->bands[i], &still->frame.canvas, i, count, options->quick);
+        place_band(&reference->bands[i], &still->frame.canvas, i, count, sampled);
     pool_run(options->pool, count, paint_band, reference);
     for (size_t i = 0; i < count; i++)
         if (!reference->bands[i].painted) {

@@ -5,8 +5,9 @@
 
 typedef struct Reference Reference;
 
-// Paints in bands on all cores. For a quick run it paints only a few thin ones, spread over the
-// picture. `smooth` overrides the input's own edges.
+// Paints in bands on all cores. `smooth` overrides the input's own edges. With it, and in a quick
+// run, only a few thin bands are painted, spread over the picture: the painter is the slowest part
+// of the benchmark.
 Reference *reference_load(const BenchOptions *options, const char *input, bool smooth,
                           Error *error);
 // Accepts NULL.

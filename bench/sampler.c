@@ -7,8 +7,8 @@
 #include "kernels/core/memory.h"
 
 // Unless the options fix the number, a row is repeated until it has used up its time.
-enum { FEWEST_REPEATS = 3, MOST_REPEATS = 101 };
-#define SECONDS_PER_ROW 0.2
+enum { FEWEST_REPEATS = 3, MOST_REPEATS = 51 };
+#define SECONDS_PER_ROW 0.08
 #define QUICK_SECONDS_PER_ROW 0.04
 // Warming up changes nothing in a host run this long, so its verified run is its one sample.
 #define LONG_RUN_MS 400.0

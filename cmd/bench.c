@@ -6,6 +6,7 @@
 #include "cmd/command.h"
 #include "cmd/console.h"
 #include "cmd/version.h"
+#include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 #include "kernels/cpu/cores.h"
 #include "scenes/settings.h"
@@ -182,11 +183,14 @@ static bool run_suites(Bench *bench, const bool *chosen, bool as_json, Error *er
         report_machine(stdout, bench_machine(bench), CIRCLER_VERSION);
     for (size_t suite = 0; suite < SUITE_COUNT; suite++) {
         const size_t first = bench_rows(bench).count;
+        const double start = clock_seconds();
         const bool ran = !chosen[suite] || bench_run(bench, bench_suites[suite], error);
         const Rows rows = bench_rows(bench);
         console_clear_progress();
-        if (!as_json && rows.count > first)
+        if (!as_json && rows.count > first) {
             report_table(stdout, (Rows){rows.items + first, rows.count - first});
+            printf("  set up, verified and timed in %.1f s\n", clock_seconds() - start);
+        }
         (void)fflush(stdout); // main() checks the stream
         if (!ran)
             return false;

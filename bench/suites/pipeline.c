@@ -16,7 +16,7 @@ static const char *const default_scenes[] = {"rand100k", "rgb", "snowsingle", "m
 enum { QUICK_SCENES = 1, TABLE_ROWS = 1000000, QUICK_TABLE_ROWS = 100000 };
 
 // Past these, the serial painter is timed only on request.
-#define LONGEST_SERIAL_SECONDS 2.0
+#define LONGEST_SERIAL_SECONDS 1.0
 #define QUICK_SERIAL_SECONDS 0.2
 
 static const struct {

@@ -17,7 +17,7 @@ static const char *const default_scenes[] = {"rgb",         "rand10k",   "rand10
 enum { HARD_CASES = 2 };
 
 // Past this, the serial painter is timed only on request.
-#define LONGEST_SERIAL_SECONDS 10.0
+#define LONGEST_SERIAL_SECONDS 3.0
 
 enum {
     EXACT = 1 << 0,
