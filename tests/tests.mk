@@ -9,7 +9,8 @@ ALL_TESTS := $(call built_from,tests,test_*.c)
 PRELOADS := $(addsuffix .so,$(call built_from,tests,preload_*.c))
 FUZZERS := $(call built_from,tests,fuzz_*.c)
 SUPPORT := $(addsuffix .c.o,\
-  $(filter-out $(ALL_TESTS) $(PRELOADS:.so=) $(FUZZERS),$(call built_from,tests,*.c)))
+  $(filter-out $(ALL_TESTS) $(PRELOADS:.so=) $(FUZZERS) $(if $(filter 1,$(CUDA)),%/absent),\
+    $(call built_from,tests,*.c)))
 TEST_LIBRARIES := $(BUILD)/libsupport.a $(LIBRARY)
 
 # The tests in tests/system/ are slow or need root, and have targets of their own.
