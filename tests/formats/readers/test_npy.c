@@ -89,7 +89,7 @@ static void versions_orders_and_frames(void **state) {
     check_reading(npy_file(1, dictionary("'|u1'", "True", "(2, 2, 2)"), data),
                   "npy _ _ | 1 5; 3 7 | 2 6; 4 8", NULL);
     check_reading(array("'|u1'", "(1, 2)", data), "npy _ _ | 1 2", "more data follows the array");
-check_reading(array("'<f8'", "(0, 2)", DATA("")), "npy _ _ |", NULL);
+    check_reading(array("'<f8'", "(0, 2)", DATA("")), "npy _ _ |", NULL);
     check_reading(array("'>c8'", "(1,)", DATA("\x40\0\0\0\xC0\0\0\0")), "npy x y | 2 -2", NULL);
 }
 
