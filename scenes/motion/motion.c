@@ -24,7 +24,7 @@ typedef struct {
 struct Snapshot {
     Table table;
     Motion *motion;
-    float *shown[SHOWN_TRAITS]; // NULL for a trait that is as written
+    Pose pose; // leaves out the traits that are as written
     float *storage;
     Snapshot *next_spare;
 };
@@ -33,7 +33,7 @@ struct Snapshot {
 static size_t trait_of_column(const Snapshot *snapshot, size_t column) {
     size_t trait = 0;
     while (trait < SHOWN_TRAITS &&
-           !(snapshot->shown[trait] && snapshot->motion->swarm.columns[trait] == column))
+           !(snapshot->pose.shown[trait] && snapshot->motion->swarm.columns[trait] == column))
         trait++;
     return trait;
 }
@@ -52,12 +52,13 @@ static void read_rows(const Table *table, uint64_t first, size_t count, const si
                       size_t column_count, double *const *values) {
     const Snapshot *snapshot = (const Snapshot *)table;
     const Motion *motion = snapshot->motion;
+    swarm_fill(&motion->swarm, &snapshot->pose, (size_t)first, count);
     for (size_t i = 0; i < column_count; i++) {
         const size_t trait = trait_of_column(snapshot, columns[i]);
         if (trait == SHOWN_TRAITS)
             memcpy(values[i], motion->kept[columns[i]] + first, count * sizeof(double));
         else
-            widen(values[i], snapshot->shown[trait] + first, count,
+            widen(values[i], snapshot->pose.shown[trait] + first, count,
                   trait == TRAIT_RADIUS ? 0 : motion->swarm.origin[trait]);
     }
 }
@@ -72,13 +73,19 @@ static uint64_t line_of_row(const Table *table, uint64_t row) {
     return motion->written->line_of_row(motion->written, row / motion->swarm.copies);
 }
 
-static void close_snapshot(Table *table) {
-    Snapshot *snapshot = (Snapshot *)table;
+static void put_back(Snapshot *snapshot) {
     Motion *motion = snapshot->motion;
     pthread_mutex_lock(&motion->spares_lock);
     snapshot->next_spare = motion->spares;
     motion->spares = snapshot;
     pthread_mutex_unlock(&motion->spares_lock);
+}
+
+static void close_snapshot(Table *table) {
+    Snapshot *snapshot = (Snapshot *)table;
+    const Swarm *swarm = &snapshot->motion->swarm;
+    swarm_fill(swarm, &snapshot->pose, 0, swarm->count);
+    put_back(snapshot);
 }
 
 static Snapshot *take_snapshot(Motion *motion, size_t floats, Error *error) {
@@ -145,18 +152,19 @@ static Table *make_table(Timeline *timeline, uint64_t frame, const bool *wanted,
         return NULL;
     const uint64_t steps = (uint64_t)swarm->rules.warm_up + frame;
     const bool has_moved = swarm->rules.burst.given || (steps > 0 && travels(swarm));
-    snapshot->shown[TRAIT_X] = has_moved ? snapshot->storage : NULL;
-    snapshot->shown[TRAIT_Y] = has_moved ? snapshot->storage + stride : NULL;
-    snapshot->shown[TRAIT_RADIUS] = grows && steps > 0 ? snapshot->storage + 2 * stride : NULL;
+    snapshot->pose.shown[TRAIT_X] = has_moved ? snapshot->storage : NULL;
+    snapshot->pose.shown[TRAIT_Y] = has_moved ? snapshot->storage + stride : NULL;
+    snapshot->pose.shown[TRAIT_RADIUS] = grows && steps > 0 ? snapshot->storage + 2 * stride : NULL;
     for (size_t column = 0; column < timeline->series.schema.column_count; column++) {
         const bool is_kept =
             (!wanted || wanted[column]) && trait_of_column(snapshot, column) == SHOWN_TRAITS;
         if (is_kept && !motion->kept[column] && !keep_column(motion, column, error)) {
-            close_snapshot(&snapshot->table);
+            put_back(snapshot);
             return NULL;
         }
     }
-    swarm_move(swarm, steps, snapshot->shown);
+    snapshot->pose.steps = steps;
+    swarm_promise(swarm, &snapshot->pose);
     return &snapshot->table;
 }
 

@@ -1,6 +1,8 @@
 #include "scenes/motion/swarm.h"
 
 #include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "kernels/core/canvas.h"
@@ -9,9 +11,16 @@
 #include "scenes/timeline.h"
 
 enum {
-    BATCH = 1024,           // rows read at a time
-    TASK_BLOCKS = 32,       // a thread's share at a time
+    BATCH = 1024,     // rows read at a time
+    PART_BLOCKS = 16, // what one thread steps at a time
+    PART_SIZE = PART_BLOCKS * PARTICLE_BLOCK,
     WORTH_THREADS = 1 << 20 // particle steps: about half a millisecond
+};
+
+struct Part {
+    _Atomic uint64_t filled; // all poses up to this serial hold the part
+    pthread_mutex_t lock;    // over `steps` and the part's blocks
+    uint64_t steps;
 };
 
 typedef struct {
@@ -85,6 +94,10 @@ static void place_particle(const Swarm *swarm, size_t index, const Batch *batch,
         launch_spark(swarm, index);
 }
 
+static size_t count_parts(const Swarm *swarm) {
+    return DIVIDE_UP(swarm->count, PART_SIZE);
+}
+
 static void start_over(Swarm *swarm) {
     Batch batch;
     size_t index = 0;
@@ -94,6 +107,8 @@ static void start_over(Swarm *swarm) {
             for (size_t copy = 0; copy < swarm->copies; copy++)
                 place_particle(swarm, index++, &batch, row);
     }
+    for (size_t part = 0; part < count_parts(swarm); part++)
+        swarm->parts[part].steps = 0;
     swarm->steps = 0;
 }
 
@@ -105,13 +120,16 @@ bool swarm_place(Swarm *swarm, Error *error) {
                          MAX_STORED_CIRCLES);
     swarm->count = (size_t)swarm->table->rows * swarm->copies;
     const size_t blocks = DIVIDE_UP(swarm->count, PARTICLE_BLOCK);
-    swarm->blocks = memory_bulk(blocks, sizeof *swarm->blocks, error);
+    swarm->parts = memory_zeroed(count_parts(swarm), sizeof *swarm->parts, error);
+    swarm->blocks = swarm->parts ? memory_bulk(blocks, sizeof *swarm->blocks, error) : NULL;
     if (swarm->blocks && bursts)
         swarm->launches = memory_zeroed(blocks, sizeof *swarm->launches, error);
     if (!swarm->blocks || (bursts && !swarm->launches)) {
         swarm_free(swarm);
         return false;
     }
+    for (size_t part = 0; part < count_parts(swarm); part++)
+        swarm->parts[part].lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     if (blocks > 0) {
         memset(&swarm->blocks[blocks - 1], 0, sizeof *swarm->blocks);
         choose_origin(swarm);
@@ -121,46 +139,74 @@ bool swarm_place(Swarm *swarm, Error *error) {
 }
 
 void swarm_free(Swarm *swarm) {
+    free(swarm->parts);
     free(swarm->blocks);
     free(swarm->launches);
+    swarm->parts = NULL;
     swarm->blocks = NULL;
     swarm->launches = NULL;
 }
 
-typedef struct {
-    const Swarm *swarm;
-    uint64_t steps;
-    float *const *shown;
-} Move;
-
-static void move_blocks(void *context, size_t task, unsigned worker) {
-    (void)worker;
-    const Move *move = context;
-    const Swarm *swarm = move->swarm;
-    const size_t end = MIN_OF((task + 1) * TASK_BLOCKS, DIVIDE_UP(swarm->count, PARTICLE_BLOCK));
-    for (size_t block = task * TASK_BLOCKS; block < end; block++) {
+static void step_part(const Swarm *swarm, size_t index, const Pose *pose) {
+    Part *part = &swarm->parts[index];
+    const size_t end = MIN_OF((index + 1) * PART_BLOCKS, DIVIDE_UP(swarm->count, PARTICLE_BLOCK));
+    for (size_t block = index * PART_BLOCKS; block < end; block++) {
         Particles *p = &swarm->blocks[block];
         StepJob job = {.rules = &swarm->rules,
                        .origin = {swarm->origin[0], swarm->origin[1]},
                        .particles = p,
                        .launches = swarm->launches ? &swarm->launches[block] : NULL,
                        .first_index = (uint32_t)(block * PARTICLE_BLOCK),
-                       .from = swarm->steps,
-                       .to = move->steps};
+                       .from = part->steps,
+                       .to = pose->steps};
         particles_step(&job, swarm->vectors);
         const float *traits[SHOWN_TRAITS] = {p->x, p->y, p->radius};
         for (size_t trait = 0; trait < SHOWN_TRAITS; trait++)
-            if (move->shown[trait])
-                memcpy(move->shown[trait] + block * PARTICLE_BLOCK, traits[trait], sizeof p->x);
+            if (pose->shown[trait])
+                memcpy(pose->shown[trait] + block * PARTICLE_BLOCK, traits[trait], sizeof p->x);
     }
+    part->steps = pose->steps;
+    part->filled = pose->serial;
 }
 
-void swarm_move(Swarm *swarm, uint64_t steps, float *const shown[SHOWN_TRAITS]) {
-    if (steps < swarm->steps)
+// Fills the earlier poses on the way, since there is no stepping back to them.
+static void fill_part(const Swarm *swarm, size_t index, const Pose *pose) {
+    Part *part = &swarm->parts[index];
+    const uint64_t serial = pose->serial;
+    if (part->filled >= serial)
+        return;
+    pthread_mutex_lock(&part->lock);
+    while (part->filled < serial) {
+        const Pose *next = pose;
+        while (next->serial > part->filled + 1)
+            next = next->earlier;
+        step_part(swarm, index, next);
+    }
+    pthread_mutex_unlock(&part->lock);
+}
+
+void swarm_fill(const Swarm *swarm, const Pose *pose, size_t first, size_t count) {
+    for (size_t part = first / PART_SIZE; part < DIVIDE_UP(first + count, PART_SIZE); part++)
+        fill_part(swarm, part, pose);
+}
+
+static void fill_latest(void *context, size_t part, unsigned worker) {
+    (void)worker;
+    const Swarm *swarm = context;
+    if (swarm->parts[part].filled < swarm->serial)
+        fill_part(swarm, part, swarm->latest);
+}
+
+void swarm_promise(Swarm *swarm, Pose *pose) {
+    if (pose->steps < swarm->steps) {
+        pool_run(NULL, count_parts(swarm), fill_latest, swarm);
         start_over(swarm);
-    Move move = {swarm, steps, shown};
-    const bool is_long = (steps - swarm->steps) * swarm->count >= WORTH_THREADS;
-    pool_run(is_long ? swarm->pool : NULL, DIVIDE_UP(swarm->count, TASK_BLOCKS * PARTICLE_BLOCK),
-             move_blocks, &move);
-    swarm->steps = steps;
+    }
+    const bool is_long = (pose->steps - swarm->steps) * swarm->count >= WORTH_THREADS;
+    pose->earlier = swarm->latest;
+    pose->serial = ++swarm->serial;
+    swarm->latest = pose;
+    swarm->steps = pose->steps;
+    if (is_long) // its reader may have only one thread
+        pool_run(swarm->pool, count_parts(swarm), fill_latest, swarm);
 }

@@ -1,6 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "kernels/core/pool.h"
 #include "scenes/motion/step.h"
 #include "tests/scenes/documents.h"
 #include "tests/support/run.h"
@@ -108,6 +109,47 @@ static void a_frame_is_the_same_however_it_is_reached(void **state) {
     document_close(single);
 }
 
+enum { OPEN_FRAMES = 8 };
+
+typedef struct {
+    size_t column;
+    Table *tables[OPEN_FRAMES];
+    double *values[OPEN_FRAMES];
+} OpenFrames;
+
+static void read_and_close_from_the_last(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    OpenFrames *open = context;
+    const size_t frame = OPEN_FRAMES - 1 - task;
+    Table *table = open->tables[frame];
+    table->read(table, 0, (size_t)table->rows, &open->column, 1, &open->values[frame]);
+    table->close(table);
+}
+
+static void open_frames_may_be_read_in_any_order_and_at_once(void **state) {
+    (void)state;
+    Document *document = document_named("snow", 0);
+    Series *series = document->layers[0].series;
+    OpenFrames open = {.column = column_index(series, "x")};
+    bool wanted[SERIES_MAX_COLUMNS] = {0};
+    wanted[open.column] = true;
+    Error error;
+    for (size_t i = 0; i < OPEN_FRAMES; i++) {
+        if (i == OPEN_FRAMES / 2)
+            assert_true(series->rewind(series, &error));
+        assert_true(series->next(series, wanted, &open.tables[i], &error));
+        open.values[i] = test_keep(calloc((size_t)open.tables[i]->rows, sizeof(double)));
+    }
+    Pool *pool = pool_create(3, &error);
+    pool_run(pool, OPEN_FRAMES, read_and_close_from_the_last, &open);
+    pool_destroy(pool);
+    for (size_t i = 0; i < OPEN_FRAMES; i++) {
+        const Values alone = column_at(document, 0, i % (OPEN_FRAMES / 2), "x");
+        assert_same_values(((Values){open.values[i], alone.count}), alone);
+    }
+    document_close(document);
+}
+
 // Stepping through this film to settle its look would never end.
 static void a_long_film_starts_without_a_pass_over_its_frames(void **state) {
     (void)state;
@@ -150,6 +192,7 @@ int main(void) {
         scratch_test(motion_is_fine_far_from_the_origin),
         scratch_test(a_par_file_moves_by_its_velocities),
         cmocka_unit_test(a_frame_is_the_same_however_it_is_reached),
+        cmocka_unit_test(open_frames_may_be_read_in_any_order_and_at_once),
         scratch_test(a_long_film_starts_without_a_pass_over_its_frames),
         cmocka_unit_test(every_instruction_set_gives_the_same_bits),
     };
