@@ -6,9 +6,12 @@
 
 #include "kernels/core/error.h"
 
+// A frame waits at the seat of its position, so that a turn wakes one thread and not all.
+enum { TURNS_SEATS = 64 };
+
 typedef struct {
     pthread_mutex_t lock;
-    pthread_cond_t changed;
+    pthread_cond_t seats[TURNS_SEATS];
     uint64_t finished; // frames; on a stream, also the position whose turn it is
     uint64_t failed;   // the earliest position that has failed; UINT64_MAX while none has
     Error error;       // why
