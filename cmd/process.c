@@ -70,6 +70,11 @@ void process_prepare(void) {
     handle(SIGBUS, on_lost_input);
     handle(SIGXFSZ, SIG_IGN); // the write then fails, and is reported
 
+    // CUDA's default of 8 work queues doubles the time it takes to start and leave. This is set
+    // here because no other thread runs yet; the user's own value wins, and a failure only costs
+    // time.
+    (void)setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0);
+
     occupy_closed_streams();
     // Whole lines, so that processes which share a log do not garble each other's.
     static char error_buffer[BUFSIZ];

@@ -10,6 +10,9 @@
 
 const char *const BACKEND_KIND_NAMES[BACKEND_KIND_COUNT] = {"auto", "gpu", "cpu", "serial"};
 
+// A film may begin with little to draw, so it is weighed again as long as it is on the CPU.
+enum { FRAMES_PER_ESTIMATE = 4 };
+
 static const GpuAccess REAL_GPU = {gpu_start, gpu_backend_open};
 
 struct Chooser {
@@ -68,8 +71,9 @@ void chooser_expect_input(Chooser *chooser, uint64_t bytes, uint64_t pixels) {
 // With the lock held. A film of unknown length is expected to last as long again as it has so far,
 // which wastes at most one start's time whether it stops or goes on.
 static void decide(Chooser *chooser) {
-    const double frames =
-        (double)(chooser->frames ? chooser->frames : MAX_OF(chooser->frames_begun, 1));
+    const uint64_t begun = chooser->frames_begun;
+    const double frames = (double)MAX_OF(
+        chooser->frames ? chooser->frames - MIN_OF(begun, chooser->frames) : begun, 1);
     const bool is_committed = starter_state(&chooser->starter) != START_NOT_BEGUN;
     chooser->cpu_seconds = frames * cost_cpu_seconds(chooser->frame_cost, chooser->options.cores);
     chooser->gpu_seconds = frames * chooser->frame_cost.gpu_seconds +
@@ -96,9 +100,11 @@ static bool is_time_for_gpu(const Auto *automatic, const Frame *frame, uint32_t 
     Chooser *chooser = automatic->chooser;
     chooser_expect_frames(chooser, frame, 0);
     pthread_mutex_lock(&chooser->lock);
-    chooser->frames_begun += first_row == 0;
-    if (chooser->frames == 0 && !chooser->wants_gpu)
+    const bool is_due = first_row == 0 && ++chooser->frames_begun % FRAMES_PER_ESTIMATE == 0;
+    if (is_due && !chooser->wants_gpu) {
+        chooser->frame_cost = cost_of_frame(frame, chooser->options.exact);
         decide(chooser);
+    }
     const bool wants_gpu = chooser->wants_gpu;
     const FrameCost cost = chooser->frame_cost;
     pthread_mutex_unlock(&chooser->lock);

@@ -42,6 +42,7 @@ void chooser_expect_input(Chooser *chooser, uint64_t bytes, uint64_t pixels);
 
 // Decides `auto` from a sample of one frame and the number of frames that this process will draw,
 // 0 if that is unknown. Only the first call counts. Without one, the first frame drawn stands in.
+// A film that grows heavier may still move to the GPU.
 void chooser_expect_frames(Chooser *chooser, const Frame *frame, uint64_t frames);
 
 // Under `auto`, the back end never fails because of the GPU: it carries on with the CPU. Its `name`

@@ -5,8 +5,8 @@
 #include "kernels/core/frame.h"
 
 // What CUDA adds to a process, in seconds, before its first frame and after its last.
-#define GPU_START_SECONDS 0.33
-#define GPU_LEAVE_SECONDS 0.10
+#define GPU_START_SECONDS 0.19
+#define GPU_LEAVE_SECONDS 0.07
 
 // Reading the circles costs both sides the same, and is left out.
 typedef struct {

@@ -7,7 +7,7 @@
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static bool out_of_memory(size_t count, size_t size, Error *error) {
-    return error_set(error, "out of memory: could not allocate %.3g MB",
+    return error_set(error, "out of memory: could not allocate %.1f MB",
                      (double)count * (double)size / 1e6);
 }
 

@@ -11,19 +11,18 @@ namespace {
 
 constexpr unsigned THREADS = 256;
 
-// A thread inks a box of up to this many pixels alone, and its warp shares a larger one.
-constexpr unsigned MOST_PIXELS_ALONE = 25;
-
-// Few circles make few warps, so the window is cut into strips until there are about this many
-// threads.
-constexpr unsigned ENOUGH_THREADS = 1 << 20;
+// A thread inks a small box alone, and its warp shares a larger one. The largest are listed, for a
+// second launch to share among many blocks.
+constexpr unsigned MOST_PIXELS_FOR_THREAD = 25;
+constexpr unsigned MOST_PIXELS_FOR_WARP = 4096;
+constexpr dim3 BLOCKS_FOR_LISTED = {MOST_PIXELS_FOR_WARP / THREADS, 64}; // for each, and at once
 
 struct SplatJob {
     Target target;
     Circles circles;
     Technique technique;
-    unsigned strip_rows;
     unsigned long long *sums;
+    uint32_t *listed_count, *listed;
 };
 
 __device__ size_t sums_offset(const Target &target, int column, int row) {
@@ -33,13 +32,12 @@ __device__ size_t sums_offset(const Target &target, int column, int row) {
 }
 
 // Inks every `step`-th pixel of the circle's box, from the `first`.
-__device__ void splat(const SplatJob &job, uint32_t index, PixelBox strip, unsigned first,
-                      unsigned step) {
+__device__ void splat(const SplatJob &job, uint32_t index, unsigned first, unsigned step) {
     const Canvas &canvas = job.target.canvas;
     const Disc disc = load_disc(job.circles, index);
     const Color color = load_color(job.circles, index);
     const Brush brush = brush_make(disc, job.technique);
-    const PixelBox box = disc_box(&canvas, disc, strip);
+    const PixelBox box = disc_box(&canvas, disc, job.target.window);
     const unsigned width = box_width(box), area = width * box_height(box);
     for (unsigned i = first; i < area; i += step) {
         const int column = box.left + static_cast<int>(i % width);
@@ -58,20 +56,26 @@ __device__ void splat(const SplatJob &job, uint32_t index, PixelBox strip, unsig
 }
 
 __global__ void __launch_bounds__(THREADS) splat_ink(const SplatJob job) {
-    PixelBox strip = job.target.window;
-    strip.top += static_cast<int>(blockIdx.y * job.strip_rows);
-    strip.bottom = min(strip.bottom, strip.top + static_cast<int>(job.strip_rows));
-
     const uint32_t index = blockIdx.x * THREADS + threadIdx.x;
     unsigned area = 0;
     if (index < job.circles.count) {
-        const PixelBox box = disc_box(&job.target.canvas, load_disc(job.circles, index), strip);
+        const PixelBox box =
+            disc_box(&job.target.canvas, load_disc(job.circles, index), job.target.window);
         area = box_width(box) * box_height(box);
     }
-    if (area > 0 && area <= MOST_PIXELS_ALONE)
-        splat(job, index, strip, 0, 1);
-    for (uint32_t large = __ballot_sync(ALL_LANES, area > MOST_PIXELS_ALONE); large != 0;)
-        splat(job, index - lane_index() + take_highest_bit(large), strip, lane_index(), WARP);
+    if (area > MOST_PIXELS_FOR_WARP) {
+        job.listed[atomicAdd(job.listed_count, 1)] = index;
+        area = 0;
+    }
+    if (area > 0 && area <= MOST_PIXELS_FOR_THREAD)
+        splat(job, index, 0, 1);
+    for (uint32_t lanes = __ballot_sync(ALL_LANES, area > MOST_PIXELS_FOR_THREAD); lanes != 0;)
+        splat(job, index - lane_index() + take_highest_bit(lanes), lane_index(), WARP);
+}
+
+__global__ void __launch_bounds__(THREADS) splat_listed(const SplatJob job) {
+    for (uint32_t i = blockIdx.y, count = *job.listed_count; i < count; i += gridDim.y)
+        splat(job, job.listed[i], blockIdx.x * THREADS + threadIdx.x, gridDim.x * THREADS);
 }
 
 __global__ void __launch_bounds__(THREADS)
@@ -98,12 +102,14 @@ __global__ void __launch_bounds__(THREADS)
 } // namespace
 
 cudaError_t launch_splat_ink(const Target &target, Circles circles, Shading shading,
-                             unsigned long long *sums, cudaStream_t stream) {
-    const unsigned blocks = DIVIDE_UP(circles.count, THREADS), rows = box_height(target.window);
-    const unsigned strip_rows = DIVIDE_UP(rows, DIVIDE_UP(ENOUGH_THREADS / THREADS, blocks));
+                             unsigned long long *sums, uint32_t *scratch, cudaStream_t stream) {
     const Technique technique = {target.canvas.edges, shading, target.canvas.giant_radius};
-    splat_ink<<<dim3(blocks, DIVIDE_UP(rows, strip_rows)), THREADS, 0, stream>>>(
-        {target, circles, technique, strip_rows, sums});
+    const SplatJob job = {target, circles, technique, sums, scratch, scratch + 1};
+    const cudaError_t status = cudaMemsetAsync(job.listed_count, 0, sizeof(uint32_t), stream);
+    if (status != cudaSuccess)
+        return status;
+    splat_ink<<<DIVIDE_UP(circles.count, THREADS), THREADS, 0, stream>>>(job);
+    splat_listed<<<BLOCKS_FOR_LISTED, THREADS, 0, stream>>>(job);
     return cudaGetLastError();
 }
 

@@ -8,6 +8,7 @@ constexpr size_t CHUNK_BIN_BYTES = CHUNK_RANGE_BYTES + CHUNK_ENTRIES * sizeof(ui
 constexpr size_t CHUNK_BYTES = CHUNK * (sizeof(Disc) + sizeof(Color)) + CHUNK_BIN_BYTES;
 static_assert(CHUNK * 2 * GRID / 8 <= CHUNK_BIN_BYTES && CHUNK % MASK_THREADS == 0,
               "masks must fit where lists would");
+static_assert(CHUNK * sizeof(uint32_t) <= CHUNK_BIN_BYTES, "and so must the ink's scratch");
 
 size_t set_aside(Layout &layout, size_t bytes) {
     const size_t offset = layout.bytes;
@@ -36,8 +37,11 @@ int shift_to_grid(unsigned pixels) {
 
 Layout layout_for(const Frame *frame, size_t budget) {
     Layout layout = {};
-    const size_t wanted = MIN_OF(MAX_OF(frame_circle_count(frame), 1), MOST_IN_SLAB);
-    const size_t chunks = MIN_OF(DIVIDE_UP(wanted, CHUNK), budget / 3 / CHUNK_BYTES);
+    // A power of two, so that a film whose count creeps up seldom has to allocate again.
+    size_t wanted = CHUNK;
+    while (wanted < MIN_OF(frame_circle_count(frame), MOST_IN_SLAB))
+        wanted *= 2;
+    const size_t chunks = MIN_OF(wanted / CHUNK, budget / 3 / CHUNK_BYTES);
     layout.slab_capacity = chunks * CHUNK;
     layout.discs = set_aside(layout, layout.slab_capacity * sizeof(Disc));
     layout.colors = set_aside(layout, layout.slab_capacity * sizeof(Color));

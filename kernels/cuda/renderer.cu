@@ -68,6 +68,7 @@ bool draw_ink(Renderer &renderer, const Frame *frame, const Target &target, Circ
               Error *error) {
     const Layout &layout = renderer.layout;
     auto *sums = renderer.memory.at<unsigned long long>(layout.unfinished);
+    auto *scratch = renderer.memory.at<uint32_t>(layout.bins);
     auto *density = renderer.memory.at<DensityMap>(layout.density);
     const size_t bytes = size_t{box_width(target.window)} * box_height(target.window) *
                          ink_channels(target.canvas.blend) * sizeof *sums;
@@ -83,13 +84,29 @@ bool draw_ink(Renderer &renderer, const Frame *frame, const Target &target, Circ
         const Slab slab = frame_slab_before(frame, end, layout.slab_capacity);
         Circles circles;
         if (!supply.fetch(supply.context, frame, slab, &circles, error) ||
-            !cuda_ok(launch_splat_ink(target, circles, slab.shading, sums, renderer.stream),
-                     "starting to draw", error))
+            !cuda_ok(
+                launch_splat_ink(target, circles, slab.shading, sums, scratch, renderer.stream),
+                "starting to draw", error))
             return false;
         end = slab.first;
     }
     return cuda_ok(launch_finish_ink(target, sums, density, renderer.stream), "starting to draw",
                    error);
+}
+
+// Kernels are loaded when first launched, and need some memory too.
+cudaError_t reserve_with_headroom(Renderer &renderer) {
+    if (renderer.layout.bytes <= renderer.memory.size)
+        return cudaSuccess;
+    size_t free = 0, total = 0;
+    cudaError_t status = renderer.memory.reserve(renderer.layout.bytes);
+    if (status != cudaSuccess || renderer.layout.bytes <= BACKEND_LEAST_MEMORY)
+        return status;
+    status = cudaMemGetInfo(&free, &total);
+    if (status != cudaSuccess || free >= KERNEL_HEADROOM)
+        return status;
+    renderer.memory.release();
+    return cudaErrorMemoryAllocation;
 }
 
 } // namespace
@@ -122,7 +139,7 @@ bool renderer_prepare(Renderer &renderer, const Frame *frame, Error *error) {
         return false;
     for (;;) {
         renderer.layout = layout_for(frame, renderer.budget);
-        const cudaError_t status = renderer.memory.reserve(renderer.layout.bytes);
+        const cudaError_t status = reserve_with_headroom(renderer);
         if (status != cudaErrorMemoryAllocation || renderer.budget == BACKEND_LEAST_MEMORY)
             return cuda_ok(status, "allocating memory", error);
         (void)cudaGetLastError(); // handled
@@ -154,7 +171,8 @@ bool renderer_download(Renderer &renderer, const Frame *frame, uint32_t first_ro
     const size_t stride = renderer.layout.stride;
     const uint8_t *pixels =
         renderer.memory.at<uint8_t>(renderer.layout.pixels + first_row * stride);
-    if (!cuda_ok(host.reserve(rows * stride), "pinning memory for the picture", error))
+    if (!cuda_ok(cudaSetDevice(renderer.device), "being selected", error) ||
+        !cuda_ok(host.reserve(rows * stride), "pinning memory for the picture", error))
         return false;
     *image = {host.bytes, stride, frame->canvas.width, rows, canvas_channels(&frame->canvas)};
     return cuda_ok(cudaMemcpyAsync(host.bytes, pixels, rows * stride, cudaMemcpyDeviceToHost,

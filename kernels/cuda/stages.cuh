@@ -89,8 +89,9 @@ cudaError_t shade_can_overlap(bool *can_overlap);
 constexpr __host__ __device__ int ink_channels(Blend blend) {
     return blend == BLEND_ADD ? 4 : 1;
 }
+// `scratch` has a word for each circle, and one more.
 cudaError_t launch_splat_ink(const Target &target, Circles circles, Shading shading,
-                             unsigned long long *sums, cudaStream_t stream);
+                             unsigned long long *sums, uint32_t *scratch, cudaStream_t stream);
 cudaError_t launch_finish_ink(const Target &target, const unsigned long long *sums,
                               const DensityMap *density, cudaStream_t stream);
 

@@ -57,3 +57,4 @@ constexpr size_t DOWNLOAD_BYTES = size_t{32} << 20;
 
 // Only what a frame needs is allocated. This much draws 8192 x 8192 with any blend in one band.
 constexpr size_t DEFAULT_MEMORY = size_t{4} << 30;
+constexpr size_t KERNEL_HEADROOM = size_t{32} << 20;
