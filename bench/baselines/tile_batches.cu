@@ -2,16 +2,16 @@
 // that touch it with a scan in shared memory.
 #include "bench/baselines/baselines.h"
 #include "bench/baselines/renderer.cuh"
-#include "kernels/primitives/warp.cuh"
+#include "kernels/cuda/warp.cuh"
 
 namespace {
 
 constexpr uint32_t SIDE = 64, BATCH = 1024, PIXELS_PER_THREAD = SIDE * SIDE / BATCH;
-static_assert(BATCH == WARP_LANES * WARP_LANES, "one warp scans the counts of all");
+static_assert(BATCH == WARP * WARP, "one warp scans the counts of all");
 
 // A thread's pixels lie one above another and a warp's form a compact patch, so that a warp can
 // pass over a circle that misses them all.
-constexpr uint32_t PATCH_WIDTH = 16, PATCH_HEIGHT = WARP_LANES / PATCH_WIDTH * PIXELS_PER_THREAD;
+constexpr uint32_t PATCH_WIDTH = 16, PATCH_HEIGHT = WARP / PATCH_WIDTH * PIXELS_PER_THREAD;
 
 struct Rank {
     uint32_t own, total;
@@ -31,7 +31,7 @@ __device__ Rank rank_hits(bool is_hit, uint32_t *warp_hits) {
 
 __global__ void __launch_bounds__(BATCH) shade_batches(Scene scene) {
     __shared__ Dab batch[BATCH];
-    __shared__ uint32_t warp_hits[WARP_LANES];
+    __shared__ uint32_t warp_hits[WARP];
     const auto left = (int32_t)(blockIdx.x * SIDE), top = (int32_t)(blockIdx.y * SIDE);
     const int32_t patch_left = left + warp_index() % (SIDE / PATCH_WIDTH) * PATCH_WIDTH;
     const int32_t patch_top = top + warp_index() / (SIDE / PATCH_WIDTH) * PATCH_HEIGHT;

@@ -7,9 +7,9 @@
 
 #include <cuda_pipeline.h>
 
+#include "kernels/cuda/bits.cuh"
 #include "kernels/cuda/lanes_cell.cuh"
 #include "kernels/cuda/stages.cuh"
-#include "kernels/cuda/warp.cuh"
 
 #include "kernels/core/shade.h"
 

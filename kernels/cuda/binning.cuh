@@ -1,8 +1,8 @@
 // What the two ways of binning share.
 #pragma once
 
+#include "kernels/cuda/bits.cuh"
 #include "kernels/cuda/stages.cuh"
-#include "kernels/cuda/warp.cuh"
 
 // The bins that a circle touches: a byte for each figure, to fit one register. Zero is no bins.
 struct BinBox {

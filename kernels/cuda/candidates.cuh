@@ -3,8 +3,8 @@
 // circle of the stretch, so the work is shared evenly however the circles are spread.
 #pragma once
 
+#include "kernels/cuda/bits.cuh"
 #include "kernels/cuda/stages.cuh"
-#include "kernels/cuda/warp.cuh"
 
 constexpr int SEGMENTS_PER_THREAD = STRETCH / SHADE_THREADS;
 static_assert(SEGMENTS_PER_THREAD % 4 == 0 && MASK_THREADS / WARP % SEGMENTS_PER_THREAD == 0,

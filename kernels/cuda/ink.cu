@@ -1,7 +1,7 @@
 // The `add` and `density` blends. Integer sums come out the same in any order, so each circle adds
 // its ink straight to its pixels with atomics.
+#include "kernels/cuda/bits.cuh"
 #include "kernels/cuda/stages.cuh"
-#include "kernels/cuda/warp.cuh"
 
 #include "kernels/core/lanes_scalar.h"
 

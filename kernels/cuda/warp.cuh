@@ -1,11 +1,11 @@
-// Bit tricks and scans across a warp or a block.
+// Sums across a warp or a block, all of whose threads call them together.
 #pragma once
 
 #include <stdint.h>
 
 #include "kernels/cuda/tuning.cuh"
 
-constexpr unsigned ALL_LANES = 0xFFFFFFFFU;
+constexpr unsigned ALL_LANES = 0xFFFFFFFF;
 
 __device__ inline int lane_index() {
     return static_cast<int>(threadIdx.x % WARP);
@@ -15,52 +15,26 @@ __device__ inline int warp_index() {
     return static_cast<int>(threadIdx.x / WARP);
 }
 
-// `count` bits, from bit `first` up.
-__device__ inline uint32_t bit_run(unsigned first, unsigned count) {
-    uint32_t bits;
-    asm("bmsk.clamp.b32 %0, %1, %2;" : "=r"(bits) : "r"(first), "r"(count));
-    return bits;
-}
-
-// Clears the highest set bit, and returns its number.
-__device__ inline int take_highest_bit(uint32_t &bits) {
-    int bit;
-    asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(bits)); // 31 - __clz() compiles to two more steps
-    bits ^= 1U << bit;
-    return bit;
-}
-
-// The number of the set bit that has `rank` set bits below it.
-__device__ inline int bit_of_rank(uint32_t bits, uint32_t rank) {
-    int bit = 0;
+// The sum of this lane's value and those of the lanes before it.
+__device__ inline unsigned warp_running_sum(unsigned value) {
 #pragma unroll
-    for (int width = WARP / 2; width > 0; width /= 2)
-        if (__popc(bits << (WARP - bit - width)) <= static_cast<int>(rank))
-            bit += width;
-    return bit;
-}
-
-// The bits of `a` where `mask` is set, and of `b` elsewhere, in one instruction.
-__device__ inline uint32_t bit_select(uint32_t mask, uint32_t a, uint32_t b) {
-    uint32_t result;
-    asm("lop3.b32 %0, %1, %2, %3, 0xCA;" : "=r"(result) : "r"(mask), "r"(a), "r"(b));
-    return result;
-}
-
-// Transposes the 32 x 32 matrix of bits whose rows the lanes hold: bit j of lane i's result is bit
-// i of lane j's argument. Each step swaps the off-diagonal blocks of one size.
-__device__ inline uint32_t warp_transpose(uint32_t row) {
-    const int lane = lane_index();
-    row = __byte_perm(row, __shfl_xor_sync(ALL_LANES, row, 16), lane & 16 ? 0x3276 : 0x5410);
-    row = __byte_perm(row, __shfl_xor_sync(ALL_LANES, row, 8), lane & 8 ? 0x3715 : 0x6240);
-    uint32_t low_blocks = 0x0F0F0F0FU;
-#pragma unroll
-    for (int size = 4; size > 0; size /= 2, low_blocks ^= low_blocks << size) {
-        const uint32_t other = __shfl_xor_sync(ALL_LANES, row, size);
-        const uint32_t moved = __funnelshift_l(other, other, lane & size ? WARP - size : size);
-        row = bit_select(lane & size ? ~low_blocks : low_blocks, row, moved);
+    for (int step = 1; step < WARP; step *= 2) {
+        const unsigned before = __shfl_up_sync(ALL_LANES, value, step);
+        value += lane_index() >= step ? before : 0;
     }
-    return row;
+    return value;
+}
+
+__device__ inline unsigned warp_last(unsigned value) {
+    return __shfl_sync(ALL_LANES, value, WARP - 1);
+}
+
+__device__ inline unsigned warp_sum(unsigned value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(ALL_LANES, value);
+#else
+    return warp_last(warp_running_sum(value));
+#endif
 }
 
 struct BlockScan {
@@ -71,12 +45,7 @@ struct BlockScan {
 // The block must pass a barrier before `warp_totals` is used again.
 template <int WARPS>
 __device__ inline BlockScan block_scan(uint32_t value, uint32_t (&warp_totals)[WARPS]) {
-    uint32_t through = value;
-#pragma unroll
-    for (int distance = 1; distance < WARP; distance *= 2) {
-        const uint32_t lower = __shfl_up_sync(ALL_LANES, through, distance);
-        through += lane_index() >= distance ? lower : 0;
-    }
+    const uint32_t through = warp_running_sum(value);
     if (lane_index() == WARP - 1)
         warp_totals[warp_index()] = through;
     __syncthreads();

@@ -7,7 +7,7 @@
 // links need no clearing between launches. Like CUB, this relies on blocks starting in order.
 #pragma once
 
-#include "kernels/primitives/warp.cuh"
+#include "kernels/cuda/warp.cuh"
 
 // A cache line to each: packed links made the many blocks that watch them queue for a few lines.
 struct Link {
@@ -54,7 +54,7 @@ static __device__ __forceinline__ unsigned sum_of_earlier_tiles(Chain chain) {
         sum += needed >> lane_index() & 1 ? post.sum : 0;
         if (totals)
             return warp_sum(sum);
-        tile -= (int)WARP_LANES;
+        tile -= (int)WARP;
     }
 }
 

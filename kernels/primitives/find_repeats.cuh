@@ -15,7 +15,7 @@ __device__ __forceinline__ Marks mark_repeats(Stretch stretch, unsigned after_st
     unsigned next_row_x = after_stretch;
 #pragma unroll
     for (int row = Shape::ROWS - 1; row >= 0; row--) {
-        const unsigned place = row * WARP_LANES + lane_index();
+        const unsigned place = row * WARP + lane_index();
         const uint4 quad = stretch.quads[place];
         // Lane 31 asks lane 0, which answers for the next row.
         const unsigned after =
@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(Shape::THREADS)
         chain_prefix<Shape>(chain, found, [&] { gather_indices<Shape>(stretch, marks); });
 
     const auto *gathered = reinterpret_cast<const unsigned *>(stretch.quads);
-    for (unsigned i = lane_index(); i < found; i += WARP_LANES)
+    for (unsigned i = lane_index(); i < found; i += WARP)
         indices[prefix + i] = gathered[i];
     if (blockIdx.x == gridDim.x - 1 && threadIdx.x == Shape::THREADS - 1)
         *count = prefix + found;

@@ -14,7 +14,7 @@ __device__ __forceinline__ void scan_stretch(Stretch stretch) {
     unsigned earlier_rows = 0;
 #pragma unroll
     for (unsigned row = 0; row < Shape::ROWS; row++) {
-        uint4 &quad = stretch.quads[row * WARP_LANES + lane_index()];
+        uint4 &quad = stretch.quads[row * WARP + lane_index()];
         const uint4 values = quad;
         const unsigned running = warp_running_sum(quad_sum(values));
         const unsigned x = earlier_rows + running - quad_sum(values);
@@ -28,15 +28,14 @@ __device__ __forceinline__ void store_stretch(Stretch stretch, unsigned prefix, 
                                               unsigned length) {
     if (!stretch.is_inner) {
         const auto *values = reinterpret_cast<const unsigned *>(stretch.quads);
-        for (unsigned i = lane_index(); i < Shape::STRETCH && stretch.first + i < length;
-             i += WARP_LANES)
+        for (unsigned i = lane_index(); i < Shape::STRETCH && stretch.first + i < length; i += WARP)
             out[stretch.first + i] = prefix + values[i];
         return;
     }
     auto *quads = reinterpret_cast<uint4 *>(out + stretch.first);
 #pragma unroll
     for (unsigned row = 0; row < Shape::ROWS; row++) {
-        const unsigned i = row * WARP_LANES + lane_index();
+        const unsigned i = row * WARP + lane_index();
         const uint4 quad = stretch.quads[i];
         quads[i] = {prefix + quad.x, prefix + quad.y, prefix + quad.z, prefix + quad.w};
     }
@@ -50,7 +49,7 @@ __global__ void __launch_bounds__(Shape::THREADS)
     unsigned sum = 0;
 #pragma unroll
     for (unsigned row = 0; row < Shape::ROWS; row++)
-        sum += quad_sum(stretch.quads[row * WARP_LANES + lane_index()]);
+        sum += quad_sum(stretch.quads[row * WARP + lane_index()]);
     const unsigned prefix =
         chain_prefix<Shape>(chain, warp_sum(sum), [&] { scan_stretch<Shape>(stretch); });
     store_stretch<Shape>(stretch, prefix, out, length);

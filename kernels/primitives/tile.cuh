@@ -6,21 +6,21 @@
 
 #include <cuda_pipeline.h>
 
-#include "kernels/primitives/warp.cuh"
+#include "kernels/cuda/warp.cuh"
 
-constexpr unsigned ROW_VALUES = 4 * WARP_LANES;
+constexpr unsigned ROW_VALUES = 4 * WARP;
 
 template <unsigned Warps, unsigned Rows>
 struct TileShape {
     static constexpr unsigned WARPS = Warps, ROWS = Rows;
-    static constexpr unsigned THREADS = WARPS * WARP_LANES;
+    static constexpr unsigned THREADS = WARPS * WARP;
     static constexpr unsigned STRETCH = ROWS * ROW_VALUES;
     static constexpr unsigned VALUES = WARPS * STRETCH;
     static constexpr unsigned BYTES = VALUES * sizeof(unsigned);
 };
 
 struct Stretch {
-    uint4 *quads;   // in shared memory; lane L's part of row R is at R * WARP_LANES + L
+    uint4 *quads;   // in shared memory; lane L's part of row R is at R * WARP + L
     unsigned first; // the index in the input of its first value
     bool is_inner;  // the input goes on past its end
 };
@@ -33,7 +33,7 @@ __device__ __forceinline__ void copy_stretch(uint4 *quads, const uint4 *from) {
     asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
 #pragma unroll
     for (unsigned row = 0; row < Shape::ROWS; row++) {
-        const unsigned quad = row * WARP_LANES + lane_index();
+        const unsigned quad = row * WARP + lane_index();
         const auto to = (unsigned)__cvta_generic_to_shared(quads + quad);
         asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(to),
                      "l"(from + quad), "l"(policy));
@@ -42,7 +42,7 @@ __device__ __forceinline__ void copy_stretch(uint4 *quads, const uint4 *from) {
 #else
 #pragma unroll
     for (unsigned row = 0; row < Shape::ROWS; row++)
-        quads[row * WARP_LANES + lane_index()] = __ldcs(from + row * WARP_LANES + lane_index());
+        quads[row * WARP + lane_index()] = __ldcs(from + row * WARP + lane_index());
 #endif
 }
 
@@ -60,7 +60,7 @@ __device__ __forceinline__ void stretch_load(Stretch stretch, const unsigned *in
         copy_stretch<Shape>(stretch.quads, reinterpret_cast<const uint4 *>(in + stretch.first));
     } else {
         auto *values = reinterpret_cast<unsigned *>(stretch.quads);
-        for (unsigned i = lane_index(); i < Shape::STRETCH; i += WARP_LANES)
+        for (unsigned i = lane_index(); i < Shape::STRETCH; i += WARP)
             if (stretch.first + i < length)
                 __pipeline_memcpy_async(values + i, in + stretch.first + i, sizeof *in);
             else
