@@ -4,15 +4,25 @@ ifeq ($(origin NVCC),undefined)
 NVCC := $(firstword $(shell command -v nvcc) \
   $(wildcard $(addsuffix /bin/nvcc,$(CUDA_HOME) $(CUDA_PATH) /usr/local/cuda)))
 endif
+
+# What is wrong with the compiler; empty where it will do.
+NVCC_RELEASE := $(if $(NVCC),$(shell $(NVCC) --version 2>/dev/null | sed -n 's/.*release \([0-9.]*\).*/\1/p'))
+NVCC_FAULT := $(strip $(if $(NVCC_RELEASE),\
+  $(shell [ $(basename $(NVCC_RELEASE)) -ge 12 ] || echo 'is release $(NVCC_RELEASE), older than 12'),\
+  does not run))
+
 ifeq ($(origin CUDA),undefined)
-CUDA := $(if $(SANITIZE),0,$(if $(NVCC),1,0))
+CUDA := $(if $(SANITIZE)$(NVCC_FAULT),0,1)
+ifneq ($(and $(NVCC),$(NVCC_FAULT),$(filter 0,$(MAKELEVEL))),)
+$(info Building without CUDA: $(NVCC) $(NVCC_FAULT). For the GPU, set NVCC to another.)
+endif
 endif
 
 ifeq ($(CUDA),1)
-NVCC_ARCHS := $(patsubst sm_%,%,$(shell $(or $(NVCC),nvcc) --list-gpu-code 2>/dev/null))
-ifeq ($(NVCC_ARCHS),)
-$(error CUDA=1, but "$(or $(NVCC),nvcc)" does not run; set NVCC to its path, or build with CUDA=0)
+ifneq ($(NVCC_FAULT),)
+$(error CUDA=1, but $(or $(NVCC),nvcc) $(NVCC_FAULT); set NVCC to another, or build with CUDA=0)
 endif
+NVCC_ARCHS := $(patsubst sm_%,%,$(shell $(NVCC) --list-gpu-code))
 
 # Code for sm_100 also runs on 103, and 120 on 121. 87 and 110 are Jetsons.
 ifeq ($(CUDA_ARCHS),)

@@ -81,19 +81,44 @@ static void where_it_cannot_install_it_prints_the_command(void **state) {
     assert_contains(assert_succeeds(need("--optional test", "exit 100")).err, command);
 }
 
+// With none of the variables of the make that started this test.
+static Run make_here(const char *target, const char *variables) {
+    require_program("make");
+    return run_shell("env -i PATH=\"$PATH\" make -C '%s' BUILD=\"$PWD\" %s \"$PWD/%s\"",
+                     repository_path("."), variables, target);
+}
+
 static const char *make_one_object(const char *variables) {
-    const Run run = run_shell("env -u MAKEFLAGS -u V make -C '%s' CUDA=0 BUILD=\"$PWD\" %s "
-                              "\"$PWD/kernels/core/error.c.o\"",
-                              repository_path("."), variables);
-    return assert_succeeds(run).out;
+    return assert_succeeds(make_here("kernels/core/error.c.o", variables)).out;
 }
 
 static void changed_flags_rebuild_and_unchanged_ones_do_not(void **state) {
     (void)state;
-    require_program("make");
     assert_contains(make_one_object("CFLAGS=-O0"), "CC ");
     assert_lacks(make_one_object("CFLAGS=-O0"), "CC ");
     assert_contains(make_one_object("CFLAGS=-O1"), "CC ");
+}
+
+static void an_unfit_nvcc_gives_a_build_without_cuda(void **state) {
+    (void)state;
+    const struct {
+        const char *nvcc, *fault;
+    } cases[] = {
+        {"echo 'Cuda compilation tools, release 11.5, V11.5.119'",
+         "is release 11.5, older than 12"},
+        {"exit 1", "does not run"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_script("nvcc", cases[i].nvcc);
+        assert_contains(assert_succeeds(make_here("settings", "NVCC=$PWD/nvcc")).out,
+                        cases[i].fault);
+        assert_contains(file_read("settings").data, "\nCUDA = 0\n");
+        assert_contains(assert_status(make_here("settings", "NVCC=$PWD/nvcc CUDA=1"), 2).err,
+                        cases[i].fault);
+    }
+    write_script("nvcc", "echo 'Cuda compilation tools, release 12.0, V12.0.140'");
+    assert_lacks(assert_succeeds(make_here("settings", "NVCC=$PWD/nvcc")).out, "without CUDA");
+    assert_contains(file_read("settings").data, "\nCUDA = 1\n");
 }
 
 int main(void) {
@@ -103,6 +128,7 @@ int main(void) {
         scratch_test(only_missing_packages_are_installed),
         scratch_test(where_it_cannot_install_it_prints_the_command),
         scratch_test(changed_flags_rebuild_and_unchanged_ones_do_not),
+        scratch_test(an_unfit_nvcc_gives_a_build_without_cuda),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
