@@ -1,10 +1,5 @@
 // The public colour maps as 0xrrggbb, rounded from the tables that matplotlib distributes.
-//
-// viridis, magma, inferno, plasma: Nathaniel J. Smith, Stefan van der Walt and Eric Firing; CC0.
-// cividis: Jamie Nunez, Christopher Anderton and Ryan Renslow; copyright 2017 Battelle Memorial
-//   Institute, under a BSD licence.
-// turbo: Anton Mikhailov; copyright 2019 Google LLC, under the Apache License 2.0.
-// coolwarm: Kenneth Moreland, "Diverging Color Maps for Scientific Visualization".
+// docs/notices.txt has their authors and licences.
 
 static const uint32_t VIRIDIS[] = {
     0x440154, 0x440256, 0x450457, 0x450559, 0x46075a, 0x46085c, 0x460a5d, 0x460b5e, 0x470d60,

@@ -47,7 +47,9 @@ cuda_notices() {
 
 echo "This copy of circler contains the following work of others."
 heading "Colour maps"
-sed -n '/^$/q; s|^// \?||p' scenes/colormap_data.inc
+cat docs/notices.txt
+heading "turbo: the Apache License"
+cat /usr/share/common-licenses/Apache-2.0
 for file in fast_float/fast_float.h "${@##*/}"; do
     package=$(package_of "$file")
     package_notice "$package"

@@ -68,7 +68,9 @@ static void the_archive_moves_and_needs_only_glibc(void **state) {
     assert_string_equal(foreign.out, "");
 
     const char *notices = file_read("moved/NOTICES").data;
-    const char *const bundled[] = {"libpng", "zlib", "libcjson", "libisal", "fast-float"};
+    const char *const bundled[] = {"libpng",           "zlib",       "libcjson",
+                                   "libisal",          "fast-float", "IN NO EVENT SHALL BATTELLE",
+                                   "turbo: the Apache"};
     for (size_t i = 0; i < COUNT_OF(bundled); i++)
         assert_contains(notices, bundled[i]);
 }
