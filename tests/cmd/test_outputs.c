@@ -49,24 +49,26 @@ static void threads_and_bands_do_not_change_a_file(void **state) {
 static void an_input_is_never_replaced(void **state) {
     (void)state;
     write_samples();
-    assert_succeeds(run_shell("cp table.csv kept && cp table.csv points.png && cp table.csv f1 && "
-                              "ln -s table.csv soft.png && ln table.csv hard.png"));
+    file_write_text("layers.json", "{\"layers\": [{\"file\": \"table\"}]}");
+    assert_succeeds(run_shell("for name in table kept points.png f1; do cp table.csv $name; done "
+                              "&& ln -s table soft.png && ln table hard.png"));
     static const char *const LINES[] = {
-        "table.csv -o table.csv",
-        "table.csv -o ./soft.png",
-        "table.csv -o hard.png",
-        "layers.json -o table.csv",
-        "- -o table.csv <table.csv",
-        "table.csv -o - >>table.csv",
+        "table -o table",
+        "table -o ./soft.png",
+        "table -o hard.png",
+        "layers.json -o table",
+        "- -o table <table",
+        "table -o - >>table",
         "points.png",
-        "table.csv f1 -o f%d",
-        "f1 table.csv --frames 0 -o table.csv --view 0,0,1,1 --radius 0.1",
+        "table f1 -o f%d",
+        "f1 table --frames 0 -o table --view 0,0,1,1 --radius 0.1",
+        "-o table.csv scene.json", // not read in this run, but no picture either
     };
     for (size_t i = 0; i < COUNT_OF(LINES); i++)
         check_refusal(test_text("circler render -s 8 %s", LINES[i]), 1, "is an input");
-    assert_true(files_equal("table.csv", "kept"));
-    assert_true(files_equal("points.png", "kept"));
-    assert_true(files_equal("f1", "kept"));
+    static const char *const SPARED[] = {"table", "points.png", "f1", "table.csv"};
+    for (size_t i = 0; i < COUNT_OF(SPARED); i++)
+        assert_true(files_equal(SPARED[i], "kept"));
 }
 
 static void links_are_followed_and_kept(void **state) {
