@@ -7,14 +7,8 @@
 #include "cmd/process.h"
 #include "scenes/words.h"
 
-enum { EXIT_USAGE = 2 };
-
 static const Command *const COMMANDS[] = {
-    &render_command,
-    &info_command,
-    &check_command,
-    &scenes_command,
-    &bench_command,
+    &render_command, &info_command, &check_command, &scenes_command, &bench_command,
 };
 
 static const Command *find_command(const char *name, Error *error) {

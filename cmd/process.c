@@ -32,17 +32,48 @@ static void on_ending_signal(int number) {
     _exit(128 + number); // the first process of a container outlives such signals
 }
 
-static void on_lost_input(int number) {
-    static const char MESSAGE[] = "circler: an input was cut short or became unreadable while it "
-                                  "was being read; run this again once the file is complete\n";
-    (void)number;
+void process_fail(const Error *error) {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL); // a handler on this thread would wait for it in vain
     clean_up_once();
-    (void)!write(STDERR_FILENO, MESSAGE, strlen(MESSAGE));
-    _exit(EXIT_FAILURE);
+    console_print_error(error);
+    _exit(error->is_usage ? EXIT_USAGE : EXIT_FAILURE);
 }
 
-static void handle(int number, void (*handler)(int)) {
-    struct sigaction action = {.sa_handler = handler};
+// Each line of the kernel's list is "START-END ... PATH".
+static const char *file_mapped_at(const void *address, char *line, int size) {
+    FILE *list = fopen("/proc/self/maps", "re");
+    if (!list)
+        return NULL;
+    const char *path = NULL;
+    while (!path && fgets(line, size, list)) {
+        char *rest = NULL;
+        line[strcspn(line, "\n")] = '\0';
+        if (strtoull(line, &rest, 16) <= (uintptr_t)address && *rest == '-' &&
+            (uintptr_t)address < strtoull(rest + 1, NULL, 16))
+            path = strchr(line, '/');
+    }
+    (void)fclose(list); // nothing was written
+    return path;
+}
+
+// This signal comes from the very code that reads an input, which holds no lock of stdio's.
+static void on_lost_input(int number, siginfo_t *fault, void *context) {
+    (void)context;
+    if (fault->si_code <= 0) // another process sent it
+        on_ending_signal(number);
+    char line[2 * PATH_MAX];
+    const char *path = file_mapped_at(fault->si_addr, line, sizeof line);
+    Error error;
+    error_format(&error, false,
+                 "%s was cut short or became unreadable while it was being read; run this again "
+                 "once the file is complete",
+                 path ? path : "an input");
+    process_fail(&error);
+}
+
+static void handle(int number, struct sigaction action) {
     sigfillset(&action.sa_mask);
     sigaction(number, &action, NULL);
 }
@@ -63,12 +94,13 @@ static void occupy_closed_streams(void) {
 void process_prepare(void) {
     static const int ENDING_SIGNALS[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                          SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
+    const struct sigaction ending = {.sa_handler = on_ending_signal};
     for (size_t i = 0; i < COUNT_OF(ENDING_SIGNALS); i++)
         if (!is_ignored(ENDING_SIGNALS[i])) // as under nohup
-            handle(ENDING_SIGNALS[i], on_ending_signal);
-    handle(SIGPIPE, on_ending_signal);
-    handle(SIGBUS, on_lost_input);
-    handle(SIGXFSZ, SIG_IGN); // the write then fails, and is reported
+            handle(ENDING_SIGNALS[i], ending);
+    handle(SIGPIPE, ending);
+    handle(SIGBUS, (struct sigaction){.sa_sigaction = on_lost_input, .sa_flags = SA_SIGINFO});
+    (void)signal(SIGXFSZ, SIG_IGN); // the write then fails, and is reported
 
     // CUDA's default of 8 work queues doubles the time it takes to start and leave. This is set
     // here because no other thread runs yet; the user's own value wins, and a failure only costs

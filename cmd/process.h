@@ -1,6 +1,13 @@
 // Readies the process for whatever started it and whatever will end it.
 #pragma once
 
+#include "kernels/core/error.h"
+
+enum { EXIT_USAGE = 2 };
+
 // After this, a signal that ends the run leaves no temporary file and no progress line, a closed
 // pipe ends it silently, and an input that shrinks while it is mapped is a failure with a message.
 void process_prepare(void);
+
+// Ends the process as a failed command does, where other threads cannot be waited for.
+_Noreturn void process_fail(const Error *error);

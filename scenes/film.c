@@ -1,5 +1,6 @@
 #include "scenes/film.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
@@ -42,12 +43,11 @@ static bool survey_film(Film *film, Survey *survey, Error *error) {
     const size_t inputs = film->request.input_count;
     for (uint64_t frame = 0;; frame++) {
         bool found = false;
-        if (!playlist_load(playlist, frame, &found, error))
-            return false;
+        if (!playlist_load(playlist, frame, &found, error) ||
+            (found && !survey_add(survey, playlist->reel, frame - playlist->reel_start, error)))
+            return frame > 0 && error_prefix(error, "frame %" PRIu64, frame);
         if (!found)
             break;
-        if (!survey_add(survey, playlist->reel, frame - playlist->reel_start, error))
-            return false;
         if (!survey_needs_later_frames(survey, playlist->reel))
             frame = playlist->reel_start + playlist->reel->length - 1;
         if (frame > 0)
@@ -192,7 +192,8 @@ bool film_take(Film *film, uint64_t index, Shot **shot, Error *error) {
         return false;
     if (!found)
         return true;
-    if (film->owes_note && index > 0 && needs_settling(playlist->reel)) {
+    if (film->owes_note && index > 0 && film->settled.survey.rows > 0 &&
+        needs_settling(playlist->reel)) {
         report_notice(
             reporter, NOTICE_NOTE,
             "a pipe is read only once, so the view, colours and radius are settled on its "

@@ -6,6 +6,7 @@
 
 #include "cmd/console.h"
 #include "cmd/frames/lane.h"
+#include "cmd/process.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 
@@ -33,6 +34,7 @@ struct Pipeline {
     Feed feed;
     double reading;         // seconds
     _Atomic uint64_t total; // frames to draw in all; 0 where that is unknown
+    atomic_uint under_way;  // frames that were taken, and have neither finished nor failed
 
     Worker *workers;
     unsigned worker_count;
@@ -56,11 +58,23 @@ static bool take_frame(Pipeline *pipeline, Take *take) {
     Error error;
     if (!turns_have_failure(&pipeline->turns) && !feed_next(&pipeline->feed, take, &error))
         fail_frame(pipeline, take, &error);
+    pipeline->under_way += take->shot != NULL;
     uint64_t left = 0;
     pipeline->total = feed_count_left(&pipeline->feed, &left) ? pipeline->feed.taken + left : 0;
     pipeline->reading += clock_seconds() - start;
     pthread_mutex_unlock(&pipeline->feed_lock);
     return take->shot != NULL;
+}
+
+// A thread that is reading may be waiting on a pipe, for as long as its writer likes. A run that
+// has failed, and has finished the frames before the failure, does not wait with it.
+static void retire_frame(Pipeline *pipeline, Take take) {
+    shot_close(take.shot);
+    if (--pipeline->under_way > 0 || !turns_have_failure(&pipeline->turns))
+        return;
+    if (pthread_mutex_trylock(&pipeline->feed_lock) != 0)
+        process_fail(&pipeline->turns.error);
+    pthread_mutex_unlock(&pipeline->feed_lock);
 }
 
 static void *worker_main(void *argument);
@@ -82,7 +96,7 @@ static void work_from(Worker *worker, Take take) {
             if (total != 1)
                 console_count_frames(finished, total);
         }
-        shot_close(take.shot);
+        retire_frame(pipeline, take);
     } while (take_frame(pipeline, &take));
     lane_close(&worker->lane);
     if (has_next)

@@ -118,6 +118,34 @@ static void a_stream_is_drawn_as_it_arrives(void **state) {
     }
 }
 
+// The first frame is slow to draw, so that another thread is waiting for the second when it fails.
+static void a_failed_run_does_not_wait_for_more_input(void **state) {
+    (void)state;
+    check_refusal("mkfifo scenes && exec 3<>scenes && circler scenes rand10k >&3 && timeout 60 "
+                  "circler render - -s 256 --backend serial --threads 3 --frames 0: -o /dev/full "
+                  "<scenes",
+                  1, "frame 0: cannot write /dev/full");
+}
+
+static void a_stream_with_nothing_to_settle_is_silent(void **state) {
+    (void)state;
+    const Run run = run_shell("echo '[] [] [{\"x\": 0.5, \"y\": 0.5, \"r\": 0.1}] []' | "
+                              "circler render - -s 8 -o %%d.png");
+    assert_string_equal(assert_succeeds(run).err, "");
+}
+
+static void a_damaged_frame_is_named_before_any_is_drawn(void **state) {
+    (void)state;
+    file_write_text("whole", trajectory_text(0, 3));
+    file_write_text("last", trajectory_text(3, 1));
+    assert_succeeds(run_shell("head -c -9 last >cut && cat whole cut >killed"));
+    check_refusal("circler render killed -s 8 -o out/%d.png", 1, "circler: frame 3: killed:");
+    check_refusal("circler render whole cut -s 8 -o out/%d.png", 1, "circler: frame 3: cut:");
+    assert_false(file_exists("out"));
+    assert_succeeds(run_shell("circler render - --frames 0:3 -s 8 -o out/%%d.png <killed"));
+    assert_string_equal(folder_listing("out"), "0.png 1.png 2.png");
+}
+
 static void a_closed_pipe_ends_the_run_silently(void **state) {
     (void)state;
     static const char *const PARENTS[] = {"", "trap '' PIPE;"};
@@ -190,6 +218,9 @@ int main(void) {
         scratch_test(globbed_inputs_are_frames_in_numeric_order),
         scratch_test(a_failed_frame_is_named_and_ends_the_stream),
         scratch_test(a_stream_is_drawn_as_it_arrives),
+        scratch_test(a_failed_run_does_not_wait_for_more_input),
+        scratch_test(a_stream_with_nothing_to_settle_is_silent),
+        scratch_test(a_damaged_frame_is_named_before_any_is_drawn),
         scratch_test(a_closed_pipe_ends_the_run_silently),
         scratch_test(videos_that_will_not_play_get_a_warning),
         scratch_test(skip_existing_draws_only_the_rest),

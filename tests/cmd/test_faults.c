@@ -108,7 +108,8 @@ static void an_input_that_is_cut_short_while_mapped_is_a_failure(void **state) {
     static const char *const INPUTS[] = {"big.npy", "big.csv"};
     for (size_t i = 0; i < COUNT_OF(INPUTS); i++) {
         const char *circler = circler_under(test_text("FAULT_TRUNCATE=%s", INPUTS[i]));
-        check_refusal(test_text("%s render %s -o out/a.png", circler, INPUTS[i]), 1, "cut short");
+        check_refusal(test_text("%s render %s -o out/a.png", circler, INPUTS[i]), 1,
+                      test_text("/%s was cut short", INPUTS[i]));
         assert_earlier_output_intact();
     }
 }
