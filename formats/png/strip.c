@@ -7,25 +7,35 @@
 
 #include "formats/png/filter.h"
 #include "formats/png/literals.h"
+#include "formats/png/sparse.h"
 #include "kernels/core/memory.h"
 
 // A strip starts with no history, which costs size. Fast strips stay in the second-level cache and
 // give 16 threads work at 1024 x 1024; small ones are long enough for that cost to vanish.
-enum { FAST_STRIP_BYTES = 96 << 10, SMALL_STRIP_BYTES = 1 << 20 };
+enum { FAST_STRIP_BYTES = 192 << 10, SMALL_STRIP_BYTES = 1 << 20 };
 
-// A strip that shrinks by less than this ratio is already near the size that libpng would reach.
-// A window of 8 bytes holds two pixels, and did best on the built-in scenes.
-enum { NEARLY_BLANK_RATIO = 32, TINY_WINDOW_BITS = 3, LEAST_WORTH_IMPROVING = 64 };
+// A prime, so that a sample of a strip favours no channel and no column.
+enum { SAMPLE_STEP = 47 };
+// Shares of the filtered bytes that repeat the pixel before. With fewer than the first, the sparse
+// encoder is slower than ISA-L; with more than the second, the runs need references.
+#define SPARSE_LEAST_FLAT 0.96
+#define LITERALS_MOST_FLAT 0.6
 
-// References are tried on the start of a strip. Going without them halves the time, and is worth up
-// to this growth: the snow scenes, which lose most by it, stay within 1.4 times libpng's size.
-enum { TRIAL_BYTES = 8 << 10 };
-#define MOST_GROWTH_FOR_SPEED 1.25
+// A strip that ISA-L shrinks by this ratio may be a pattern, which the sparse encoder makes up to
+// three times smaller still. It gives up at a token for every few of ISA-L's bytes.
+enum { PATTERN_LEAST_RATIO = 16, PATTERN_BYTES_PER_TOKEN = 3 };
+
+// References are tried on pieces from all over a strip. Going without them is several times
+// quicker, and is worth up to this growth: the snow scenes, which lose most by it, stay within 1.4
+// times libpng's size.
+enum { TRIAL_PIECES = 8, PIECE_BYTES = 1024, TRIAL_BYTES = TRIAL_PIECES * PIECE_BYTES };
+#define MOST_GROWTH_FOR_SPEED 1.35
 
 struct StripEncoder {
     Compression compression;
     z_stream zlib; // for COMPRESSION_SMALL only
-    LiteralCode literals;
+    BlockCode code;
+    Sparse sparse;
     struct isal_zstream isal;
     _Alignas(64) uint8_t isal_memory[ISAL_DEF_LVL1_DEFAULT];
     uint8_t filtered[];
@@ -63,21 +73,19 @@ void strip_encoder_close(StripEncoder *encoder) {
     free(encoder);
 }
 
-// Returns the size of the result, or 0 where it needs more than `room`.
-static size_t deflate_with_isal(StripEncoder *encoder, const Strip *strip, uint16_t window_bits,
-                                uint8_t *result, size_t room) {
+// Returns the size of the result, or 0 for a failure.
+static size_t deflate_with_isal(StripEncoder *encoder, uint8_t *input, const Strip *strip) {
     struct isal_zstream *stream = &encoder->isal;
     isal_deflate_stateless_init(stream);
     stream->level = 1;
     stream->level_buf = encoder->isal_memory;
     stream->level_buf_size = sizeof encoder->isal_memory;
-    stream->hist_bits = window_bits;
     stream->flush = strip->is_last ? NO_FLUSH : FULL_FLUSH;
     stream->end_of_stream = strip->is_last;
-    stream->next_in = encoder->filtered;
+    stream->next_in = input;
     stream->avail_in = (uint32_t)strip->input_size;
-    stream->next_out = result;
-    stream->avail_out = (uint32_t)room;
+    stream->next_out = strip->bytes;
+    stream->avail_out = (uint32_t)strip_capacity(strip->input_size);
     return isal_deflate_stateless(stream) == COMP_OK ? stream->total_out : 0;
 }
 
@@ -89,52 +97,56 @@ static uint32_t filtered_checksum(const StripEncoder *encoder, const Strip *stri
     return isal_adler32(1, encoder->filtered, strip->input_size);
 }
 
-// Replaces a nearly blank strip's bytes where this attempt is smaller.
-static bool try_to_improve(StripEncoder *encoder, Strip *strip, uint16_t window_bits) {
-    uint8_t *spare = strip->bytes + strip->size;
-    const size_t size = deflate_with_isal(encoder, strip, window_bits, spare,
-                                          strip_capacity(strip->input_size) - strip->size);
-    if (size == 0 || size >= strip->size)
-        return false;
-    memcpy(strip->bytes, spare, size);
-    strip->size = size;
-    return true;
+static double flat_share(const uint8_t *bytes, size_t size, size_t pixel_size) {
+    size_t flat = 0, sampled = 0;
+    for (size_t i = pixel_size; i < size; i += SAMPLE_STEP, sampled++)
+        flat += bytes[i] == bytes[i - pixel_size];
+    return (double)flat / (double)sampled;
 }
 
-static bool try_without_references(StripEncoder *encoder, Strip *strip) {
-    if (strip->input_size < 4 * TRIAL_BYTES)
+// Leaves the encoder's code ready for the literals.
+static bool literals_suffice(StripEncoder *encoder, const Strip *strip) {
+    if (strip->input_size < 4 * TRIAL_BYTES ||
+        !literals_prepare(&encoder->code, encoder->filtered, strip->input_size, SAMPLE_STEP))
         return false;
-    const double share = literals_prepare(&encoder->literals, encoder->filtered, strip->input_size);
-    if (share == 0)
-        return false;
-    const size_t capacity = strip_capacity(strip->input_size);
-    const Strip start = {.input_size = TRIAL_BYTES};
-    const size_t trial = deflate_with_isal(encoder, &start, MAX_WBITS, strip->bytes, capacity);
-    if (share * TRIAL_BYTES > MOST_GROWTH_FOR_SPEED * (double)trial)
-        return false;
-    strip->size = literals_deflate(&encoder->literals, encoder->filtered, strip->input_size,
-                                   strip->is_last, strip->bytes, capacity);
-    return strip->size > 0;
+    const size_t step = (strip->input_size - PIECE_BYTES) / TRIAL_PIECES;
+    uint8_t pieces[TRIAL_BYTES];
+    for (size_t i = 0; i < TRIAL_PIECES; i++)
+        memcpy(pieces + i * PIECE_BYTES, encoder->filtered + step / 2 + i * step, PIECE_BYTES);
+    const Strip trial = {.bytes = strip->bytes, .input_size = TRIAL_BYTES};
+    return (double)literals_size(&encoder->code, pieces, TRIAL_BYTES) <=
+           MOST_GROWTH_FOR_SPEED * (double)deflate_with_isal(encoder, pieces, &trial);
 }
 
-// The Up filter is the quickest, and on all but nearly blank strips as good as any. On those, ISA-L
-// spends most of its bits on far references to zeros that also lie next door, which a tiny window
-// forbids. Where that does not help, the strip may be a pattern that repeats along its rows.
+// Replaces the strip's bytes where the sparse encoder's are fewer.
+static void try_to_improve(StripEncoder *encoder, Strip *strip, Passage passage) {
+    passage.result += strip->size;
+    passage.room -= strip->size;
+    const size_t size = sparse_deflate(&encoder->sparse, &encoder->code, passage,
+                                       strip->size / PATTERN_BYTES_PER_TOKEN);
+    if (size > 0 && size < strip->size) {
+        memcpy(strip->bytes, passage.result, size);
+        strip->size = size;
+    }
+}
+
+// The Up filter is the quickest, and about as good as any. What it leaves picks the encoder.
 static void encode_fast(StripEncoder *encoder, Strip *strip) {
     apply_filter(encoder, strip, FILTER_UP);
     strip->checksum = filtered_checksum(encoder, strip);
-    if (try_without_references(encoder, strip))
+    const Passage passage = {encoder->filtered, strip->input_size, strip->is_last, strip->bytes,
+                             strip_capacity(strip->input_size)};
+    const double flat = flat_share(passage.bytes, passage.size, strip->rows.channels);
+    strip->size = 0;
+    if (flat >= SPARSE_LEAST_FLAT)
+        strip->size = sparse_deflate(&encoder->sparse, &encoder->code, passage, SPARSE_MOST_TOKENS);
+    else if (flat <= LITERALS_MOST_FLAT && literals_suffice(encoder, strip))
+        strip->size = literals_deflate(&encoder->code, passage);
+    if (strip->size > 0)
         return;
-    strip->size = deflate_with_isal(encoder, strip, MAX_WBITS, strip->bytes,
-                                    strip_capacity(strip->input_size));
-    const size_t first_size = strip->size;
-    if (first_size <= LEAST_WORTH_IMPROVING || first_size > strip->input_size / NEARLY_BLANK_RATIO)
-        return;
-    if (try_to_improve(encoder, strip, TINY_WINDOW_BITS) && strip->size < first_size * 3 / 4)
-        return;
-    apply_filter(encoder, strip, FILTER_SUB);
-    if (try_to_improve(encoder, strip, MAX_WBITS))
-        strip->checksum = filtered_checksum(encoder, strip);
+    strip->size = deflate_with_isal(encoder, encoder->filtered, strip);
+    if (flat < SPARSE_LEAST_FLAT && strip->size < passage.size / PATTERN_LEAST_RATIO)
+        try_to_improve(encoder, strip, passage);
 }
 
 static size_t deflate_with_zlib(StripEncoder *encoder, const Strip *strip) {
@@ -156,8 +168,7 @@ static Filter try_filters(StripEncoder *encoder, const Strip *strip) {
     size_t least = SIZE_MAX;
     for (Filter filter = FILTER_NONE; filter <= FILTER_BY_ROW; filter++) {
         apply_filter(encoder, strip, filter);
-        const size_t size = deflate_with_isal(encoder, strip, MAX_WBITS, strip->bytes,
-                                              strip_capacity(strip->input_size));
+        const size_t size = deflate_with_isal(encoder, encoder->filtered, strip);
         if (size < least) {
             least = size;
             best = filter;

@@ -1,8 +1,8 @@
 // The writers, judged by an independent decoder.
+#include <png.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/png/literals.h"
 #include "formats/writer.h"
 #include "kernels/core/memory.h"
 #include "tests/support/picture.h"
@@ -89,8 +89,8 @@ static Bytes encode(Image image, Compression compression, unsigned threads, uint
 
 static void one_writer_keeps_every_pixel_of_any_shape(void **state) {
     (void)state;
-    static const uint32_t SHAPES[][2] = {{1, 1},     {1, 30000}, {65535, 3}, {5, 7},
-                                         {1024, 32}, {1024, 33}, {333, 301}};
+    static const uint32_t SHAPES[][2] = {{1, 1},     {1, 60000}, {65535, 3}, {5, 7},
+                                         {1024, 64}, {1024, 65}, {333, 301}};
     Writer *writers[] = {open_writer("png", COMPRESSION_FAST, NULL),
                          open_writer("PNG", COMPRESSION_SMALL, NULL),
                          open_writer("ppm", COMPRESSION_FAST, NULL)};
@@ -110,7 +110,7 @@ static void one_writer_keeps_every_pixel_of_any_shape(void **state) {
 
 static void png_bytes_depend_on_neither_threads_nor_bands(void **state) {
     (void)state;
-    static const uint32_t BAND_ROWS[] = {1, 31, 32, 33, 64, 399};
+    static const uint32_t BAND_ROWS[] = {1, 63, 64, 65, 128, 399};
     for (Texture texture = STRIPES; texture <= GRAIN; texture++) {
         const Compression compression = texture == SPECKS ? COMPRESSION_SMALL : COMPRESSION_FAST;
         const Image image = make_image(1024, 400, 3, texture);
@@ -140,20 +140,28 @@ static void small_is_smaller_than_fast(void **state) {
                 encode(image, COMPRESSION_FAST, 1, 600).size);
 }
 
-static void literals_never_overrun_their_room(void **state) {
+static size_t size_by_libpng(Image image) {
+    png_image png = {.version = PNG_IMAGE_VERSION,
+                     .width = image.width,
+                     .height = image.rows,
+                     .format = PNG_FORMAT_RGB};
+    png_alloc_size_t size = 0;
+    assert_true(png_image_write_get_memory_size(png, size, 0, image.pixels, 0, NULL));
+    return size;
+}
+
+// Each of these pictures needs another of the encoders, or another way of choosing one.
+static void fast_files_are_near_libpng_in_size(void **state) {
     (void)state;
-    static LiteralCode code;
-    const Image grain = make_image(3000, 1, 3, GRAIN), noise = make_image(3000, 1, 3, NOISE);
-    assert_true(literals_prepare(&code, grain.pixels, grain.stride) > 0);
-    // The code does not suit the noise, which therefore grows.
-    size_t size = 0;
-    for (size_t room = 1; size == 0; room += 97) {
-        uint8_t *result = test_malloc(room); // cmocka guards its ends
-        size = literals_deflate(&code, noise.pixels, noise.stride, true, result, room);
-        assert_in_range(size, 0, room);
-        test_free(result);
+    static const char *const PICTURES[][2] = {{"hypnosis", "0"}, {"pattern", "0"}, {"rand10k", "0"},
+                                              {"snow", "0"},     {"snow", "30"},   {"snow", "80"}};
+    for (size_t i = 0; i < COUNT_OF(PICTURES); i++) {
+        const Run run = run_circler("render", PICTURES[i][0], "--frames", PICTURES[i][1],
+                                    "--backend=cpu", "-o", "-");
+        assert_succeeds(run);
+        const size_t size = size_by_libpng(picture_decode(run.out, run.out_size));
+        assert_in_range(run.out_size, 1, size * 14 / 10);
     }
-    assert_true(size > noise.stride);
 }
 
 static void a_failing_sink_is_reported_and_the_writer_recovers(void **state) {
@@ -192,7 +200,7 @@ int main(void) {
         cmocka_unit_test(png_bytes_depend_on_neither_threads_nor_bands),
         scratch_test(pngcheck_accepts_every_kind_of_strip),
         cmocka_unit_test(small_is_smaller_than_fast),
-        cmocka_unit_test(literals_never_overrun_their_room),
+        scratch_test(fast_files_are_near_libpng_in_size),
         cmocka_unit_test(a_failing_sink_is_reported_and_the_writer_recovers),
         cmocka_unit_test(ppm_refuses_alpha),
     };
