@@ -1,7 +1,9 @@
 #include "cmd/frames/shard.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cmd/arguments.h"
 
@@ -31,34 +33,50 @@ static bool read_array(Shard *shard, Error *error) {
     const uint64_t places = (most - least) / step + 1;
     if (!is_bounded || id < least || id > most || (id - least) % step != 0 ||
         (count > 0 && count != places))
-        return error_usage(error, "--shard auto: this Slurm array is not one evenly spaced range, "
-                                  "so some frames would be left out; use --array=A-B[:STEP], or "
-                                  "give --shard K/N");
+        return error_usage(error,
+                           "--shard auto: this Slurm array is a list with gaps, "
+                           "in which a task cannot tell its place; use --array=A-B[:STEP], or "
+                           "give --shard K/N");
     *shard = (Shard){(id - least) / step, places, 0};
     return true;
+}
+
+// A batch job inherits the variables of any step that submitted it. Its own list of the node's
+// tasks, which is just "0", then belies them.
+static bool is_step_inherited(void) {
+    const char *listed = getenv("SLURM_GTIDS"), *per_node = getenv("SLURM_STEP_TASKS_PER_NODE");
+    uint64_t on_first_node = 0;
+    return listed && strcmp(listed, "0") == 0 && per_node &&
+           scan_whole_number(&per_node, &on_first_node) && on_first_node > 1;
+}
+
+// Of the tasks of `srun --pty bash`, only the one with the terminal runs what the user types.
+static bool is_step_a_shell(void) {
+    const int terminal = getenv("SLURM_PTY_PORT") ? open("/dev/tty", O_RDONLY | O_CLOEXEC) : -1;
+    return terminal >= 0 && close(terminal) == 0;
 }
 
 // The variables in which a launcher tells each process its place.
 typedef struct {
     const char *rank, *size, *local_rank;
-    const char *unless; // with this one set, they do not describe processes that were launched
 } Launcher;
 
-// Inside a Slurm job, mpirun's come first: Slurm's then count its daemons. A batch script is told
-// how many tasks it may launch, yet is one process; only a step's count is of running ones.
-static const Launcher LAUNCHERS[] = {
-    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK", NULL},
-    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID", NULL},
-    {"SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID", "SLURM_JOB_ID"},
-};
+static bool is_set(const Launcher *launcher) {
+    return getenv(launcher->rank) && getenv(launcher->size);
+}
 
+// NULL where this process runs alone.
 static const Launcher *find_launcher(void) {
-    for (const Launcher *launcher = LAUNCHERS; launcher < LAUNCHERS + COUNT_OF(LAUNCHERS);
-         launcher++)
-        if (getenv(launcher->rank) && getenv(launcher->size) &&
-            !(launcher->unless && getenv(launcher->unless)))
-            return launcher;
-    return NULL;
+    static const Launcher MPIRUN = {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+                                    "OMPI_COMM_WORLD_LOCAL_RANK"};
+    static const Launcher STEP = {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"};
+    static const Launcher TASKS = {"SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID"};
+    if (is_set(&MPIRUN)) // inside a job, Slurm's variables then count mpirun's daemons
+        return &MPIRUN;
+    if (is_set(&STEP))
+        return is_step_inherited() || is_step_a_shell() ? NULL : &STEP;
+    // A batch script is told how many tasks it may launch, yet is one process.
+    return is_set(&TASKS) && !getenv("SLURM_JOB_ID") ? &TASKS : NULL;
 }
 
 static bool read_tasks(const Launcher *launcher, Shard *shard, Error *error) {

@@ -12,4 +12,5 @@
 #SBATCH --time=30
 #SBATCH --output=circler-%A_%a.log
 
+unset SLURM_STEP_NUM_TASKS # left over where sbatch is typed into an interactive job
 exec circler render "$@" --shard auto --skip-existing

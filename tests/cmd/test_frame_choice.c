@@ -96,6 +96,8 @@ static void auto_reads_what_launchers_set(void **state) {
          "9/16 seat 2"},
         // A batch script that runs circler without srun is alone, whatever it has reserved.
         {"SLURM_JOB_ID=7 SLURM_PROCID=0 SLURM_NTASKS=8", "0/1 seat 0"},
+        {STEP "SLURM_PROCID=0 SLURM_GTIDS=0 SLURM_STEP_TASKS_PER_NODE=2(x2)", "0/1 seat 0"},
+        {STEP "SLURM_PROCID=0 SLURM_GTIDS=0 SLURM_STEP_TASKS_PER_NODE=1(x4)", "0/4 seat 1"},
         {"SLURM_PROCID=1 SLURM_NTASKS=2", "1/2 seat 0"},
         {ARRAY(5, 1, 7, 1, 3), "refused"}, // --array=1,5,7
         {"SLURM_ARRAY_TASK_ID=0", "refused"},

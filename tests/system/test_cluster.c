@@ -23,10 +23,10 @@ static void the_script_as_shipped(void **state) {
 }
 
 // Each task writes to a folder of its own, which shows any frame that is drawn twice.
-static void assert_each_frame_drawn_once(const char *launcher, const char *task_counts) {
+static void assert_each_frame_drawn_once(const char *launch, const char *task_counts) {
     file_write_text("task.sh", "#!/bin/sh\nexec circler render " FILM " --shard auto "
                                "-o \"task-$SLURM_ARRAY_TASK_ID-$SLURM_PROCID/%04d.png\"\n");
-    assert_succeeds(run_shell("chmod +x task.sh && %s ./task.sh", launcher));
+    assert_succeeds(run_shell("chmod +x task.sh && %s", launch));
     const Run counts = run_shell("for task in task-*; do ls $task | wc -l; done | sort | xargs");
     assert_string_equal(counts.out, task_counts);
     assert_succeeds(run_shell("mkdir cluster && cp task-*/* cluster"));
@@ -35,12 +35,26 @@ static void assert_each_frame_drawn_once(const char *launcher, const char *task_
 
 static void an_array_from_one_with_a_step(void **state) {
     (void)state;
-    assert_each_frame_drawn_once("sbatch --wait --array=1-10:3", "5 6 6 6\n");
+    assert_each_frame_drawn_once("sbatch --wait --array=1-10:3 task.sh", "5 6 6 6\n");
 }
 
 static void the_tasks_of_one_job(void **state) {
     (void)state;
-    assert_each_frame_drawn_once("srun --ntasks=3", "7 8 8\n");
+    assert_each_frame_drawn_once("srun --ntasks=3 task.sh", "7 8 8\n");
+}
+
+static void an_array_submitted_by_one_task_of_another_job(void **state) {
+    (void)state;
+    assert_each_frame_drawn_once(
+        "srun --ntasks=2 sh -c '[ $SLURM_PROCID = 1 ] || sbatch --wait --array=0-1 task.sh'",
+        "11 12\n");
+}
+
+static void the_shell_of_an_interactive_job(void **state) {
+    (void)state;
+    file_write_text("typed.sh", "[ ! -t 0 ] || ./task.sh\n");
+    assert_each_frame_drawn_once(
+        "script --quiet --return --command 'srun --ntasks=3 --pty sh typed.sh' /dev/null", "23\n");
 }
 
 static void a_second_submission_draws_only_what_is_missing(void **state) {
@@ -59,6 +73,8 @@ int main(void) {
         scratch_test(the_script_as_shipped),
         scratch_test(an_array_from_one_with_a_step),
         scratch_test(the_tasks_of_one_job),
+        scratch_test(an_array_submitted_by_one_task_of_another_job),
+        scratch_test(the_shell_of_an_interactive_job),
         scratch_test(a_second_submission_draws_only_what_is_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
