@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "kernels/core/memory.h"
+#include "scenes/glance.h"
 
 static bool is_pipe(const char *name) {
     struct stat status;
@@ -87,11 +88,19 @@ uint64_t playlist_length(const Playlist *playlist) {
     return playlist->starts_known > inputs ? playlist->input_starts[inputs] : UNKNOWN_LENGTH;
 }
 
+// Whether an input is known to end before a frame.
+static bool ends_before(Playlist *playlist, size_t index, uint64_t frame) {
+    uint64_t *starts = playlist->input_starts;
+    if (playlist->starts_known == index + 1 && starts[index] < frame && !playlist->has_pipe &&
+        index != playlist->input_index && glance_finds_one_frame(playlist->request->inputs[index]))
+        starts[playlist->starts_known++] = starts[index] + 1;
+    return playlist->starts_known > index + 1 && starts[index + 1] <= frame;
+}
+
 // Goes straight to the last input that is known to start at or before a frame.
 static bool jump_toward(Playlist *playlist, uint64_t frame, Error *error) {
     size_t index = frame < playlist->reel_start ? 0 : playlist->input_index;
-    const size_t known = MIN_OF(playlist->starts_known, playlist->request->input_count);
-    while (index + 1 < known && playlist->input_starts[index + 1] <= frame)
+    while (index + 1 < playlist->request->input_count && ends_before(playlist, index, frame))
         index++;
     return (index == playlist->input_index && frame >= playlist->reel_start) ||
            start_input(playlist, index, error);

@@ -72,6 +72,31 @@ static void globbed_inputs_are_frames_in_numeric_order(void **state) {
     assert_contains(run.err, "numeric order: dump0, dump20000");
 }
 
+static void a_shard_passes_over_scene_files_unparsed(void **state) {
+    (void)state;
+    const char *dot = file_write_text("dot", "[{\"x\": 0.5, \"y\": 0.5, \"r\": 0.3}]");
+    file_write_text("atoms.dump", trajectory_text(0, 2));
+    const struct {
+        const char *scene;
+        unsigned frames;
+    } cases[] = {
+        {"[{\"x\": \"another shard's trouble\"}]", 1},
+        {"[]\n[]", 2},
+        {"{} {}[]", 3},
+        {"{\"frames\": 4}", 4},
+        {"{\"fr\\u0061mes\": 5}", 5},
+        {"{\"layers\": [{\"file\": \"atoms.dump\"}]}", 2},
+    };
+    assert_succeeds(run_circler("render", dot, "-s", "8", "-o", "dot.png"));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        file_write_text("other", cases[i].scene);
+        const unsigned last = cases[i].frames + 1;
+        assert_succeeds(run_shell("rm -rf out && circler render dot other dot -s 8 --shard %u/99 "
+                                  "-o out/%%d.png && cmp dot.png out/%u.png",
+                                  last, last));
+    }
+}
+
 static void a_failed_frame_is_named_and_ends_the_stream(void **state) {
     (void)state;
     const Run run = assert_status(
@@ -216,6 +241,7 @@ int main(void) {
         scratch_test(one_name_takes_the_first_frame_with_a_note),
         scratch_test(frames_past_the_end_are_reported),
         scratch_test(globbed_inputs_are_frames_in_numeric_order),
+        scratch_test(a_shard_passes_over_scene_files_unparsed),
         scratch_test(a_failed_frame_is_named_and_ends_the_stream),
         scratch_test(a_stream_is_drawn_as_it_arrives),
         scratch_test(a_failed_run_does_not_wait_for_more_input),
