@@ -5,6 +5,7 @@
 
 #include "cmd/console.h"
 #include "cmd/frames/order.h"
+#include "cmd/process.h"
 #include "formats/protect.h"
 #include "formats/reader.h"
 #include "kernels/core/memory.h"
@@ -12,6 +13,7 @@
 #include "scenes/settings.h"
 
 enum { MOST_THREADS = 1024 };
+enum { ADDRESSES_PER_THREAD = 64 << 20 }; // for its stack and its share of the work
 
 static Option picture[SETTING_COUNT]; // indexed by SettingId
 const OptionGroup picture_options = {"Picture", picture, COUNT_OF(picture)};
@@ -27,7 +29,8 @@ __attribute__((constructor)) static void list_picture_options(void) {
 }
 
 static const Option INPUT[] = {
-    {"input-format", 0, "FORMAT", "json, table, npy, lammps, xyz or par (default: told from the content)"},
+    {"input-format", 0, "FORMAT",
+     "json, table, npy, lammps, xyz or par (default: told from the content)"},
     {"strict", 0, NULL, "make a skipped row an error"},
     {"threads", 0, "N", "how many threads to use (default: the cores this process may use)"},
 };
@@ -70,7 +73,7 @@ static bool protect_inputs(Job *job, const Arguments *arguments, Error *error) {
 
 bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
     *job = (Job){.settings = memory_zeroed(1, sizeof(Settings), error)};
-    uint64_t threads = 0;
+    uint64_t threads = cores_usable();
     if (!job->settings || !read_settings(job->settings, arguments, error) ||
         !arguments_number(arguments, "threads", 1, MOST_THREADS, &threads, error) ||
         !check_inputs(arguments, error) || !protect_inputs(job, arguments, error))
@@ -81,13 +84,14 @@ bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
         report_notice(&console_reporter, NOTICE_NOTE,
                       "taking the inputs in numeric order: %s, %s%s", inputs[0], inputs[1],
                       arguments->operand_count > 2 ? ", ..." : "");
+    const uint64_t affordable = MAX_OF(process_address_cap() / ADDRESSES_PER_THREAD, 1);
     job->request = (FilmRequest){
         .inputs = inputs,
         .input_count = arguments->operand_count,
         .input_format = arguments_text(arguments, "input-format"),
         .overrides = job->settings,
         .strict = arguments_has(arguments, "strict"),
-        .pool = pool_create(threads ? (unsigned)threads : cores_usable(), error),
+        .pool = pool_create((unsigned)MIN_OF(threads, affordable), error),
         .reporter = &console_reporter,
     };
     return job->request.pool != NULL;

@@ -1,11 +1,13 @@
 #include "cmd/process.h"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "cmd/console.h"
@@ -91,6 +93,19 @@ static void occupy_closed_streams(void) {
             (void)open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+uint64_t process_address_cap(void) {
+    struct rlimit cap;
+    return getrlimit(RLIMIT_AS, &cap) == 0 && cap.rlim_cur != RLIM_INFINITY ? cap.rlim_cur
+                                                                            : UINT64_MAX;
+}
+
+// Left alone, malloc() reserves 64 MB for each thread, which soon uses up a cap and holds nothing.
+static void limit_arenas(void) {
+    const uint64_t gigabytes = process_address_cap() >> 30;
+    if (gigabytes < INT_MAX)
+        (void)mallopt(M_ARENA_MAX, (int)gigabytes + 1);
+}
+
 void process_prepare(void) {
     static const int ENDING_SIGNALS[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                          SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
@@ -107,6 +122,7 @@ void process_prepare(void) {
     // time.
     (void)setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0);
 
+    limit_arenas();
     occupy_closed_streams();
     // Whole lines, so that processes which share a log do not garble each other's.
     static char error_buffer[BUFSIZ];

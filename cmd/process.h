@@ -11,3 +11,6 @@ void process_prepare(void);
 
 // Ends the process as a failed command does, where other threads cannot be waited for.
 _Noreturn void process_fail(const Error *error);
+
+// The bytes that `ulimit -v` allows, as some schedulers set it; UINT64_MAX without a cap.
+uint64_t process_address_cap(void);

@@ -114,8 +114,10 @@ static void *worker_main(void *argument) {
 static unsigned count_lanes(const Pipeline *pipeline, const Frame *frame) {
     const BackendOptions *options = &pipeline->drawing->options;
     const uint64_t pixels = (uint64_t)frame->canvas.width * frame->canvas.height;
+    // Under a cap, most of it goes to the back ends, which reserve far more than they touch.
+    const uint64_t memory = MIN_OF(FRAMES_MEMORY, process_address_cap() / 4);
     uint64_t lanes =
-        FRAMES_MEMORY / (pixels * BYTES_PER_PIXEL + frame_circle_count(frame) * BYTES_PER_CIRCLE);
+        memory / (pixels * BYTES_PER_PIXEL + frame_circle_count(frame) * BYTES_PER_CIRCLE);
     if (options->memory)
         lanes = MIN_OF(lanes, options->memory / BACKEND_LEAST_MEMORY);
     if (pipeline->total)

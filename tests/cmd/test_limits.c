@@ -87,6 +87,15 @@ static void a_picture_larger_than_the_memory_is_drawn_in_bands(void **state) {
     assert_contains(assert_succeeds(run_shell("pngcheck rgb.png")).out, "65535x3000");
 }
 
+static void many_cores_fit_under_the_cap(void **state) {
+    (void)state;
+    static const char *const FILMS[] = {"--frames 0:32", "--frames 0:6 -s 3000"};
+    for (size_t i = 0; i < COUNT_OF(FILMS); i++)
+        assert_succeeds(
+            run_shell(CAPS " && circler render fireworks %s --threads 32 --format ppm -o /dev/null",
+                      FILMS[i]));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(each_limit_is_named),
@@ -95,6 +104,7 @@ int main(void) {
         scratch_test(files_cut_short_anywhere_end_cleanly),
         scratch_test(huge_circles_have_their_edges_in_place),
         scratch_test(a_picture_larger_than_the_memory_is_drawn_in_bands),
+        scratch_test(many_cores_fit_under_the_cap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
