@@ -19,9 +19,8 @@ bool opening_take(Opening *opening, const BenchOptions *options, const char *inp
                                      .input_count = 1,
                                      .overrides = &opening->settings,
                                      .pool = options->pool};
-    const double size[] = {options->width, options->height};
-    if (options->width && !settings_set_numbers(&opening->settings, SETTING_SIZE, size, 2, error))
-        return false;
+    opening->settings.size = (Size){options->width, options->height};
+    opening->settings.given = options->width ? 1U << SETTING_SIZE : 0;
     if (smooth && !settings_parse(&opening->settings, SETTING_EDGES, "smooth", error))
         return false;
     opening->film = film_open(&opening->request, error);

@@ -76,7 +76,7 @@ static int skip_space(Json *json) {
 static inline int peek(Json *json) {
     if (json->at < json->end && *json->at == ' ')
         json->at++;
-    return json->at<json->end && * json->at> ' ' ? *json->at : skip_space(json);
+    return (json->at<json->end && * json->at> ' ') ? *json->at : skip_space(json);
 }
 
 static inline JsonSpot spot_of(const Json *json) {

@@ -84,8 +84,9 @@ static bool parse(Json *json, JsonTree *tree, size_t size) {
     if (!tree->root && lacked_memory)
         return json_fail(json, "out of memory");
     if (!tree->root || strlen(tree->text) != size)
-        return fail_inside(json, MIN_OF((size_t)(stop - tree->text), size),
-                           "expected valid JSON; check the commas, quotes and brackets here");
+        return fail_inside(
+            json, MIN_OF((size_t)(stop - tree->text), size),
+            "expected valid JSON; check the commas, quotes, brackets and backslashes");
     const cJSON *overflow = find_overflow(tree->root);
     return !overflow ||
            json_tree_fail(tree, overflow, json->error,

@@ -22,8 +22,9 @@ typedef struct {
 // A scene file that is being assembled.
 typedef struct Scene Scene;
 struct Scene {
-    const Scene *includer; // or NULL
-    const char *path;      // or NULL
+    const Scene *includer;     // or NULL
+    const LayerOutline *stead; // the includer's layer that it takes the place of
+    const char *path;          // or NULL
     const char *name;
     struct stat identity; // zero where it has no path
     unsigned depth;
@@ -74,6 +75,19 @@ static bool keep_texts(Assembly *assembly, Outline *outline) {
     return true;
 }
 
+// A layer's style lies over its scene's, and under that of the layer which includes the scene.
+static Style style_of(const Scene *scene, const LayerOutline *layer) {
+    Style style = layer->style;
+    for (; scene; scene = scene->includer) {
+        const Style inner = style;
+        style = scene->outline.settings.style;
+        style_overlay(&style, &inner);
+        if (scene->stead)
+            style_overlay(&style, &scene->stead->style);
+    }
+    return style;
+}
+
 // Takes over the series, which is NULL after a failure.
 static bool add_series(Assembly *assembly, Series *series, const Style *style, LayerTiming timing) {
     Document *document = assembly->document;
@@ -97,8 +111,9 @@ static bool add_source(Assembly *assembly, const Scene *scene, const LayerOutlin
                        Series *series, LayerTiming timing) {
     const Outline *outline = &scene->outline;
     Error *error = assembly->error;
+    const Style style = style_of(scene, layer);
     if (!series || !layer->motion)
-        return add_series(assembly, series, &layer->style, timing);
+        return add_series(assembly, series, &style, timing);
     MotionRules rules;
     const bool has_length =
         outline->frames > 0 ||
@@ -108,10 +123,8 @@ static bool add_source(Assembly *assembly, const Scene *scene, const LayerOutlin
         series->close(series);
         return false;
     }
-    Style style = outline->settings.style;
-    style_overlay(&style, &layer->style);
     series = motion_open(series, &rules, &style, outline->frames, assembly->request->pool, error);
-    return series ? add_series(assembly, series, &layer->style, LAYER_MOVING)
+    return series ? add_series(assembly, series, &style, LAYER_MOVING)
                   : json_tree_prefix(layer->motion, layer->motion->root, error);
 }
 
@@ -144,8 +157,8 @@ static bool check_inclusion(const Scene *scene, const LayerOutline *layer, Error
 static bool include(Assembly *assembly, const Scene *includer, const LayerOutline *layer,
                     const char *path, Source *source) {
     Document *document = assembly->document;
-    const size_t first = document->layer_count;
     Scene scene = {includer,
+                   layer,
                    path,
                    path,
                    .depth = includer->depth + 1,
@@ -159,12 +172,6 @@ static bool include(Assembly *assembly, const Scene *includer, const LayerOutlin
     const bool ok =
         check_inclusion(&scene, layer, assembly->error) && add_scene(assembly, &scene, &bulk) &&
         (json_peek(&json) == JSON_END || json_expected(&json, "only one scene")) && !json.failed;
-    for (size_t i = first; ok && i < document->layer_count; i++) {
-        Style style = scene.outline.settings.style;
-        style_overlay(&style, &document->layers[i].style);
-        style_overlay(&style, &layer->style);
-        document->layers[i].style = style;
-    }
     document->frames = MAX_OF(document->frames, scene.outline.frames);
     outline_free(&scene.outline);
     json_finish(&json);
@@ -211,13 +218,22 @@ static bool add_file(Assembly *assembly, const Scene *scene, const LayerOutline 
                   : json_tree_prefix(layer->file, layer->file->root, error);
 }
 
-static bool add_layer(Assembly *assembly, Scene *scene, LayerOutline *layer) {
+static bool add_sheet(Assembly *assembly, const Scene *scene, LayerOutline *layer,
+                      const Bulk *bulk) {
+    Style style = style_of(scene, layer);
+    if (assembly->request->overrides)
+        style_overlay(&style, &assembly->request->overrides->style);
+    ColorUnits units;
+    return bulk_color_units(bulk, &style, &units, assembly->error) &&
+           add_source(assembly, scene, layer,
+                      sheet_open(&layer->sheet, units, scene->name, assembly->error), LAYER_STILL);
+}
+
+static bool add_layer(Assembly *assembly, Scene *scene, LayerOutline *layer, const Bulk *bulk) {
     if (layer->file)
         return add_file(assembly, scene, layer);
-    if (layer->generate)
-        return add_generator(assembly, scene, layer);
-    Series *series = sheet_open(&layer->sheet, scene->outline.units, scene->name, assembly->error);
-    return add_source(assembly, scene, layer, series, LAYER_STILL);
+    return layer->generate ? add_generator(assembly, scene, layer)
+                           : add_sheet(assembly, scene, layer, bulk);
 }
 
 static bool add_scene(Assembly *assembly, Scene *scene, Bulk *bulk) {
@@ -229,7 +245,7 @@ static bool add_scene(Assembly *assembly, Scene *scene, Bulk *bulk) {
         scene->seed = outline->settings.seed;
     }
     for (size_t i = 0; i < outline->layer_count; i++)
-        if (!add_layer(assembly, scene, &outline->layers[i]))
+        if (!add_layer(assembly, scene, &outline->layers[i], bulk))
             return false;
     return true;
 }

@@ -3,6 +3,7 @@
 #include "kernels/core/memory.h"
 #include "scenes/embedded.h"
 #include "scenes/parse/outline.h"
+#include "scenes/words.h"
 
 size_t builtin_count(void) {
     return embedded_scene_count;

@@ -33,7 +33,8 @@ float color_lightness(Color color) {
     return 0.299F * color.red + 0.587F * color.green + 0.114F * color.blue;
 }
 
-bool color_of_numbers(const double *numbers, size_t count, Color *color, Error *error) {
+// Red, green, blue and perhaps alpha: from 0 to 1, or whole numbers up to 255 where one is above 2.
+static bool color_of_numbers(const double *numbers, size_t count, Color *color, Error *error) {
     bool valid = count == 3 || count == 4, whole = true;
     double largest = 0;
     for (size_t i = 0; valid && i < 3; i++) {

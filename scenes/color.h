@@ -14,9 +14,6 @@
 // error; with `error` NULL it is quick and silent.
 bool color_parse(const char *text, size_t length, Color *color, Error *error) MUST_CHECK;
 
-// Red, green, blue and perhaps alpha: from 0 to 1, or whole numbers up to 255 where one is above 2.
-bool color_of_numbers(const double *numbers, size_t count, Color *color, Error *error) MUST_CHECK;
-
 // Reads one colour of a list, and moves `list` past it and its comma, or to NULL after the last.
 bool color_parse_next(const char **list, Color *color, Error *error) MUST_CHECK;
 

@@ -37,7 +37,7 @@ void document_close(Document *document);
 typedef struct {
     const char *name;          // a path, "-", or a built-in scene's name; a regular file wins
     const char *input_format;  // NULL tells it from the content
-    const Settings *overrides; // may be NULL; only its seed is used
+    const Settings *overrides; // may be NULL; for its seed, rgb_max and alpha_max
     bool strict;               // a circle with no position is an error
     Pool *pool;
     const Reporter *reporter;

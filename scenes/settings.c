@@ -1,7 +1,6 @@
 #include "scenes/settings.h"
 
 #include <float.h>
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -252,6 +251,10 @@ const SettingInfo *setting_info(SettingId id) {
     return &SETTINGS[id].info;
 }
 
+const char *setting_expected(SettingId id) {
+    return SETTINGS[id].expected;
+}
+
 ChoiceText setting_choice(SettingId id, unsigned value) {
     return choice_of(&SETTINGS[id], value);
 }
@@ -288,19 +291,6 @@ bool settings_parse(Settings *settings, SettingId id, const char *text, Error *e
                error_usage(error, "expected %s, not \"%.80s\"", setting->expected, text);
     *given |= 1U << id;
     return true;
-}
-
-bool settings_set_numbers(Settings *settings, SettingId id, const double *numbers, size_t count,
-                          Error *error) {
-    Parse *const parse = SETTINGS[id].parse;
-    if (parse == parse_text || parse == parse_order || parse == parse_colormap)
-        return error_usage(error, "expected %s, in quotes", SETTINGS[id].expected);
-    // One more than any setting takes is enough to be refused.
-    char text[(MAX_RANGE_STOPS + 1) * 26] = "";
-    for (size_t i = 0, used = 0; i < MIN_OF(count, MAX_RANGE_STOPS + 1); i++)
-        used +=
-            (size_t)snprintf(text + used, sizeof text - used, "%s%.17g", i ? "," : "", numbers[i]);
-    return settings_parse(settings, id, text, error);
 }
 
 // `base` and `over` lie `shift` bytes into a Settings.

@@ -127,6 +127,8 @@ typedef struct {
 } SettingInfo;
 
 const SettingInfo *setting_info(SettingId id);
+// What completes "expected ..." where its value is wrong.
+const char *setting_expected(SettingId id);
 // SETTING_COUNT where there is no such scene-file key.
 SettingId setting_of_key(const char *key);
 
@@ -149,10 +151,6 @@ static inline bool settings_has(const Settings *settings, SettingId id) {
 // found, as a usage error; the caller adds the option or the path. Use only the `style` of a
 // scratch Settings to read a layer.
 bool settings_parse(Settings *settings, SettingId id, const char *text, Error *error) MUST_CHECK;
-
-// The same for a JSON number or array of numbers. It borrows nothing.
-bool settings_set_numbers(Settings *settings, SettingId id, const double *numbers, size_t count,
-                          Error *error) MUST_CHECK;
 
 // Lays what `over` gives on top of `base`. color and color_by displace each other, and so do
 // radius and radius_by.

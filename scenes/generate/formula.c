@@ -127,11 +127,21 @@ static bool emit_given(Compiler *compiler, Given given, StepId *result) {
     }
 }
 
-static bool unknown(Compiler *compiler, const char *kind, const Nearest *nearest) {
+static bool unknown_name(Compiler *compiler, const Nearest *nearest) {
+    error_format(compiler->error, false, "unknown name \"%s\"", nearest->word);
     if (nearest->best)
-        return error_set(compiler->error, "unknown %s \"%s\"; did you mean \"%s\"?", kind,
-                         nearest->word, nearest->best);
-    return error_set(compiler->error, "unknown %s \"%s\"", kind, nearest->word);
+        message_append(compiler->error, "; did you mean \"%s\"?", nearest->best);
+    else
+        message_append(compiler->error, "; assign it in an earlier formula");
+    return false;
+}
+
+static bool unknown_function(Compiler *compiler, const char *name) {
+    error_format(compiler->error, false, "unknown function \"%s\"; there are ", name);
+    for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++)
+        message_append(compiler->error, "%s, ", FUNCTIONS[i].name);
+    message_append(compiler->error, "and ^ for a power");
+    return false;
 }
 
 static bool look_up(Compiler *compiler, const char *name, StepId *result) {
@@ -153,7 +163,7 @@ static bool look_up(Compiler *compiler, const char *name, StepId *result) {
         if (strcmp(name, FUNCTIONS[i].name) == 0)
             return error_set(compiler->error, "\"%s\" is a function: write %s(%s)", name, name,
                              FUNCTIONS[i].arguments ? "..." : "");
-    return unknown(compiler, "name", &nearest);
+    return unknown_name(compiler, &nearest);
 }
 
 static bool parse_arguments(Compiler *compiler, const Function *function, StepId *inputs) {
@@ -171,13 +181,10 @@ static bool parse_arguments(Compiler *compiler, const Function *function, StepId
 }
 
 static bool parse_call(Compiler *compiler, const char *name, StepId *result) {
-    Nearest nearest = {.word = name};
     const Function *function = FUNCTIONS;
-    for (; strcmp(name, function->name) != 0; function++) {
-        nearest_offer(&nearest, function->name);
-        if (function == &FUNCTIONS[COUNT_OF(FUNCTIONS) - 1])
-            return unknown(compiler, "function", &nearest);
-    }
+    while (strcmp(name, function->name) != 0)
+        if (++function == FUNCTIONS + COUNT_OF(FUNCTIONS))
+            return unknown_function(compiler, name);
     Step step = {.operation = function->operation};
     if (!parse_arguments(compiler, function, step.inputs))
         return false;
@@ -207,9 +214,13 @@ static bool parse_operand(Compiler *compiler, StepId *result) {
     if (take(compiler, '-'))
         return parse_expression(compiler, BINDS_POWER, result) &&
                emit(compiler, OP_NEGATE, *result, 0, result);
+    if (take(compiler, '+'))
+        return parse_expression(compiler, BINDS_POWER, result);
     if (take(compiler, '('))
         return parse_expression(compiler, BINDS_COMPARISON, result) &&
                (take(compiler, ')') || expected(compiler, "')'"));
+    if (*compiler->at == '*' && compiler->at[-1] == '*')
+        return error_set(compiler->error, "write a power as a ^ b, not as a ** b");
     if (isdigit((unsigned char)*compiler->at) || *compiler->at == '.') {
         const Number number = number_parse(compiler->at, compiler->end);
         if (!number.end || !isfinite(number.value))
@@ -260,6 +271,7 @@ bool formula_compile(Program *program, const char *text, Error *error) {
     return parse_name(&compiler, "NAME = VALUE", name) &&
            (take(&compiler, '=') || expected(&compiler, "'='")) &&
            parse_expression(&compiler, BINDS_COMPARISON, &value) &&
-           (next_byte(&compiler) == '\0' || expected(&compiler, "an operator")) &&
+           (next_byte(&compiler) == '\0' ||
+            expected(&compiler, "one of + - * / % ^ < <= > >= == !=")) &&
            program_assign(program, name, value, error);
 }

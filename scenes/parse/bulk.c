@@ -9,7 +9,7 @@
 #include "kernels/core/frame.h"
 #include "kernels/core/memory.h"
 #include "scenes/color.h"
-#include "scenes/parse/keys.h"
+#include "scenes/words.h"
 
 enum { CHUNK_ROWS = 4096, BYTE_MAX = 255 };
 
@@ -44,9 +44,9 @@ Field bulk_field_of_key(const char *key) {
     return FIELD_COUNT;
 }
 
-void bulk_offer_keys(Nearest *nearest) {
+void bulk_list_keys(KeyList *list) {
     for (size_t i = 0; i < COUNT_OF(CIRCLE_KEYS); i++)
-        nearest_offer(nearest, CIRCLE_KEYS[i].key);
+        keys_add(list, CIRCLE_KEYS[i].key);
 }
 
 static inline void set(Rows *rows, Field field, double value) {
@@ -136,22 +136,44 @@ static bool read_field(Rows *rows, Field field) {
     return true;
 }
 
-static void warn_of_key(Bulk *bulk) {
+static void warn_at(const Bulk *bulk, const JsonPlace *place, Error *warning) {
+    json_place_blame(place, warning);
+    report_notice(bulk->reporter, NOTICE_WARNING, "%s", warning->message);
+}
+
+// One warning names them all, so that a harmless key does not hide a misspelt one.
+static void report_extra_keys(Bulk *bulk) {
+    ExtraKeys *extra = &bulk->extra_keys;
+    if (extra->count == 0 || extra->is_reported)
+        return;
+    KeyList known = {0};
+    bulk_list_keys(&known);
     Error warning;
-    Nearest nearest = {.word = json_key(bulk->json)};
-    const JsonPlace place = json_place(bulk->json, bulk->json->key);
-    bulk_offer_keys(&nearest);
-    keys_complain_unknown(&nearest, &warning);
-    json_place_blame(&place, &warning);
-    report_notice(bulk->reporter, NOTICE_WARNING, "%s (a circle's extra keys are ignored)",
-                  warning.message);
-    bulk->has_warned_of_key = true;
+    error_format(&warning, false, "ignored in circles:");
+    for (size_t i = 0; i < extra->count; i++) {
+        const char *nearest = keys_nearest(&known, extra->names[i]);
+        message_append(&warning, "%s \"%s\"", i ? "," : "", extra->names[i]);
+        if (nearest)
+            message_append(&warning, " (did you mean \"%s\"?)", nearest);
+    }
+    warn_at(bulk, &extra->first, &warning);
+    extra->is_reported = true;
+}
+
+static void note_extra_key(ExtraKeys *extra, const Json *json) {
+    if (extra->is_reported || extra->count == COUNT_OF(extra->names))
+        return;
+    for (size_t i = 0; i < extra->count; i++)
+        if (strcmp(extra->names[i], json_key(json)) == 0)
+            return;
+    if (extra->count == 0)
+        extra->first = json_place(json, json->key);
+    memcpy(extra->names[extra->count++], json_key(json), JSON_KEY_SIZE);
 }
 
 static bool pass_extra_key(Bulk *bulk) {
     Json *json = bulk->json;
-    if (!bulk->has_warned_of_key)
-        warn_of_key(bulk);
+    note_extra_key(&bulk->extra_keys, json);
     const int byte = json_peek(json);
     double number = 0;
     Bytes text;
@@ -178,9 +200,11 @@ static bool read_circle(Rows *rows) {
             return false;
     }
     for (Field field = FIELD_X; field <= FIELD_Y; field++)
-        if (!(seen >> field & 1))
+        if (!(seen >> field & 1)) {
+            report_extra_keys(rows->bulk); // one of them may be this key, misspelt
             return json_fail_at(json, start, "expected the key \"%s\" in this circle",
                                 CIRCLE_KEYS[field].key);
+        }
     return !json->failed;
 }
 
@@ -318,28 +342,37 @@ bool bulk_read_columns(Bulk *bulk, Sheet *sheet) {
     return !bulk->json->failed;
 }
 
-static bool settle_unit(const Evidence *evidence, double *unit, Error *error) {
+static bool settle_unit(const Evidence *evidence, const Style *style, SettingId id, double stated,
+                        ColorUnit *unit, Error *error) {
+    if (style_has(style, id)) {
+        *unit = (ColorUnit){stated, stated};
+        return true;
+    }
     const bool has_large = evidence->largest > 0;
-    *unit = has_large ? BYTE_MAX : 1;
+    *unit = (ColorUnit){has_large ? BYTE_MAX : 1, 1};
     if (has_large && evidence->largest <= 2)
         return json_place_fail(&evidence->first_large, error, "expected a number from 0 to 1");
     if (has_large && evidence->fraction_line > 0)
         return json_place_fail(&evidence->first_large, error,
-                               "expected a number from 0 to 1; the range to 255 needs whole "
-                               "numbers throughout, and line %" PRIu64 " has a fraction",
-                               evidence->fraction_line);
+                               "expected a number from 0 to 1, since line %" PRIu64
+                               " has a fraction; for a range to 255, add \"%s\": 255",
+                               evidence->fraction_line, setting_info(id)->key);
     return true;
 }
 
-bool bulk_settle(Bulk *bulk, ColorUnits *units, Error *error) {
-    if (bulk->unplaced > 0) {
-        Error warning;
-        error_format(&warning, false, "skipped a circle for a null coordinate (%" PRIu64 " in all)",
-                     bulk->unplaced);
-        json_place_blame(&bulk->first_unplaced, &warning);
-        report_notice(bulk->reporter, NOTICE_WARNING, "%s", warning.message);
-        bulk->unplaced = 0;
-    }
-    return settle_unit(&bulk->rgb, &units->rgb, error) &&
-           settle_unit(&bulk->alpha, &units->alpha, error);
+bool bulk_color_units(const Bulk *bulk, const Style *style, ColorUnits *units, Error *error) {
+    return settle_unit(&bulk->rgb, style, SETTING_RGB_MAX, style->rgb_max, &units->rgb, error) &&
+           settle_unit(&bulk->alpha, style, SETTING_ALPHA_MAX, style->alpha_max, &units->alpha,
+                       error);
+}
+
+void bulk_report(Bulk *bulk) {
+    report_extra_keys(bulk);
+    if (bulk->unplaced == 0)
+        return;
+    Error warning;
+    error_format(&warning, false, "skipped a circle for a null coordinate (%" PRIu64 " in all)",
+                 bulk->unplaced);
+    warn_at(bulk, &bulk->first_unplaced, &warning);
+    bulk->unplaced = 0;
 }

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "formats/json.h"
+#include "scenes/parse/keys.h"
 #include "scenes/parse/sheet.h"
-#include "scenes/words.h"
+#include "scenes/settings.h"
 
 // What the numbers of one kind say about their range.
 typedef struct {
@@ -12,12 +13,20 @@ typedef struct {
     uint64_t fraction_line; // of the first that is not whole, or 0
 } Evidence;
 
+// The first few keys in circles that mean nothing.
+typedef struct {
+    char names[16][JSON_KEY_SIZE];
+    size_t count;
+    JsonPlace first;
+    bool is_reported;
+} ExtraKeys;
+
 // What holds for all the arrays of an input.
 typedef struct {
     Json *json;
     const Reporter *reporter;
     bool strict;
-    bool has_warned_of_key;
+    ExtraKeys extra_keys;
     Evidence rgb, alpha;
     uint64_t unplaced; // nulls for x or y
     JsonPlace first_unplaced;
@@ -25,8 +34,8 @@ typedef struct {
 
 // The field that a key of a circle sets: FIELD_RED for "color", and FIELD_COUNT for none.
 Field bulk_field_of_key(const char *key);
-// Offers every such key.
-void bulk_offer_keys(Nearest *nearest);
+// Adds every such key.
+void bulk_list_keys(KeyList *list);
 
 // Each reads the value at hand. The first is for "circles", the second for the parallel array of
 // one field, and the third for "columns".
@@ -34,5 +43,9 @@ bool bulk_read_circles(Bulk *bulk, Sheet *sheet) MUST_CHECK;
 bool bulk_read_array(Bulk *bulk, Sheet *sheet, Field field) MUST_CHECK;
 bool bulk_read_columns(Bulk *bulk, Sheet *sheet) MUST_CHECK;
 
-// Call at the end of each scene. Reports the circles that had no position.
-bool bulk_settle(Bulk *bulk, ColorUnits *units, Error *error) MUST_CHECK;
+// Call at the end of each scene. Warns of extra keys, and of circles that had no position.
+void bulk_report(Bulk *bulk);
+
+// The range of a layer's colours: as its whole style states it, or else as all the numbers suggest.
+bool bulk_color_units(const Bulk *bulk, const Style *style, ColorUnits *units,
+                      Error *error) MUST_CHECK;

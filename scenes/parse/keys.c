@@ -4,12 +4,47 @@
 #include <math.h>
 #include <stdio.h>
 
-void keys_complain_unknown(const Nearest *nearest, Error *error) {
-    if (nearest->best)
-        error_format(error, false, "unknown key \"%.64s\"; did you mean \"%s\"?", nearest->word,
-                     nearest->best);
-    else
-        error_format(error, false, "unknown key \"%.64s\"", nearest->word);
+#include "scenes/words.h"
+
+// What other programs call these keys.
+static const struct {
+    const char *foreign, *ours;
+} SYNONYMS[] = {
+    {"width", "size"},        {"height", "size"},         {"points", "circles"},
+    {"data", "circles"},      {"particles", "circles"},   {"fill", "color"},
+    {"opacity", "alpha"},     {"cmap", "colormap"},       {"name", "description"},
+    {"title", "description"}, {"comment", "description"},
+};
+
+static bool has_key(const KeyList *list, const char *name) {
+    for (size_t i = 0; i < list->count; i++)
+        if (strcmp(list->names[i], name) == 0)
+            return true;
+    return false;
+}
+
+void keys_add(KeyList *list, const char *name) {
+    if (list->count < COUNT_OF(list->names) && !has_key(list, name))
+        list->names[list->count++] = name;
+}
+
+const char *keys_nearest(const KeyList *list, const char *unknown) {
+    for (size_t i = 0; i < COUNT_OF(SYNONYMS); i++)
+        if (strcmp(unknown, SYNONYMS[i].foreign) == 0 && has_key(list, SYNONYMS[i].ours))
+            return SYNONYMS[i].ours;
+    Nearest nearest = {.word = unknown};
+    for (size_t i = 0; i < list->count; i++)
+        nearest_offer(&nearest, list->names[i]);
+    return nearest.best;
+}
+
+void keys_complain_unknown(const KeyList *list, const char *unknown, Error *error) {
+    const char *nearest = keys_nearest(list, unknown);
+    error_format(error, false, "unknown key \"%.64s\"", unknown);
+    if (nearest)
+        message_append(error, "; did you mean \"%s\"?", nearest);
+    for (size_t i = 0; !nearest && i < list->count; i++)
+        message_append(error, "%s%s", i ? ", " : "; the keys here are ", list->names[i]);
 }
 
 static bool read_number(const JsonTree *tree, const cJSON *node, const Key *key, double *number,
@@ -47,15 +82,10 @@ static bool read_value(const JsonTree *tree, const cJSON *node, const Key *key, 
 }
 
 static bool refuse_unknown(const JsonTree *tree, const cJSON *node, const Key *keys, Error *error) {
-    Nearest nearest = {.word = node->string};
+    KeyList known = {0};
     for (const Key *key = keys; key->name; key++)
-        nearest_offer(&nearest, key->name);
-    keys_complain_unknown(&nearest, error);
-    for (const Key *key = keys; key->name && !nearest.best; key++) {
-        const size_t used = strlen(error->message);
-        (void)snprintf(error->message + used, sizeof error->message - used, "%s%s",
-                       key == keys ? "; the keys here are " : ", ", key->name);
-    }
+        keys_add(&known, key->name);
+    keys_complain_unknown(&known, node->string, error);
     return json_tree_prefix(tree, node, error);
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "formats/json_tree.h"
-#include "scenes/words.h"
 
 typedef enum {
     KEY_NUMBER, // into a double
@@ -27,8 +26,20 @@ bool keys_read(const JsonTree *tree, const cJSON *object, const Key *keys, void 
 bool keys_choose(const JsonTree *tree, const cJSON *node, const char *first, const char *second,
                  bool *is_second, Error *error) MUST_CHECK;
 
-// Says that `nearest->word` is an unknown key, and which was probably meant. The caller adds where.
-void keys_complain_unknown(const Nearest *nearest, Error *error);
+// The keys that an object may have.
+typedef struct {
+    const char *names[64];
+    size_t count;
+} KeyList;
+
+// Adds a key, unless the list has it.
+void keys_add(KeyList *list, const char *name);
+
+// The key that was probably meant by an unknown one, or NULL.
+const char *keys_nearest(const KeyList *list, const char *unknown);
+
+// Names that key, or else all of them. The caller adds where.
+void keys_complain_unknown(const KeyList *list, const char *unknown, Error *error);
 
 // The message for a key that an object has twice.
 #define KEY_REPEATED "this key is given twice; keep one"

@@ -193,15 +193,19 @@ static bool is_parallel_array(Json *json, Field field) {
     return field != FIELD_RED || !(first == '-' || (first >= '0' && first <= '9'));
 }
 
-static bool refuse_key(Object *object) {
+static bool refuse_key(const Object *object) {
     Json *json = object->json;
-    Nearest nearest = {.word = json_key(json)};
-    for (Word word = 0; word < WORD_COUNT; word++)
-        nearest_offer(&nearest, WORDS[word]);
-    for (SettingId id = 0; id < SETTING_COUNT; id++)
-        nearest_offer(&nearest, setting_info(id)->key);
-    bulk_offer_keys(&nearest);
-    keys_complain_unknown(&nearest, json->error);
+    KeyList known = {0};
+    for (Word word = 0; word < (object->is_scene ? WORD_COUNT : WORD_LAYERS); word++)
+        keys_add(&known, WORDS[word]);
+    for (SettingId id = object->is_scene ? 0 : SETTING_FIRST_OF_STYLE; id < SETTING_COUNT; id++)
+        keys_add(&known, setting_info(id)->key);
+    bulk_list_keys(&known);
+    if (object->arrays && json_peek(json) == '[' && !keys_nearest(&known, json_key(json)))
+        return json_fail_at(json, json->key,
+                            "unknown key \"%s\"; further arrays belong in \"columns\"",
+                            json_key(json));
+    keys_complain_unknown(&known, json_key(json), json->error);
     json_blame(json, json->key);
     return false;
 }
@@ -284,5 +288,8 @@ static bool read_object(Object *object) {
 bool outline_read(Bulk *bulk, Outline *outline) {
     outline->fps = 60;
     Object scene = {bulk, bulk->json, outline, .is_scene = true, .settings = &outline->settings};
-    return read_object(&scene) && bulk_settle(bulk, &outline->units, bulk->json->error);
+    if (!read_object(&scene))
+        return false;
+    bulk_report(bulk);
+    return true;
 }

@@ -20,7 +20,6 @@ typedef struct {
     Settings settings;
     uint64_t frames; // 0 where it states none
     double fps;
-    ColorUnits units;
     JsonTree *description; // a string, or NULL
     LayerOutline *layers;  // at least one
     size_t layer_count, layer_capacity;

@@ -1,16 +1,14 @@
 // A setting means in a scene file what it means on the command line, so an array is spelled as the
 // list that the option would take.
-#include <stdio.h>
-#include <stdlib.h>
-
 #include "kernels/core/memory.h"
 #include "scenes/parse/keys.h"
 #include "scenes/parse/parts.h"
+#include "scenes/words.h"
 
 typedef struct {
+    SettingId id;
     char *text;
     size_t length, capacity;
-    bool escapes; // commas inside an item
 } List;
 
 static bool add(List *list, const char *text, bool is_item, Error *error) {
@@ -18,7 +16,7 @@ static bool add(List *list, const char *text, bool is_item, Error *error) {
                         1, error))
         return false;
     for (; *text; text++) {
-        if (is_item && list->escapes && strchr(",\\", *text))
+        if (is_item && list->id == SETTING_CATEGORIES && strchr(",\\", *text))
             list->text[list->length++] = '\\';
         list->text[list->length++] = *text;
     }
@@ -30,15 +28,10 @@ static bool spell(const JsonTree *tree, const cJSON *node, unsigned depth, List 
                   Error *error) {
     if (cJSON_IsString(node))
         return add(list, node->valuestring, depth > 0, error);
-    if (cJSON_IsNumber(node)) {
-        char number[32];
-        (void)snprintf(number, sizeof number, "%.15g", node->valuedouble);
-        if (strtod(number, NULL) != node->valuedouble)
-            (void)snprintf(number, sizeof number, "%.17g", node->valuedouble);
-        return add(list, number, true, error);
-    }
+    if (cJSON_IsNumber(node))
+        return add(list, number_text(node->valuedouble).text, true, error);
     if (!cJSON_IsArray(node) || !node->child || depth == 2)
-        return json_tree_expected(tree, node, "text, a number or an array of them", error);
+        return json_tree_expected(tree, node, setting_expected(list->id), error);
     bool ok = add(list, depth ? "(" : "", false, error);
     for (const cJSON *item = node->child; ok && item; item = item->next)
         ok = spell(tree, item, depth + 1, list, error) &&
@@ -62,11 +55,15 @@ static bool spell_gradient(const JsonTree *tree, List *list, Error *error) {
 
 bool parse_setting(const JsonTree *tree, Settings *settings, SettingId id, char **text,
                    Error *error) {
-    List list = {.escapes = id == SETTING_CATEGORIES};
+    List list = {.id = id};
     const bool is_spelled = id == SETTING_BACKGROUND && cJSON_IsObject(tree->root)
                                 ? spell_gradient(tree, &list, error)
                                 : spell(tree, tree->root, 0, &list, error);
     *text = list.text;
+    if (is_spelled && id == SETTING_COLOR && cJSON_GetArraySize(tree->root) > 4)
+        return json_tree_fail(tree, tree->root, error,
+                              "expected one colour, or a colour for each circle; to colour by "
+                              "numbers, put them in \"columns\" and name them in \"color_by\"");
     return is_spelled && (settings_parse(settings, id, list.text, error) ||
                           json_tree_prefix(tree, tree->root, error));
 }

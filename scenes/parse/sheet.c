@@ -45,24 +45,26 @@ static void read_strand(Strand strand, uint64_t first, size_t count, double *val
         values[i] = NAN;
 }
 
-static void read_component(Strand strand, double unit, uint64_t first, size_t count,
+static void read_component(Strand strand, ColorUnit unit, uint64_t first, size_t count,
                            double *values) {
     read_strand(strand, first, count, values);
-    const double scale = 1 / unit;
+    const double scale = unit.given / unit.written;
     for (size_t i = 0; i < count; i++)
-        values[i] = MAX_OF(values[i] * scale, -values[i]);
+        values[i] = MAX_OF(values[i] * scale, -values[i] * unit.given);
 }
 
 static void read_alpha(const SheetSeries *series, uint64_t first, size_t count, double *values) {
     const Strand *fields = series->sheet.fields;
-    read_component(fields[FIELD_ALPHA], series->units.alpha, first, count, values);
+    const ColorUnit unit = series->units.alpha;
+    read_component(fields[FIELD_ALPHA], unit, first, count, values);
     double shares[1024];
     for (size_t done = 0; fields[FIELD_COLOR_ALPHA].table && done < count;) {
         const size_t part = MIN_OF(count - done, COUNT_OF(shares));
-        read_component(fields[FIELD_COLOR_ALPHA], series->units.alpha, first + done, part, shares);
+        read_component(fields[FIELD_COLOR_ALPHA], (ColorUnit){unit.written, 1}, first + done, part,
+                       shares);
         for (size_t i = 0; i < part; i++, done++)
             if (!isnan(shares[i]))
-                values[done] = isnan(values[done]) ? shares[i] : values[done] * shares[i];
+                values[done] = (isnan(values[done]) ? unit.given : values[done]) * shares[i];
     }
 }
 

@@ -19,9 +19,13 @@ typedef enum {
 } Field;
 
 // Whether numbers run to 255 is known only at the end of the scene, while a named colour always
-// runs to 1. So those components are stored negated, and are not scaled.
+// runs to 1. So those components are stored negated.
 typedef struct {
-    double rgb, alpha; // what is full strength
+    double written, given; // full strength in the scene's numbers, and in the series' columns
+} ColorUnit;
+
+typedef struct {
+    ColorUnit rgb, alpha;
 } ColorUnits;
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tests/scenes/documents.h"
+#include "tests/scenes/filming.h"
 
 static void circles_give_only_the_columns_that_they_use(void **state) {
     (void)state;
@@ -46,6 +47,22 @@ static void the_range_of_colours_is_settled_for_the_whole_scene(void **state) {
     document_close(document);
 }
 
+static void a_stated_range_replaces_the_guessed_one(void **state) {
+    (void)state;
+    const char *circles = "'x': [0, 0, 0], 'y': [0, 0, 0], 'alpha': [50, 100, null], "
+                          "'color': [[127.5, 1, 2], 'teal', '#ff000033']";
+    const char *colors = "#80010280 #008080 #ff000033";
+    const char *stated = test_text("{%s, 'rgb_max': 255, 'alpha_max': 100}", circles);
+    assert_string_equal(filmed_colors(film_frame(scene_write(stated), "", 0)), colors);
+
+    const char *bare = scene_write(test_text("{%s}", circles));
+    assert_contains(refusal_of(bare), "add \"rgb_max\": 255");
+    assert_string_equal(filmed_colors(film_frame(bare, "rgb_max=255 alpha_max=100", 0)), colors);
+    file_write_text("outer.json", "{\"rgb_max\": 255, \"layers\": "
+                                  "[{\"file\": \"scene.json\", \"alpha_max\": 100}]}");
+    assert_string_equal(filmed_colors(film_frame("outer.json", "", 0)), colors);
+}
+
 static void arrays_may_come_with_a_style_and_named_columns(void **state) {
     (void)state;
     Document *document = document_of(
@@ -67,12 +84,13 @@ static void arrays_may_come_with_a_style_and_named_columns(void **state) {
 static void settings_take_text_numbers_and_arrays(void **state) {
     (void)state;
     Document *document = document_of(
-        "{'size': [800, 600], 'view': [0.1, 0, 4, 3], 'edges': 'hard', 'background': "
+        "{'size': [800, 600], 'view': [0.30000000000000004, 0, 4, 3], 'edges': 'hard', "
+        "'background': "
         "{'bottom': [0, 0, 1], 'top': 'red'}, 'colormap': ['navy', [1, 0.5, 0]], 'layers': "
         "[{'circles': [], 'categories': ['a,b', 3], 'color_by': 2, 'shading': 'snow'}]}");
     const Settings *settings = &document->settings;
     const Style *style = &document->layers[0].style;
-    assert_true(settings->size.height == 600 && settings->view.x0 == 0.1);
+    assert_true(settings->size.height == 600 && settings->view.x0 == 0.1 + 0.2);
     assert_true(settings->background.top.red == 1 && settings->background.bottom.blue == 1);
     assert_true(settings->edges == EDGES_HARD && settings_has(settings, SETTING_COLORMAP));
     assert_true(style->shading == SHADING_SNOW && !settings_has(settings, SETTING_SHADING));
@@ -85,13 +103,15 @@ static void extra_keys_and_nulls_warn_once_each(void **state) {
     (void)state;
     notices_taken();
     document_close(
-        document_of("[{'x': 0, 'y': 0, 'colour': 'red', 'id': 7},\n"
-                    " {'x': null, 'y': 0, 'tags': [{'a': true}]}, {'x': 0, 'y': null}]"));
+        document_of("[{'x': 0, 'y': 0, 'id': 7, 'colour': 'red'},\n"
+                    " {'x': null, 'y': 0, 'tags': [{'a': true}]}, {'x': 0, 'y': null, 'id': 8}]"));
     assert_string_equal(
         notices_taken(),
-        "scene.json:1:19: [0].colour: unknown key \"colour\"; did you mean "
-        "\"color\"? (a circle's extra keys are ignored)\n"
+        "scene.json:1:19: [0].id: ignored in circles: \"id\", \"colour\" (did you mean "
+        "\"color\"?), \"tags\"\n"
         "scene.json:2:8: [1].x: skipped a circle for a null coordinate (2 in all)\n");
+    assert_contains(refusal_of(scene_write("[{'cx': 0, 'cy': 0}]")), "expected the key \"x\"");
+    assert_contains(notices_taken(), "\"cx\" (did you mean \"x\"?)");
 }
 
 static void files_are_relative_to_the_scene_that_names_them(void **state) {
@@ -171,6 +191,7 @@ int main(void) {
         scratch_test(circles_give_only_the_columns_that_they_use),
         scratch_test(a_key_may_first_appear_late_in_a_long_array),
         scratch_test(the_range_of_colours_is_settled_for_the_whole_scene),
+        scratch_test(a_stated_range_replaces_the_guessed_one),
         scratch_test(arrays_may_come_with_a_style_and_named_columns),
         scratch_test(settings_take_text_numbers_and_arrays),
         scratch_test(extra_keys_and_nulls_warn_once_each),

@@ -77,15 +77,9 @@ static void bad_values_say_what_was_expected(void **state) {
     }
 }
 
-static void numbers_from_json_keep_every_bit(void **state) {
+static void numbers_are_spelled_with_every_bit(void **state) {
     (void)state;
-    Settings settings = {0};
-    Error error;
-    const double corners[] = {0.1 + 0.2, -1e-200, 1e15 + 0.125, 1.0 / 3};
-    assert_true(settings_set_numbers(&settings, SETTING_VIEW, corners, 4, &error));
-    assert_memory_equal(&settings.view.x0, corners, sizeof corners);
-    assert_false(settings_set_numbers(&settings, SETTING_SIZE, corners, 0, &error));
-    assert_string_equal(number_text(corners[0]).text, "0.30000000000000004");
+    assert_string_equal(number_text(0.1 + 0.2).text, "0.30000000000000004");
     assert_string_equal(number_text(0.3).text, "0.3");
 }
 
@@ -162,7 +156,7 @@ int main(void) {
         cmocka_unit_test(colours_have_many_spellings),
         cmocka_unit_test(a_background_is_one_colour_or_two),
         cmocka_unit_test(bad_values_say_what_was_expected),
-        cmocka_unit_test(numbers_from_json_keep_every_bit),
+        cmocka_unit_test(numbers_are_spelled_with_every_bit),
         cmocka_unit_test(an_overlay_wins_and_displaces_its_rival),
         cmocka_unit_test(maps_run_between_their_published_ends),
         cmocka_unit_test(hundreds_of_categories_differ_and_none_is_grey),
