@@ -50,6 +50,9 @@ struct Table {
     // `column_count`. A missing cell is NaN, and a text cell is its index among labels().
     void (*read)(const Table *table, uint64_t first, size_t count, const size_t *columns,
                  size_t column_count, double *const *values);
+    // The same for the listed rows, in any order. NULL in a scene's own tables.
+    void (*gather)(const Table *table, const uint32_t *rows, size_t count, const size_t *columns,
+                   size_t column_count, double *const *values);
     // The distinct texts of a text column in this table, in order of first appearance.
     const char *const *(*labels)(const Table *table, size_t column, size_t *count);
     // A row's line in the input, from 1. NULL where the format has no lines.

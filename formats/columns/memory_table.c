@@ -7,6 +7,8 @@
 #include "kernels/core/frame.h"
 #include "kernels/core/memory.h"
 
+enum { PAGE_ROWS = 1024, GATHER_BATCH = 256 };
+
 // One chunk's share of one column.
 typedef struct {
     void *values; // NULL where they are all missing, or not kept
@@ -17,7 +19,6 @@ typedef struct {
     uint64_t first;
     size_t rows;
     Strip *strips;
-
 } Segment;
 
 typedef struct {
@@ -29,6 +30,8 @@ typedef struct {
     Table table;
     Segment *segments;
     size_t segment_count, segment_capacity;
+    uint32_t *page_segments; // the segment that holds the first row of each PAGE_ROWS
+    size_t page_count, page_capacity;
     LineRun *runs;
     size_t run_count, run_capacity;
     void **blocks; // that the strips are cut from
@@ -39,14 +42,11 @@ typedef struct {
     KeptColumn columns[];
 } MemoryTable;
 
-// The last of `count` items whose leading uint64_t is at most `row`.
-static size_t find_row(const void *items, size_t count, size_t size, uint64_t row) {
-    size_t low = 0;
-    for (; count > 1; count -= count / 2) {
-        const uint64_t *first = (const void *)((const char *)items + (low + count / 2) * size);
-        low += *first <= row ? count / 2 : 0;
-    }
-    return low;
+static const Segment *segment_of_row(const MemoryTable *table, uint64_t row) {
+    const Segment *segment = &table->segments[table->page_segments[row / PAGE_ROWS]];
+    while (row >= segment->first + segment->rows)
+        segment++;
+    return segment;
 }
 
 static void read_strip(Strip strip, size_t first, size_t count, double *values) {
@@ -65,14 +65,42 @@ static void read_strip(Strip strip, size_t first, size_t count, double *values) 
 static void table_read(const Table *base, uint64_t first, size_t count, const size_t *columns,
                        size_t column_count, double *const *values) {
     const MemoryTable *table = (const MemoryTable *)base;
-    size_t at = find_row(table->segments, table->segment_count, sizeof(Segment), first);
-    for (size_t done = 0; done < count; at++) {
-        const Segment *segment = &table->segments[at];
+    for (size_t done = 0; done < count;) {
+        const Segment *segment = segment_of_row(table, first + done);
         const size_t offset = first + done - segment->first;
         const size_t part = MIN_OF(count - done, segment->rows - offset);
         for (size_t i = 0; i < column_count; i++)
             read_strip(segment->strips[columns[i]], offset, part, values[i] + done);
         done += part;
+    }
+}
+
+// Every cell is asked for before any is used, so that their cache misses overlap.
+static void gather_column(const Segment *const *segments, const uint32_t *rows, size_t count,
+                          size_t column, double *values) {
+    static const double MISSING = NAN;
+    Strip cells[GATHER_BATCH];
+    for (size_t i = 0; i < count; i++) {
+        const Strip strip = segments[i]->strips[column];
+        const size_t offset = (rows[i] - segments[i]->first) * strip.width;
+        cells[i] = strip.values ? (Strip){(char *)strip.values + offset, strip.width}
+                                : (Strip){(void *)&MISSING, sizeof MISSING};
+        __builtin_prefetch(cells[i].values, 0, 2);
+    }
+    for (size_t i = 0; i < count; i++)
+        values[i] = cells[i].width == sizeof(double) ? *(const double *)cells[i].values
+                                                     : *(const float *)cells[i].values;
+}
+
+static void table_gather(const Table *base, const uint32_t *rows, size_t count,
+                         const size_t *columns, size_t column_count, double *const *values) {
+    const Segment *segments[GATHER_BATCH];
+    for (size_t done = 0; done < count; done += GATHER_BATCH) {
+        const size_t part = MIN_OF(count - done, GATHER_BATCH);
+        for (size_t i = 0; i < part; i++)
+            segments[i] = segment_of_row((const MemoryTable *)base, rows[done + i]);
+        for (size_t i = 0; i < column_count; i++)
+            gather_column(segments, rows + done, part, columns[i], values[i] + done);
     }
 }
 
@@ -84,8 +112,10 @@ static const char *const *table_labels(const Table *base, size_t column, size_t 
 
 static uint64_t table_line_of_row(const Table *base, uint64_t row) {
     const MemoryTable *table = (const MemoryTable *)base;
-    const LineRun run = table->runs[find_row(table->runs, table->run_count, sizeof run, row)];
-    return run.line + (row - run.row);
+    const LineRun *run = table->runs;
+    for (size_t left = table->run_count; left > 1; left -= left / 2)
+        run += run[left / 2].row <= row ? left / 2 : 0;
+    return run->line + (row - run->row);
 }
 
 static void table_close(Table *base) {
@@ -97,6 +127,7 @@ static void table_close(Table *base) {
     for (size_t i = 0; i < table->column_count; i++)
         labels_free(&table->columns[i].labels);
     free(table->segments);
+    free(table->page_segments);
     free(table->runs);
     free((void *)table->blocks);
     free(table);
@@ -106,7 +137,8 @@ Table *memory_table_create(size_t column_count, const bool *wanted, Error *error
     MemoryTable *table = memory_zeroed(1, sizeof *table + column_count * sizeof(KeptColumn), error);
     if (!table)
         return NULL;
-    table->table = (Table){.read = table_read, .labels = table_labels, .close = table_close};
+    table->table = (Table){
+        .read = table_read, .gather = table_gather, .labels = table_labels, .close = table_close};
     table->column_count = column_count;
     for (size_t i = 0; i < column_count; i++)
         table->columns[i].is_kept = !wanted || wanted[i];
@@ -140,13 +172,23 @@ static bool add_runs(MemoryTable *table, const Chunk *chunk, Error *error) {
     return true;
 }
 
+static bool add_pages(MemoryTable *table, const Chunk *chunk, Error *error) {
+    const size_t pages = DIVIDE_UP(table->table.rows + chunk->rows, PAGE_ROWS);
+    if (!memory_reserve((void *)&table->page_segments, &table->page_capacity, pages,
+                        sizeof *table->page_segments, error))
+        return false;
+    while (table->page_count < pages)
+        table->page_segments[table->page_count++] = (uint32_t)table->segment_count;
+    return true;
+}
+
 static bool add_segment(MemoryTable *table, Chunk *chunk, Error *error) {
     if (table->table.rows + chunk->rows > FRAME_MAX_CIRCLES)
         return error_set(error, "more than the limit of 4 billion circles in a frame");
     for (size_t i = 0; i < table->column_count; i++)
         if (!merge_labels(&table->columns[i].labels, &chunk->columns[i], chunk->rows, error))
             return false;
-    if (!add_runs(table, chunk, error) ||
+    if (!add_runs(table, chunk, error) || !add_pages(table, chunk, error) ||
         !memory_reserve((void *)&table->segments, &table->segment_capacity,
                         table->segment_count + 1, sizeof(Segment), error))
         return false;

@@ -115,17 +115,42 @@ SHARED_INLINE void convert(Element element, const char *restrict data, size_t st
         values[done] = number_of(element, data + done * stride);
 }
 
-void element_read_numbers(Element element, const char *data, size_t stride, size_t count,
-                          double *values) {
-    const Element single = {ELEMENT_FLOAT, 4, false}, wide = {ELEMENT_FLOAT, 8, false};
-    if (element.kind != ELEMENT_FLOAT || element.is_swapped || element.size < single.size)
-        convert(element, data, stride, count, values);
-    else if (element.size == wide.size)
-        convert(wide, data, stride, count, values);
-    else if (stride == 2 * sizeof(float))
-        convert(single, data, 2 * sizeof(float), count, values);
+#define SINGLE ((Element){ELEMENT_FLOAT, sizeof(float), false})
+#define DOUBLE ((Element){ELEMENT_FLOAT, sizeof(double), false})
+
+static bool is_same(Element a, Element b) {
+    return a.kind == b.kind && a.size == b.size && a.is_swapped == b.is_swapped;
+}
+
+void element_read_numbers(ElementArray array, uint64_t first, size_t count, double *values) {
+    const char *data = array.data + first * array.stride;
+    if (is_same(array.element, DOUBLE))
+        convert(DOUBLE, data, array.stride, count, values);
+    else if (!is_same(array.element, SINGLE))
+        convert(array.element, data, array.stride, count, values);
+    else if (array.stride == 2 * sizeof(float))
+        convert(SINGLE, data, 2 * sizeof(float), count, values);
     else
-        convert(single, data, stride, count, values);
+        convert(SINGLE, data, array.stride, count, values);
+}
+
+SHARED_INLINE void gather(Element element, ElementArray array, const uint32_t *indices,
+                          size_t count, double *values) {
+    enum { AHEAD = 32 }; // enough cache misses in flight to keep the memory busy
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(array.data + indices[MIN_OF(i + AHEAD, count - 1)] * array.stride, 0, 2);
+        values[i] = number_of(element, array.data + indices[i] * array.stride);
+    }
+}
+
+void element_gather_numbers(ElementArray array, const uint32_t *indices, size_t count,
+                            double *values) {
+    if (is_same(array.element, DOUBLE))
+        gather(DOUBLE, array, indices, count, values);
+    else if (is_same(array.element, SINGLE))
+        gather(SINGLE, array, indices, count, values);
+    else
+        gather(array.element, array, indices, count, values);
 }
 
 Bytes element_read_text(Element element, const char *data, char *buffer) {

@@ -30,9 +30,16 @@ static inline bool element_is_text(Element element) {
     return element.kind == ELEMENT_BYTES || element.kind == ELEMENT_UNICODE;
 }
 
-// Converts `count` real numbers that lie `stride` bytes apart.
-void element_read_numbers(Element element, const char *data, size_t stride, size_t count,
-                          double *values);
+// Real numbers that lie `stride` bytes apart.
+typedef struct {
+    Element element;
+    const char *data;
+    size_t stride;
+} ElementArray;
+
+void element_read_numbers(ElementArray array, uint64_t first, size_t count, double *values);
+void element_gather_numbers(ElementArray array, const uint32_t *indices, size_t count,
+                            double *values);
 
 // The text of a string element. `buffer` has the element's size.
 Bytes element_read_text(Element element, const char *data, char *buffer);

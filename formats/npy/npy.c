@@ -44,20 +44,27 @@ typedef struct {
     TextColumn texts[];
 } NpyTable;
 
+static ElementArray column_array(const NpyTable *table, size_t column) {
+    const NpyField *field = &table->npy->header.fields[column];
+    const float *indices = table->texts[column].indices;
+    if (indices)
+        return (ElementArray){
+            {ELEMENT_FLOAT, sizeof(float), false}, (const char *)indices, sizeof(float)};
+    return (ElementArray){field->element, table->data + field->offset, table->npy->row_stride};
+}
+
 static void table_read(const Table *base, uint64_t first, size_t count, const size_t *columns,
                        size_t column_count, double *const *values) {
-    const NpyTable *table = (const NpyTable *)base;
-    const uint64_t stride = table->npy->row_stride;
-    for (size_t i = 0; i < column_count && count > 0; i++) {
-        const NpyField *field = &table->npy->header.fields[columns[i]];
-        const float *indices = table->texts[columns[i]].indices;
-        if (indices)
-            element_read_numbers((Element){ELEMENT_FLOAT, sizeof(float), false},
-                                 (const char *)(indices + first), sizeof(float), count, values[i]);
-        else
-            element_read_numbers(field->element, table->data + field->offset + first * stride,
-                                 stride, count, values[i]);
-    }
+    for (size_t i = 0; i < column_count && count > 0; i++)
+        element_read_numbers(column_array((const NpyTable *)base, columns[i]), first, count,
+                             values[i]);
+}
+
+static void table_gather(const Table *base, const uint32_t *rows, size_t count,
+                         const size_t *columns, size_t column_count, double *const *values) {
+    for (size_t i = 0; i < column_count && count > 0; i++)
+        element_gather_numbers(column_array((const NpyTable *)base, columns[i]), rows, count,
+                               values[i]);
 }
 
 static const char *const *table_labels(const Table *base, size_t column, size_t *count) {
@@ -173,8 +180,11 @@ static bool npy_next(Series *series, const bool *wanted, Table **result, Error *
     NpyTable *table = memory_zeroed(1, sizeof *table + column_count * sizeof(TextColumn), error);
     if (!table)
         return false;
-    table->table = (Table){
-        .rows = self->rows, .read = table_read, .labels = table_labels, .close = table_close};
+    table->table = (Table){.rows = self->rows,
+                           .read = table_read,
+                           .gather = table_gather,
+                           .labels = table_labels,
+                           .close = table_close};
     table->npy = self;
     bool ok = pass_frame(self, table, error);
     for (size_t i = 0; ok && i < column_count; i++)

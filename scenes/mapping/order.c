@@ -7,17 +7,13 @@
 #include "scenes/mapping/scramble.h"
 #include "scenes/mapping/sort.h"
 
-// Reading scattered rows from a copy is several times quicker than asking a table for each. Columns
-// of a file are copied as far as these allow; a scene's own always, since a generator jumps slowly.
-#define FREE_BYTES ((uint64_t)96 << 20)
-enum { VALUES_PER_ROW = 4 }; // the table's own and the copies: 36 bytes with the row's number
-
 enum { MAX_COPIES = CHANNEL_COUNT + 1, COPY_TASK_ROWS = 1 << 14 };
 
 typedef struct {
     Table table;
     const Table *source;
     uint32_t *rows;
+    // The columns of a source that cannot gather, since a generator jumps slowly.
     size_t copied[MAX_COPIES], copy_count;
     double *copies; // [copy][row of the source]
 } Ordered;
@@ -30,30 +26,22 @@ typedef struct {
 } Keys;
 
 static const double *copy_of(const Ordered *ordered, size_t column) {
-    for (size_t i = 0; i < ordered->copy_count; i++)
-        if (ordered->copied[i] == column)
-            return ordered->copies + i * ordered->source->rows;
-    return NULL;
+    size_t place = 0;
+    while (ordered->copied[place] != column)
+        place++;
+    return ordered->copies + place * ordered->source->rows;
 }
 
 static void gather(const Ordered *ordered, const uint32_t *rows, size_t count,
                    const size_t *columns, size_t column_count, double *const *values) {
-    size_t uncopied[MAX_COPIES], uncopied_count = 0;
-    double *starts[MAX_COPIES], *places[MAX_COPIES];
+    if (ordered->source->gather) {
+        ordered->source->gather(ordered->source, rows, count, columns, column_count, values);
+        return;
+    }
     for (size_t column = 0; column < column_count; column++) {
         const double *copy = copy_of(ordered, columns[column]);
-        for (size_t i = 0; copy && i < count; i++)
+        for (size_t i = 0; i < count; i++)
             values[column][i] = copy[rows[i]];
-        uncopied[uncopied_count] = columns[column];
-        starts[uncopied_count] = values[column];
-        uncopied_count += !copy;
-    }
-    for (size_t i = 0, run = 0; uncopied_count > 0 && i < count; i += run) {
-        for (run = 1; i + run < count && rows[i + run] == rows[i] + run;)
-            run++;
-        for (size_t column = 0; column < uncopied_count; column++)
-            places[column] = starts[column] + i;
-        ordered->source->read(ordered->source, rows[i], run, uncopied, uncopied_count, places);
     }
 }
 
@@ -98,11 +86,6 @@ static bool copy_columns(Ordered *ordered, const Binding *binding, Pool *pool, E
         if (is_new)
             ordered->copied[count++] = column;
     }
-    const uint64_t room = VALUES_PER_ROW + FREE_BYTES / sizeof(double) / rows;
-    if (!binding->is_authored && 2 * count > room)
-        count = room > count ? room - count : 0;
-    if (count == 0)
-        return true;
     ordered->copies = memory_bulk(count * rows, sizeof(double), error);
     if (!ordered->copies)
         return false;
@@ -169,8 +152,8 @@ bool order_rows(const Binding *binding, const Table *table, uint32_t seed, Pool 
                           .labels = ordered_labels,
                           .close = ordered_close};
     made->source = table;
-    const bool sorted =
-        copy_columns(made, binding, pool, error) && sort_table(made, binding, seed, pool, error);
+    const bool sorted = (table->gather || copy_columns(made, binding, pool, error)) &&
+                        sort_table(made, binding, seed, pool, error);
     if (sorted && made->rows)
         *ordered = &made->table;
     else

@@ -78,6 +78,27 @@ static void long_runs_of_floats_match_single_cells(void **state) {
     }
 }
 
+static void rows_are_gathered_in_any_order(void **state) {
+    (void)state;
+    static const struct {
+        float single;
+        int32_t whole;
+        double wide;
+        char text[8];
+    } cells[] = {{1, 2, 3, "a"}, {4, 5, 6, "b"}, {7, 8, 9, "c"}};
+    const char *type = "[('s', '=f4'), ('i', '=i4'), ('w', '=f8'), ('t', '|S8')]";
+    const Bytes file = array(type, "(3,)", (Bytes){(const char *)cells, sizeof cells});
+    Series *series = series_of(source_of(file), (ReadContext){0});
+    Table *table = next_table(series);
+    double got[4][3];
+    table->gather(table, (uint32_t[]){2, 0, 2}, 3, (size_t[]){3, 2, 1, 0}, 4,
+                  (double *[]){got[0], got[1], got[2], got[3]});
+    const double expected[4][3] = {{2, 0, 2}, {9, 3, 9}, {8, 2, 8}, {7, 1, 7}};
+    assert_memory_equal(got, expected, sizeof expected);
+    table->close(table);
+    series->close(series);
+}
+
 static void versions_orders_and_frames(void **state) {
     (void)state;
     const Bytes data = DATA("\1\2\3\4\5\6\7\10");
@@ -134,6 +155,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_is_read_in_both_byte_orders),
         cmocka_unit_test(long_runs_of_floats_match_single_cells),
+        cmocka_unit_test(rows_are_gathered_in_any_order),
         cmocka_unit_test(versions_orders_and_frames),
         cmocka_unit_test(structured_arrays_are_flattened),
         cmocka_unit_test(bad_arrays_are_refused),
