@@ -43,20 +43,26 @@ void process_fail(const Error *error) {
     _exit(error->is_usage ? EXIT_USAGE : EXIT_FAILURE);
 }
 
+// A byte at a time, since a signal handler may not allocate a stream. A long line is cut short.
+static bool read_line(int descriptor, char line[PATH_MAX]) {
+    size_t length = 0;
+    while (read(descriptor, &line[length], 1) == 1 && line[length] != '\n')
+        length += length < PATH_MAX - 1;
+    line[length] = '\0';
+    return length > 0;
+}
+
 // Each line of the kernel's list is "START-END ... PATH".
-static const char *file_mapped_at(const void *address, char *line, int size) {
-    FILE *list = fopen("/proc/self/maps", "re");
-    if (!list)
+static const char *file_mapped_at(uintptr_t address, char line[PATH_MAX]) {
+    const int list = open("/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    if (list < 0)
         return NULL;
     const char *path = NULL;
-    while (!path && fgets(line, size, list)) {
-        char *rest = NULL;
-        line[strcspn(line, "\n")] = '\0';
-        if (strtoull(line, &rest, 16) <= (uintptr_t)address && *rest == '-' &&
-            (uintptr_t)address < strtoull(rest + 1, NULL, 16))
+    for (char *rest = NULL; !path && read_line(list, line);)
+        if (strtoull(line, &rest, 16) <= address && *rest == '-' &&
+            address < strtoull(rest + 1, NULL, 16))
             path = strchr(line, '/');
-    }
-    (void)fclose(list); // nothing was written
+    close(list);
     return path;
 }
 
@@ -65,8 +71,8 @@ static void on_lost_input(int number, siginfo_t *fault, void *context) {
     (void)context;
     if (fault->si_code <= 0) // another process sent it
         on_ending_signal(number);
-    char line[2 * PATH_MAX];
-    const char *path = file_mapped_at(fault->si_addr, line, sizeof line);
+    char line[PATH_MAX];
+    const char *path = file_mapped_at((uintptr_t)fault->si_addr, line);
     Error error;
     error_format(&error, false,
                  "%s was cut short or became unreadable while it was being read; run this again "
