@@ -31,22 +31,23 @@ static void assert_matches_reference(const char *scene, int frame) {
     test_release(mark);
 }
 
-static void the_still_scenes_match_their_references(void **state) {
+static void the_light_scenes_match_their_references(void **state) {
     (void)state;
-    static const char *const LIGHT[] = {"rgb", "rgby", "pattern", "rand10k", "micro2M"};
+    static const char *const LIGHT[] = {"rgb", "rgby", "pattern"};
     for (size_t i = 0; i < COUNT_OF(LIGHT); i++)
         assert_matches_reference(LIGHT[i], 0);
     const Image snow = picture_read(shared_path("reference/snow-par.png"));
     assert_pictures_within(draw(shared_unpack("reference/snow.par.xz")), snow, 1);
 }
 
-static void the_deep_scenes_match_their_references(void **state) {
+static void the_heavy_scenes_match_their_references(void **state) {
     (void)state;
-    static const char *const DEEP[] = {"rand100k", "rand1M", "biglittle", "littlebig"};
+    static const char *const HEAVY[] = {"rand10k", "rand100k",  "rand1M",
+                                        "micro2M", "biglittle", "littlebig"};
     if (SANITIZED && backend_is("serial"))
-        test_skip("under a sanitizer, the serial painter needs minutes for each of these");
-    for (size_t i = 0; i < COUNT_OF(DEEP); i++)
-        assert_matches_reference(DEEP[i], 0);
+        test_skip("under a sanitizer, the serial painter needs minutes for these");
+    for (size_t i = 0; i < COUNT_OF(HEAVY); i++)
+        assert_matches_reference(HEAVY[i], 0);
 }
 
 static void the_moving_scenes_match_their_references(void **state) {
@@ -118,8 +119,8 @@ static void check_reports_each_frame(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        scratch_test(the_still_scenes_match_their_references),
-        scratch_test(the_deep_scenes_match_their_references),
+        scratch_test(the_light_scenes_match_their_references),
+        scratch_test(the_heavy_scenes_match_their_references),
         scratch_test(the_moving_scenes_match_their_references),
         scratch_test(blending_gives_the_right_answers),
         scratch_test(rows_without_a_place_are_skipped_and_counted),
