@@ -7,11 +7,15 @@
 static const Command *const COMMANDS[] = {&render_command, &info_command, &check_command,
                                           &scenes_command, &bench_command};
 
-typedef void OptionCheck(const Command *command, const char *spelling);
+typedef void OptionCheck(const Command *command, const Option *option);
+
+static const char *spelling_of(const Option *option) {
+    return test_text("%s%s", option->name[1] ? "--" : "-", option->name);
+}
 
 static void check_group(const Command *command, const OptionGroup *group, OptionCheck *check) {
     for (const Option *option = group->options; option < group->options + group->count; option++)
-        check(command, test_text("%s%s", option->name[1] ? "--" : "-", option->name));
+        check(command, option);
 }
 
 static void for_each_option(OptionCheck *check) {
@@ -29,27 +33,42 @@ static void assert_names(const char *source, const char *text, const char *word)
     test_fail("%s does not name %s", source, word);
 }
 
-static void check_manual(const Command *command, const char *spelling) {
-    const char *page = command == &bench_command ? "docs/bench.md" : "docs/commands.md";
-    assert_names(page, file_read(repository_path(page)).data, test_text("`%s", spelling));
+// Without the marks of roff and Markdown.
+static const char *plain_text(const char *page) {
+    return assert_succeeds(
+               run_shell("sed -E 's/\\\\f[BIR] ?/ /g; s/[\\\\`]//g; s/ +/ /g' %s", page))
+        .out;
 }
 
-static void the_manual_names_every_option(void **state) {
+static const char *commands_page, *bench_page, *man_page;
+
+static int read_pages(void **state) {
     (void)state;
-    for_each_option(check_manual);
+    commands_page = plain_text("docs/commands.md");
+    bench_page = plain_text("docs/bench.md");
+    man_page = plain_text("docs/circler.1");
+    return 0;
 }
 
-static void check_man_page(const Command *command, const char *spelling) {
-    (void)command;
-    static const char *page;
-    if (!page)
-        page = assert_succeeds(run_shell("sed 's/\\\\-/-/g' docs/circler.1")).out;
-    assert_names("docs/circler.1", page, spelling);
+static void check_pages(const Command *command, const Option *option) {
+    const char *usage = option->value ? test_text("%s %s", spelling_of(option), option->value)
+                                      : spelling_of(option);
+    assert_names("the manual", command == &bench_command ? bench_page : commands_page, usage);
+    assert_names("the man page", man_page, usage);
 }
 
-static void the_man_page_names_every_option(void **state) {
+static void the_pages_give_every_option_as_the_help_does(void **state) {
     (void)state;
-    for_each_option(check_man_page);
+    for_each_option(check_pages);
+}
+
+static void the_pages_name_no_other_option(void **state) {
+    (void)state;
+    const Run strays = run_shell(
+        "options() { grep -oE -- '--[a-z][a-z-]*' | sort -u; }; comm -23 "
+        "<(sed 's/\\\\-/-/g' docs/{circler.1,commands.md,bench.md} | options) "
+        "<(for command in '' render info check bench; do circler help $command; done | options)");
+    assert_string_equal(assert_succeeds(strays).out, "");
 }
 
 static void the_man_page_is_well_formed(void **state) {
@@ -70,13 +89,13 @@ static const char *completions(const char *words) {
         .out;
 }
 
-static void check_completion(const Command *command, const char *spelling) {
+static void check_completion(const Command *command, const Option *option) {
     static const Command *completed;
     static const char *offers;
     if (completed != command)
         offers = completions(test_text("%s -", command->name));
     completed = command;
-    assert_names("docs/circler.bash", offers, spelling);
+    assert_names("docs/circler.bash", offers, spelling_of(option));
 }
 
 static void completion_offers_every_command_and_option(void **state) {
@@ -101,11 +120,11 @@ static void completion_offers_values_scenes_and_files(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_manual_names_every_option),
-        cmocka_unit_test(the_man_page_names_every_option),
+        cmocka_unit_test(the_pages_give_every_option_as_the_help_does),
+        cmocka_unit_test(the_pages_name_no_other_option),
         cmocka_unit_test(the_man_page_is_well_formed),
         cmocka_unit_test(completion_offers_every_command_and_option),
         scratch_test(completion_offers_values_scenes_and_files),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, read_pages, NULL);
 }
