@@ -63,27 +63,36 @@ static bool read_box(Lines *lines, Bytes style, FrameHeader *header, Error *erro
     return true;
 }
 
+// The first of two columns that there is, or the number of columns.
+static size_t find_either(const ColumnList *columns, const char *first, const char *second) {
+    const size_t found = column_list_find(columns, first);
+    return found < columns->count ? found : column_list_find(columns, second);
+}
+
 // Wrapped coordinates come first, since they are the ones inside the box.
 static bool choose_coordinate(FrameHeader *header, int axis, Error *error) {
-    static const char *const names[AXES][4] = {
-        {"x", "xs", "xu", "xsu"}, {"y", "ys", "yu", "ysu"}, {"z", "zs", "zu", "zsu"}};
+    static const struct {
+        const char *plain, *scaled, *unwrapped, *scaled_unwrapped;
+    } names[AXES] = {{"x", "xs", "xu", "xsu"}, {"y", "ys", "yu", "ysu"}, {"z", "zs", "zu", "zsu"}};
     ColumnList *columns = &header->columns;
     const ColumnRole role = ROLE_X + (unsigned)axis;
-    for (size_t i = 0; i < COUNT_OF(names[axis]); i++) {
-        const size_t found = column_list_find(columns, names[axis][i]);
-        if (found == columns->count)
-            continue;
-        columns->items[found].type = COLUMN_NUMBER;
-        if (names[axis][i][1] != 's') {
-            columns->items[found].role = role;
-            return true;
-        }
-        if (!header->has_box)
-            return error_set(error, "scaled coordinates need an ITEM: BOX BOUNDS before them");
-        header->scaled[axis] = (ScaledAxis){true, columns->count, found};
-        return column_list_add(columns, bytes_of(names[axis][0]), COLUMN_NUMBER, role, error);
-    }
-    return true;
+    const size_t count = columns->count;
+    const size_t fraction = find_either(columns, names[axis].scaled, names[axis].scaled_unwrapped);
+    const bool has_wrapped = find_either(columns, names[axis].plain, names[axis].scaled) < count;
+    const size_t real =
+        column_list_find(columns, has_wrapped ? names[axis].plain : names[axis].unwrapped);
+    const ScaledAxis scaled = {fraction < count, fraction < count && real == count, fraction,
+                               count};
+    header->scaled[axis] = scaled;
+    if (scaled.has_fraction)
+        columns->items[fraction].type = COLUMN_NUMBER;
+    if (real < count)
+        columns->items[real] = (Column){columns->items[real].name, COLUMN_NUMBER, role};
+    if (!scaled.is_derived)
+        return true;
+    if (!header->has_box)
+        return error_set(error, "scaled coordinates need an ITEM: BOX BOUNDS before them");
+    return column_list_add(columns, bytes_of(names[axis].plain), COLUMN_NUMBER, role, error);
 }
 
 static bool name_columns(FrameHeader *header, Bytes names, Error *error) {

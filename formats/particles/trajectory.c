@@ -24,7 +24,8 @@ typedef struct {
     const FrameHeader *header;
     Field *fields;
     bool *parsed;
-    size_t real[AXES], fraction[AXES]; // columns of the series; NO_COLUMN where not needed
+    size_t real[AXES];     // the series' columns to compute, or NO_COLUMN
+    size_t fraction[AXES]; // those that they need
 } FramePlan;
 
 #define NO_COLUMN SIZE_MAX
@@ -87,28 +88,39 @@ static size_t series_column(const Trajectory *self, size_t frame_column) {
     return found < self->columns.count && name[0] != '\0' ? found : NO_COLUMN;
 }
 
-// Returns the number of fields in a row, and marks the fractions that wanted coordinates need.
-static size_t plan_scaled_axes(const Trajectory *self, FramePlan *plan) {
-    size_t field_count = self->header.columns.count;
-    bool is_needed = false;
-    for (int axis = 0; axis < AXES; axis++) {
-        const ScaledAxis scaled = self->header.scaled[axis];
-        const size_t real = scaled.exists ? series_column(self, scaled.column) : NO_COLUMN;
-        plan->fraction[axis] =
-            scaled.exists ? series_column(self, scaled.fraction_column) : NO_COLUMN;
-        const bool is_wanted =
-            real != NO_COLUMN && plan->parsed[real] && plan->fraction[axis] != NO_COLUMN;
-        plan->real[axis] = is_wanted ? real : NO_COLUMN;
-        is_needed |= is_wanted;
-        field_count -= scaled.exists;
+static size_t count_fields(const FrameHeader *header) {
+    size_t count = header->columns.count;
+    for (int axis = 0; axis < AXES; axis++)
+        count -= header->scaled[axis].is_derived;
+    return count;
+}
+
+// Marks the fractions that a wanted coordinate needs: one for each edge that leans along its axis.
+static bool plan_scaled_axis(const Trajectory *self, FramePlan *plan, int axis, Error *error) {
+    const ScaledAxis *scaled = self->header.scaled;
+    const size_t real =
+        scaled[axis].is_derived ? series_column(self, scaled[axis].column) : NO_COLUMN;
+    plan->real[axis] = real != NO_COLUMN && plan->parsed[real] ? real : NO_COLUMN;
+    for (int edge = 0; plan->real[axis] != NO_COLUMN && edge < AXES; edge++) {
+        if (self->header.edges[edge][axis] == 0)
+            continue;
+        plan->fraction[edge] = scaled[edge].has_fraction
+                                   ? series_column(self, scaled[edge].fraction_column)
+                                   : NO_COLUMN;
+        if (plan->fraction[edge] == NO_COLUMN)
+            return lines_error(&self->lines, error,
+                               "in this box, %c cannot be computed without the column %cs: dump "
+                               "x y z, or all of xs ys zs",
+                               'x' + axis, 'x' + edge);
+        plan->parsed[plan->fraction[edge]] = true;
     }
-    for (int axis = 0; is_needed && axis < AXES; axis++)
-        if (plan->fraction[axis] != NO_COLUMN)
-            plan->parsed[plan->fraction[axis]] = true;
-    return field_count;
+    return true;
 }
 
 static bool plan_fields(const Trajectory *self, FramePlan *plan, size_t field_count, Error *error) {
+    for (int axis = 0; axis < AXES; axis++)
+        if (!plan_scaled_axis(self, plan, axis, error))
+            return false;
     bool is_filled[SERIES_MAX_COLUMNS] = {false};
     for (size_t i = 0; i < field_count; i++) {
         const size_t column = series_column(self, i);
@@ -139,7 +151,7 @@ static void derive_positions(const void *context, Chunk *chunk) {
             real[row] = plan->header->origin[axis];
         for (int edge = 0; edge < AXES; edge++) {
             const double length = plan->header->edges[edge][axis];
-            if (plan->fraction[edge] == NO_COLUMN || length == 0)
+            if (length == 0)
                 continue;
             const double *fraction = chunk->columns[plan->fraction[edge]].values;
             for (size_t row = 0; row < chunk->rows; row++)
@@ -164,7 +176,7 @@ static Table *read_frame(Trajectory *self, const bool *wanted, Error *error) {
     bool parsed[SERIES_MAX_COLUMNS];
     memcpy(parsed, wanted, self->columns.count * sizeof *wanted);
     FramePlan plan = {.header = &self->header, .parsed = parsed};
-    const size_t field_count = plan_scaled_axes(self, &plan);
+    const size_t field_count = count_fields(&self->header);
     plan.fields = memory_zeroed(field_count, sizeof(Field), error);
     const RowPlan rows = {.separator = SEPARATOR_BLANKS,
                           .fields = plan.fields,

@@ -7,10 +7,11 @@
 
 enum { AXES = 3 };
 
-// A column that is no field of the rows: a real coordinate, computed from fractions of the box.
+// An axis that the rows give as a fraction of the box's edge.
 typedef struct {
-    bool exists;
-    size_t column, fraction_column;
+    bool has_fraction;
+    bool is_derived; // the rows lack the real coordinate, so `column` is computed
+    size_t fraction_column, column;
 } ScaledAxis;
 
 typedef struct {
