@@ -52,13 +52,20 @@ static inline uint64_t offset_of(const Json *json) {
     return json->start_offset + (uint64_t)(json->at - json->start);
 }
 
+static void begin_line(Json *json) {
+    json->line++;
+    json->line_offset = offset_of(json);
+}
+
 void json_pass(Json *json, size_t size) {
-    for (; size > 0; size--) {
-        if (*json->at++ == '\n') {
-            json->line++;
-            json->line_offset = offset_of(json);
-        }
+    const char *const end = json->at + size;
+    for (const char *newline; (newline = memchr(json->at, '\n', (size_t)(end - json->at)));) {
+        json->at = newline + 1;
+        begin_line(json);
     }
+    json->at = end;
+    if (json->at - json->start > RELEASE_EVERY)
+        slide_window(json, 0);
 }
 
 static bool is_space(int byte) {
@@ -67,8 +74,11 @@ static bool is_space(int byte) {
 
 static int skip_space(Json *json) {
     int byte = json_byte(json, 0);
-    for (; is_space(byte); byte = json_byte(json, 0))
-        json_pass(json, 1);
+    for (; is_space(byte); byte = json_byte(json, 0)) {
+        json->at++;
+        if (byte == '\n')
+            begin_line(json);
+    }
     return byte;
 }
 
@@ -89,8 +99,7 @@ int json_peek(Json *json) {
     return byte;
 }
 
-int json_peek_inside(Json *json) {
-    size_t distance = 1;
+int json_peek_at(Json *json, size_t distance) {
     while (is_space(json_byte(json, distance)))
         distance++;
     return json_byte(json, distance);

@@ -48,8 +48,8 @@ void json_finish(Json *json);
 // Skips white space, and returns the next byte or JSON_END.
 int json_peek(Json *json);
 
-// The first byte inside the array or object at hand.
-int json_peek_inside(Json *json);
+// The first byte that is no white space, from `distance` past the position on, or JSON_END.
+int json_peek_at(Json *json, size_t distance);
 
 // The byte `distance` past the position, or JSON_END. Pointers into the window become invalid.
 int json_byte(Json *json, size_t distance);

@@ -57,3 +57,7 @@ bool input_can_reopen(const Input *input);
 // The next document, or NULL in `document` after the last. There is always a first. On a pipe it
 // waits for nothing beyond the end of that scene.
 bool input_next(Input *input, Document **document, Error *error) MUST_CHECK;
+
+// Passes over as many as `most` of the next documents, where that is cheaper than reading them.
+// Each was one frame long, and another document follows them.
+bool input_skip(Input *input, uint64_t most, uint64_t *skipped, Error *error) MUST_CHECK;

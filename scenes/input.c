@@ -5,6 +5,7 @@
 #include "kernels/core/memory.h"
 #include "scenes/assemble.h"
 #include "scenes/builtin.h"
+#include "scenes/parse/outline.h"
 
 struct Input {
     InputRequest request;
@@ -14,6 +15,7 @@ struct Input {
     bool can_reopen, has_started;
     Json json;
     Bulk bulk;
+    Evidence first_rgb, first_alpha; // from the first scene
 };
 
 static Source *open_source(Input *input, Error *error) {
@@ -76,13 +78,26 @@ static bool check_sequel(Json *json) {
            !json->failed;
 }
 
+// A scene's colours are judged together with the first scene's alone, so that it is the same
+// picture whichever of those between were skipped.
+static void keep_first_evidence(Input *input) {
+    Bulk *bulk = &input->bulk;
+    if (!input->has_started) {
+        input->first_rgb = bulk->rgb;
+        input->first_alpha = bulk->alpha;
+    }
+    bulk->rgb = input->first_rgb;
+    bulk->alpha = input->first_alpha;
+}
+
 static bool next_scene(Input *input, Document **document, Error *error) {
     Json *json = &input->json;
     json->error = error;
     if (input->has_started && json_peek(json) == JSON_END)
         return !json->failed;
-    input->has_started = true;
     *document = assemble_scene(&input->request, input->path, &input->bulk, error);
+    keep_first_evidence(input);
+    input->has_started = true;
     if (*document && input->can_reopen && !check_sequel(json)) {
         document_close(*document);
         *document = NULL;
@@ -99,4 +114,16 @@ bool input_next(Input *input, Document **document, Error *error) {
     if (source)
         *document = assemble_data(&input->request, input->path, source, input->reader, error);
     return !source || *document;
+}
+
+bool input_skip(Input *input, uint64_t most, uint64_t *skipped, Error *error) {
+    Json *json = &input->json;
+    json->error = error;
+    for (*skipped = 0; input->has_started && *skipped < most; ++*skipped) {
+        const size_t size = outline_measure_still(json);
+        if (size == 0 || json_peek_at(json, size) == JSON_END)
+            break;
+        json_pass(json, size);
+    }
+    return !json->failed;
 }

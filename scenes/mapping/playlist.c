@@ -122,9 +122,13 @@ static bool seek(Playlist *playlist, uint64_t frame, bool loads, Error *error) {
             return false;
         if (within < reel->length)
             return true;
+        uint64_t skipped = 0;
+        if (playlist->input && !playlist->upcoming &&
+            !input_skip(playlist->input, within - reel->length, &skipped, error))
+            return false;
         if (!look_past_reel(playlist, error) ||
             (playlist->upcoming &&
-             !start_upcoming(playlist, playlist->reel_start + reel->length, error)))
+             !start_upcoming(playlist, playlist->reel_start + reel->length + skipped, error)))
             return false;
     }
     return true;

@@ -2,9 +2,16 @@
 
 #include <stdlib.h>
 
+#include "formats/json_skim.h"
+#include "formats/number.h"
 #include "kernels/core/memory.h"
 #include "scenes/parse/keys.h"
 #include "scenes/parse/parts.h"
+
+// A skim holds in memory what it has seen of a pipe, and a refusal should come at once.
+#define SKIM_REACH ((size_t)64 << 20)
+
+#define TOO_NEW "this scene is version %g, and needs a newer circler: this one reads version %d"
 
 // The keys besides the settings and the parallel arrays.
 typedef enum {
@@ -105,10 +112,7 @@ static bool read_version(Json *json) {
     if (!json_number(json, "the number 1", &version))
         return false;
     if (version > SCENE_VERSION)
-        return json_fail(json,
-                         "this scene is version %g, and needs a newer circler: this one "
-                         "reads version %d",
-                         version, SCENE_VERSION);
+        return json_fail(json, TOO_NEW, version, SCENE_VERSION);
     return version == SCENE_VERSION || json_fail(json, "expected the number 1, not %g", version);
 }
 
@@ -189,7 +193,7 @@ static bool read_array(Object *object, Field field) {
 static bool is_parallel_array(Json *json, Field field) {
     if (json_peek(json) != '[')
         return false;
-    const int first = json_peek_inside(json);
+    const int first = json_peek_at(json, 1);
     return field != FIELD_RED || !(first == '-' || (first >= '0' && first <= '9'));
 }
 
@@ -285,11 +289,47 @@ static bool read_object(Object *object) {
     return ok;
 }
 
+static inline bool is_word(Bytes text, Word word) {
+    return text.size == strlen(WORDS[word]) && bytes_start_with(text, WORDS[word]);
+}
+
+// A newer scene may fail at a new key before it comes to its version, which is the better message.
+static void blame_later_version(Json *json) {
+    json->failed = true; // so the skim waits for nothing more
+    JsonSkim skim = {json->depth, SKIM_REACH, 0, false};
+    for (Bytes text; skim.depth > 0 && json_skim_string(json, &skim, &text);) {
+        if (skim.depth > 1 || !is_word(text, WORD_VERSION))
+            continue;
+        const char *at = json->at + skim.distance;
+        while (at < json->end && strchr(": \t\r\n", *at))
+            at++;
+        const Number version = number_parse(at, json->end);
+        if (version.end && version.value > SCENE_VERSION)
+            error_format(json->error, false, "%s: " TOO_NEW, source_name(json->source),
+                         version.value, SCENE_VERSION);
+    }
+}
+
 bool outline_read(Bulk *bulk, Outline *outline) {
     outline->fps = 60;
     Object scene = {bulk, bulk->json, outline, .is_scene = true, .settings = &outline->settings};
-    if (!read_object(&scene))
+    if (!read_object(&scene)) {
+        if (!(scene.words >> WORD_VERSION & 1))
+            blame_later_version(bulk->json);
         return false;
+    }
     bulk_report(bulk);
     return true;
+}
+
+// Only two keys can give a scene more frames than one, and an escape might spell either.
+size_t outline_measure_still(Json *json) {
+    const int first = json_peek(json);
+    if (first != '{' && first != '[')
+        return 0;
+    JsonSkim skim = {1, source_is_mapped(json->source) ? SIZE_MAX : SKIM_REACH, 1, false};
+    for (Bytes text; json_skim_string(json, &skim, &text);)
+        if (skim.has_escape || is_word(text, WORD_FRAMES) || is_word(text, WORD_FILE))
+            return 0;
+    return skim.depth == 0 ? skim.distance : 0;
 }

@@ -30,3 +30,7 @@ typedef struct {
 // Reads the scene at hand, and nothing after it. Free the outline whatever comes of that.
 bool outline_read(Bulk *bulk, Outline *outline) MUST_CHECK;
 void outline_free(Outline *outline);
+
+// The bytes in the scene at hand, found without parsing it, if it is sure to be one frame long.
+// Otherwise 0.
+size_t outline_measure_still(Json *json);

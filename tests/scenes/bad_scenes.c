@@ -10,6 +10,10 @@ const BadScene misshapen_scenes[] = {
      "scene.json:2:2: backgrond: unknown key \"backgrond\"; did you mean \"background\"?"},
     {"{'Size': 5}", "did you mean \"size\""},
     {"{'version': 2, 'teleport': true}", "needs a newer circler"},
+    {"{'layers': [{'teleport': ['}', {'version': 3}]}], 'version' : 2}",
+     "scene.json: this scene is version 2, and needs a newer circler"},
+    {"{'blend': 'screen', 'version': 2}", "needs a newer circler"},
+    {"{'teleport': {'version': 2}, 'description': 'version', 'version': 1}", "unknown key"},
     {"{'version': '1'}", "version: expected the number 1, not \"1\""},
     {"{'size': [70000, 5]}", "limit of 65535"},
     {"{'view': [0, 0, 1]}", "1:10: view: expected"},
@@ -59,6 +63,7 @@ const BadScene misshapen_scenes[] = {
 
 const BadScene senseless_scenes[] = {
     {"", "scene.json:1:1: expected a scene: '{' or '[', but the input ends"},
+    {"{'teleport': true} {'version': 2}", "unknown key"},
     {"{} x", "1:4: expected the end of the input, or another scene, not x"},
     {"{'size': 5,\n}", "2:1: size: JSON allows no comma before '}'"},
     {"{'size': 5 'seed': 1}", "1:12: size: expected ',' or '}', not \"seed\""},
