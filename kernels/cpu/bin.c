@@ -50,19 +50,27 @@ static void bin_share(void *context, size_t task, unsigned worker) {
     const size_t desk_number = binning->tasks <= plan->desks ? task : worker;
     Desk *desk = (Desk *)((char *)drawing->buffers[BUFFER_DESKS] + desk_number * plan->desk_bytes);
     Chunk *chunks = (Chunk *)drawing->buffers[BUFFER_CHUNKS] + task * binning->task_chunks;
-    Draft draft = {(Circle *)drawing->buffers[BUFFER_CIRCLES] + in_front, desk->pairs, 0, 0};
+    const size_t room = MIN_OF(slab.count, plan->slab_circles),
+                 place = room * task / binning->tasks;
+    Draft draft = {.circles = (Circle *)drawing->buffers[BUFFER_CIRCLES] + place,
+                   .pairs = desk->pairs,
+                   .most_circles = room * (task + 1) / binning->tasks - place};
     BinTask done = {0};
     size_t words_left = binning->task_words, on_desk = 0;
-    while (done.circles < share && words_left >= plan->chunk_words) {
+    while (done.circles < share && draft.most_circles > 0 && words_left >= plan->chunk_words) {
         if (on_desk == 0)
             on_desk = read_circles(drawing->frame, first, share - done.circles, desk);
         const size_t left = count_pair_circles(drawing, slab.shading, desk, on_desk, &draft);
         done.circles += on_desk - left;
         on_desk = left;
-        if (draft.pair_count >= (done.circles < share ? plan->chunk_pairs : 1)) {
+        const bool goes_on = done.circles < share && draft.circle_count < draft.most_circles;
+        if (draft.pair_count >= (goes_on ? plan->chunk_pairs : 1)) {
             chunks[done.chunks++] = complete_chunk(binning, &draft, &words_left);
             done.pairs += draft.pair_count;
-            draft = (Draft){draft.circles + draft.circle_count, desk->pairs, 0, 0};
+            done.kept += draft.circle_count;
+            draft = (Draft){.circles = draft.circles + draft.circle_count,
+                            .pairs = desk->pairs,
+                            .most_circles = draft.most_circles - draft.circle_count};
         }
     }
     done.is_cut_short = done.circles < share;
@@ -78,7 +86,8 @@ static size_t task_count(const Drawing *drawing, size_t circles, double pairs_pe
     const size_t rounds = pairs_per_circle > UNEVEN_PAIRS_PER_CIRCLE
                               ? TASKS_PER_THREAD
                               : MAX_OF(2 * pairs / (plan->desks * plan->chunk_pairs), 1);
-    const size_t most = MIN_OF(MIN_OF(rounds * plan->desks, plan->tasks), circles);
+    const size_t most =
+        MIN_OF(MIN_OF(rounds * plan->desks, plan->tasks), MIN_OF(circles, plan->slab_circles));
     return MAX_OF(MIN_OF(useful, most), 1);
 }
 
@@ -92,11 +101,12 @@ Binned bin_slab(const Drawing *drawing, Slab slab, double pairs_per_circle) {
     // What lies behind a task that was cut short must wait for the next slab.
     const BinTask *done = drawing->buffers[BUFFER_TASKS];
     Chunk *chunks = drawing->buffers[BUFFER_CHUNKS];
-    Binned binned = {{slab.first + slab.count, 0, slab.shading}, chunks, 0, 0};
+    Binned binned = {{slab.first + slab.count, 0, slab.shading}, chunks, 0, 0, 0};
     for (size_t task = 0; task < tasks && (task == 0 || !done[task - 1].is_cut_short); task++) {
         memmove(chunks + binned.chunk_count, chunks + task * binning.task_chunks,
                 done[task].chunks * sizeof *chunks);
         binned.chunk_count += done[task].chunks;
+        binned.kept_count += done[task].kept;
         binned.pair_count += done[task].pairs;
         binned.slab.first -= done[task].circles;
         binned.slab.count += done[task].circles;

@@ -61,8 +61,9 @@ static size_t pair_group(const Drawing *drawing, const Footprints *found, const 
     const Pair *const enough = draft->pairs + drawing->plan.chunk_pairs;
     Circle *const circles = draft->circles;
     Pair *pair = draft->pairs + draft->pair_count;
+    const size_t most_kept = draft->most_circles;
     uint32_t kept = (uint32_t)draft->circle_count;
-    while (count > 0 && pair < enough) {
+    while (count > 0 && pair < enough && kept < most_kept) {
         const size_t i = --count;
         circles[kept] = (Circle){discs[i], colors[i]};
         circles[kept].disc.radius_rest = found->extra[i];
@@ -84,7 +85,8 @@ static size_t pair_group(const Drawing *drawing, const Footprints *found, const 
 size_t count_pair_circles(const Drawing *drawing, Shading shading, const Desk *desk, size_t count,
                           Draft *draft) {
     _Alignas(VECTOR_ALIGNMENT) Footprints found;
-    while (count > 0 && draft->pair_count < drawing->plan.chunk_pairs) {
+    while (count > 0 && draft->pair_count < drawing->plan.chunk_pairs &&
+           draft->circle_count < draft->most_circles) {
         const size_t first = (count - 1) / CIRCLES_PER_GROUP * CIRCLES_PER_GROUP;
         const Disc *discs = desk->discs + first;
         drawing->set->locate(&drawing->frame->canvas, shading, &drawing->grid, discs, &found);

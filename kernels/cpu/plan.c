@@ -14,7 +14,7 @@ static size_t clamp_size(size_t value, size_t low, size_t high) {
 }
 
 // Chooses the band and its windows, and returns the most tiles in a window.
-static size_t plan_tiles(Plan *plan, const Frame *frame, uint32_t first_row, size_t memory) {
+static size_t plan_tiles(Plan *plan, const Frame *frame, size_t memory) {
     const Canvas *canvas = &frame->canvas;
     const size_t pixel_bytes = (size_t)TILE_PIXELS * canvas_channels(canvas);
     const size_t sums_bytes = tile_sums_size(canvas->blend);
@@ -23,14 +23,15 @@ static size_t plan_tiles(Plan *plan, const Frame *frame, uint32_t first_row, siz
     const size_t affordable = memory / (pixel_bytes + sums_bytes + TILE_BOOKKEEPING);
 
     size_t columns = DIVIDE_UP(canvas->width, TILE_SIDE);
-    const size_t rows_left = canvas->height - first_row;
-    const size_t rows =
-        clamp_size(MIN_OF(wanted, affordable) / columns, 1, DIVIDE_UP(rows_left, TILE_SIDE));
+    // Bands of one height leave the most memory for slabs, and all use the same buffers.
+    const size_t all_rows = DIVIDE_UP(canvas->height, TILE_SIDE);
+    const size_t bands = DIVIDE_UP(all_rows, MAX_OF(MIN_OF(wanted, affordable) / columns, 1));
+    const size_t rows = DIVIDE_UP(all_rows, bands);
     if (affordable < columns)
         columns = (memory - columns * pixel_bytes) / (sums_bytes + TILE_BOOKKEEPING);
 
     const size_t tiles = rows * columns;
-    plan->rows = (uint32_t)MIN_OF(rows * TILE_SIDE, rows_left);
+    plan->rows = (uint32_t)MIN_OF(rows * TILE_SIDE, canvas->height);
     plan->window_width = (uint32_t)(columns * TILE_SIDE);
     plan->bytes[BUFFER_PIXELS] = (size_t)plan->rows * canvas->width * canvas_channels(canvas);
     plan->bytes[BUFFER_SUMS] = tiles * sums_bytes;
@@ -39,9 +40,7 @@ static size_t plan_tiles(Plan *plan, const Frame *frame, uint32_t first_row, siz
     return tiles;
 }
 
-// Returns the memory that is left.
-static size_t plan_desks(Plan *plan, size_t circles, size_t tiles, size_t memory,
-                         unsigned threads) {
+static void plan_desks(Plan *plan, size_t circles, size_t tiles, size_t memory, unsigned threads) {
     const size_t pairs =
         clamp_size(tiles * CHUNK_PAIRS_PER_TILE, CHUNK_LEAST_PAIRS, CHUNK_MOST_PAIRS);
     plan->chunk_pairs = MIN_OF(pairs, circles * tiles);
@@ -53,7 +52,6 @@ static size_t plan_desks(Plan *plan, size_t circles, size_t tiles, size_t memory
         MIN_OF(threads, MIN_OF(circles, DIVIDE_UP(circles * tiles, TASK_LEAST_PAIRS)));
     plan->desks = clamp_size(memory / 2 / plan->desk_bytes, 1, MIN_OF(useful, MOST_TASKS));
     plan->bytes[BUFFER_DESKS] = plan->desks * plan->desk_bytes;
-    return memory - plan->bytes[BUFFER_DESKS];
 }
 
 static void plan_slab(Plan *plan, size_t circles, size_t tiles, size_t memory, unsigned threads) {
@@ -80,12 +78,20 @@ static void plan_slab(Plan *plan, size_t circles, size_t tiles, size_t memory, u
     plan->bytes[BUFFER_LISTS] = plan->list_words * sizeof(uint32_t);
 }
 
+size_t plan_total_bytes(const Plan *plan) {
+    size_t total = 0;
+    for (int name = 0; name < BUFFER_COUNT; name++)
+        total += plan->bytes[name];
+    return total;
+}
+
 Plan plan_band(const Frame *frame, uint32_t first_row, size_t memory, unsigned threads) {
     Plan plan = {0};
-    const size_t slab_memory = MIN_OF(memory / 4, MOST_SLAB_MEMORY);
     const size_t circles = MAX_OF(frame_circle_count(frame), 1);
-    const size_t tiles = plan_tiles(&plan, frame, first_row, memory - slab_memory - SMALL_BUFFERS);
-    const size_t left = plan_desks(&plan, circles, tiles, slab_memory, threads);
-    plan_slab(&plan, circles, tiles, left, threads);
+    const size_t usable = memory - SMALL_BUFFERS;
+    const size_t tiles = plan_tiles(&plan, frame, usable - MIN_OF(memory / 4, LEAST_SLAB_MEMORY));
+    plan_desks(&plan, circles, tiles, usable - plan_total_bytes(&plan), threads);
+    plan_slab(&plan, circles, tiles, usable - plan_total_bytes(&plan), threads);
+    plan.rows = MIN_OF(plan.rows, frame->canvas.height - first_row);
     return plan;
 }

@@ -22,7 +22,7 @@ typedef struct {
     // as several windows, side by side.
     uint32_t window_width;
 
-    size_t slab_circles; // the most in one slab
+    size_t slab_circles; // the most that one slab can keep
     size_t list_words;
     size_t chunk_pairs; // a chunk is complete once it has this many
     size_t chunk_words; // the most that one can take
@@ -34,3 +34,5 @@ typedef struct {
 
 // `memory` is at least BACKEND_LEAST_MEMORY.
 Plan plan_band(const Frame *frame, uint32_t first_row, size_t memory, unsigned threads);
+
+size_t plan_total_bytes(const Plan *plan);

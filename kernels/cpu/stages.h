@@ -30,13 +30,14 @@ typedef struct {
     Circle *circles;
     Pair *pairs;
     size_t circle_count, pair_count;
+    size_t most_circles;
 } Draft;
 
 // What came of one task's share of a slab.
 typedef struct {
     size_t circles; // binned, from the front of its share
-    size_t pairs, chunks;
-    bool is_cut_short; // its part of the lists is full
+    size_t kept, pairs, chunks;
+    bool is_cut_short; // its part of the circles or of the lists is full
 } BinTask;
 
 typedef struct {
@@ -61,11 +62,12 @@ typedef struct {
     Slab slab;
     const Chunk *chunks; // front first
     size_t chunk_count;
+    size_t kept_count; // the circles that touch an open tile
     size_t pair_count;
 } Binned;
 
 // Adds the desk's first `count` circles to the draft, from the last one down, until the draft is
-// complete. Returns how many are left.
+// complete or has its most circles. Returns how many are left.
 size_t count_pair_circles(const Drawing *drawing, Shading shading, const Desk *desk, size_t count,
                           Draft *draft);
 void count_pairs_by_bin(const Draft *draft, uint32_t *counts, size_t bin_count);
@@ -76,7 +78,8 @@ void scan_counts(uint32_t *counts, size_t bin_count);
 // Leaves each bin's cursor at the end of its entries.
 void scatter_pairs(const Draft *draft, uint32_t *cursors, Entry *entries);
 
-// Bins at least one circle, and all of the slab if its lists fit. `pairs_per_circle` is a guess.
+// Bins at least one circle, and all of the slab if what it keeps fits. `pairs_per_circle` is a
+// guess.
 Binned bin_slab(const Drawing *drawing, Slab slab, double pairs_per_circle);
 
 // Where tiles save their sums. The grid is cut into parts, which are filled from their starts. So

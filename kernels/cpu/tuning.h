@@ -63,7 +63,12 @@ enum {
 // 7.6; the rest is for the unlucky ones, so that most tiles are finished in one visit.
 #define FIRST_SLAB_DEPTH 20.0
 
+// Circles outside the window take no memory, so a slab is made longer by the share expected inside.
+// Guessing too low wastes the work of the tasks behind one that fills up.
+#define SHARE_MARGIN 1.125
+#define LEAST_SHARE_IN_WINDOW (1.0 / 16)
+
 // Holds 4096 x 4096 in one band under any blend, and keeps the largest job under 1 GB.
 #define DEFAULT_MEMORY ((size_t)736 << 20)
-// The part of it for circles and their lists; of a smaller cap, a quarter.
-#define MOST_SLAB_MEMORY ((size_t)152 << 20)
+// The part of it that tiles must leave for circles and their lists; of a smaller cap, a quarter.
+#define LEAST_SLAB_MEMORY ((size_t)152 << 20)

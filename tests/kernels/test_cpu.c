@@ -108,6 +108,25 @@ static void slabs_that_overflow_their_lists_lose_no_circle(void **state) {
     free(expected.pixels);
 }
 
+// Stretches of circles lie in the picture and outside it by turns, so that slabs which were made
+// longer for those outside cannot keep all that they meet.
+static void slabs_that_keep_more_than_foreseen_lose_no_circle(void **state) {
+    (void)state;
+    enum { SIDE = 40, STRETCH = 150000, CIRCLES = 6 * STRETCH };
+    Sketch *sketch = sketch_make(canvas_make(SIDE, SIDE, EDGES_HARD, false), CIRCLES);
+    Random random = {2};
+    for (int i = 0; i < CIRCLES; i++) {
+        const double x = random_between(&random, 0, SIDE) + (i / STRETCH % 3 == 0 ? 0 : 2 * SIDE);
+        const Color color = {(float)(i % 2), (float)i / CIRCLES, 0, 0.01F};
+        sketch_add(sketch, x, random_between(&random, 0, SIDE), 0.6, color);
+    }
+    const Image expected = model_draw(&sketch->frame, false);
+    for (size_t i = 0; i < COUNT_OF(pools); i++)
+        assert_draws(&expected, instruction_set_usable(0), (BackendOptions){.pool = pools[i]},
+                     &sketch->frame, "stretches");
+    free(expected.pixels);
+}
+
 static void a_back_end_keeps_nothing_of_the_frame_before(void **state) {
     (void)state;
     Error error;
@@ -139,6 +158,7 @@ int main(void) {
         cmocka_unit_test(random_frames_are_one_picture_within_the_contract),
         cmocka_unit_test(the_memory_cap_changes_no_pixel),
         cmocka_unit_test(slabs_that_overflow_their_lists_lose_no_circle),
+        cmocka_unit_test(slabs_that_keep_more_than_foreseen_lose_no_circle),
         cmocka_unit_test(a_back_end_keeps_nothing_of_the_frame_before),
     };
     return cmocka_run_group_tests(tests, create_pools, destroy_pools);

@@ -14,13 +14,6 @@ static const unsigned THREADS[] = {1, 2, 16, 4096};
 
 #define PICK(random, array) ((array)[random_below(random, COUNT_OF(array))])
 
-static size_t total_bytes(const Plan *plan) {
-    size_t total = 0;
-    for (int name = 0; name < BUFFER_COUNT; name++)
-        total += plan->bytes[name];
-    return total;
-}
-
 static void every_plan_fits_its_cap_and_makes_progress(void **state) {
     (void)state;
     Random random = {0};
@@ -37,7 +30,7 @@ static void every_plan_fits_its_cap_and_makes_progress(void **state) {
         const size_t cap = PICK(&random, CAPS);
 
         const Plan plan = plan_band(&frame, first_row, cap, PICK(&random, THREADS));
-        assert_in_range(total_bytes(&plan), 1, cap);
+        assert_in_range(plan_total_bytes(&plan), 1, cap);
         assert_in_range(plan.rows, 1, frame.canvas.height - first_row);
         assert_true(plan.window_width > 0 && plan.slab_circles > 0 && plan.tasks > 0);
         assert_true(plan.list_words >= plan.tasks * plan.chunk_words);
@@ -54,6 +47,21 @@ static void a_billion_points_at_4096_take_one_pass(void **state) {
         const Plan plan = plan_band(&frame, 0, DEFAULT_MEMORY, 16);
         assert_int_equal(plan.rows, 4096);
         assert_int_equal(plan.window_width, 4096);
+    }
+}
+
+// With fewer circles to a tile, the time goes on fetching pixels; with another plan, on new pages.
+static void the_bands_of_a_large_job_share_one_plan_with_full_slabs(void **state) {
+    (void)state;
+    const Layer layer = {.count = 50000000};
+    const Frame frame = {canvas_make(8192, 8192, EDGES_SMOOTH, false), &layer, 1, NULL};
+    const Plan first = plan_band(&frame, 0, DEFAULT_MEMORY, 16);
+    assert_in_range(first.rows, 1, 4096);
+    assert_true(first.slab_circles >=
+                (size_t)first.rows * 8192 / TILE_PIXELS * SLAB_CIRCLES_PER_TILE * 3 / 4);
+    for (uint32_t row = first.rows; row < 8192; row += first.rows) {
+        const Plan next = plan_band(&frame, row, DEFAULT_MEMORY, 16);
+        assert_memory_equal(next.bytes, first.bytes, sizeof first.bytes);
     }
 }
 
@@ -105,6 +113,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_plan_fits_its_cap_and_makes_progress),
         cmocka_unit_test(a_billion_points_at_4096_take_one_pass),
+        cmocka_unit_test(the_bands_of_a_large_job_share_one_plan_with_full_slabs),
         cmocka_unit_test(hidden_circles_are_never_read),
         cmocka_unit_test(circles_that_show_are_read_once),
         cmocka_unit_test(exact_reads_hidden_circles_too),
