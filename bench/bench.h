@@ -58,5 +58,8 @@ bool bench_run(Bench *bench, const Suite *suite, Error *error) MUST_CHECK;
 const Machine *bench_machine(const Bench *bench);
 Rows bench_rows(const Bench *bench);
 
-// Fails if any row did, or if a variant that the options name was in no suite that ran.
+// Fails if any row did, or if the options name a variant or back ends that no suite had.
 bool bench_verdict(const Bench *bench, Error *error) MUST_CHECK;
+
+// For a signal handler that is about to end the process: removes the files of a running suite.
+void bench_abandon(void);

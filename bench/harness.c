@@ -111,10 +111,11 @@ bool bench_verdict(const Bench *bench, Error *error) {
     for (size_t i = 0; i < variants.count; i++)
         if (!has_variant(bench->rows, variants.items[i]))
             return error_usage(error,
-                               "no row has the variant '%s'; run without --variant to see those "
+                               "no row has the variant \"%s\"; run without --variant to see those "
                                "of these suites and back ends",
                                variants.items[i]);
-    return true;
+    return bench->rows.count > 0 ||
+           error_usage(error, "these suites have no row for that back end; run without --backend");
 }
 
 static bool is_wanted(const Bench *bench, const Contender *contender) {

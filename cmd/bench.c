@@ -9,23 +9,23 @@
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 #include "kernels/cpu/cores.h"
-#include "scenes/settings.h"
+#include "scenes/document.h"
 
 enum { MOST_REPEATS = 100000, MOST_THREADS = 4096 };
 
 static const Option bench_option_list[] = {
-    {"all", 0, NULL, "Run every suite, as naming none does"},
-    {"quick", 0, NULL, "Take seconds: fewer cases and repeats, and pictures verified on a sample"},
-    {"json", 0, NULL, "Print one JSON object in place of the tables"},
-    {"scene", 0, "INPUT", "A built-in scene or any input file to draw; may be repeated"},
-    {"size", 's', "N|WxH", "The size of the pictures (default: each scene's own)"},
-    {"length", 0, "N,...", "The lengths of the primitives' arrays, such as 1000,64k,40M"},
-    {"pattern", 0, "random|ones|ramp", "What those arrays hold (default: random, from 0 to 9)"},
-    {"repeats", 0, "N", "Timed runs for each row (default: as many as fit in a moment)"},
-    {"backend", 0, "gpu|cpu|serial,...", "Only the rows of these back ends"},
-    {"variant", 0, "NAME,...", "Only the rows of these variants; circler is the shipped code"},
-    {"device", 0, "N", "Which GPU to use (default: the first)"},
-    {"threads", 0, "N", "How many threads to use (default: the cores this process may use)"},
+    {"all", 0, NULL, "run every suite, as naming none does"},
+    {"quick", 0, NULL, "take seconds: fewer cases and repeats, and pictures verified on a sample"},
+    {"json", 0, NULL, "print one JSON object in place of the tables"},
+    {"scene", 0, "INPUT", "a built-in scene or any input file to draw; may be repeated"},
+    {"size", 's', "N|WxH", "the size of the pictures (default: each scene's own)"},
+    {"length", 0, "N,...", "the lengths of the primitives' arrays, such as 1000,64k,40M"},
+    {"pattern", 0, "random|ones|ramp", "what those arrays hold (default: random, from 0 to 9)"},
+    {"repeats", 0, "N", "timed runs for each row (default: as many as fit in a moment)"},
+    {"backend", 0, "gpu|cpu|serial,...", "only the rows of these back ends"},
+    {"variant", 0, "NAME,...", "only the rows of these variants; circler is the shipped code"},
+    {"device", 0, "N", "which GPU to use (default: the first)"},
+    {"threads", 0, "N", "how many threads to use (default: the cores this process may use)"},
 };
 static const OptionGroup bench_group = {"Options", bench_option_list, COUNT_OF(bench_option_list)};
 
@@ -85,7 +85,7 @@ static bool read_suites(Request *request, const Arguments *arguments, Error *err
         if (suite == SUITE_COUNT)
             return error_usage(error,
                                "expected the suite saxpy, scan, find-repeats, render or pipeline, "
-                               "found '%s'; a scene or a file goes after --scene",
+                               "not \"%s\"; a scene or a file goes after --scene",
                                arguments->operands[i]);
         request->chosen[suite] = true;
     }
@@ -98,7 +98,7 @@ static bool parse_length(const char *text, size_t *length, Error *error) {
     const bool has_number = scan_whole_number(&rest, &number);
     const uint64_t unit = *rest == 'k' ? 1000 : *rest == 'M' ? 1000000 : 1;
     if (!has_number || rest[unit > 1] || number == 0 || number > BENCH_MAX_LENGTH / unit)
-        return error_usage(error, "--length: expected 1 to %zu, such as 64k or 40M, found '%s'",
+        return error_usage(error, "--length: expected 1 to %zu, such as 64k or 40M, not \"%s\"",
                            BENCH_MAX_LENGTH, text);
     *length = number * unit;
     return true;
@@ -117,6 +117,18 @@ static bool read_lengths(Request *request, const Arguments *arguments, Error *er
     return ok;
 }
 
+// So that a mistyped name does not show only after the suites before it have run.
+static bool check_scene(const char *name, Error *error) {
+    const bool is_standard_input = strcmp(name, "-") == 0;
+    Input *input = is_standard_input ? NULL : input_open(&(InputRequest){.name = name}, error);
+    if (!input && !is_standard_input)
+        return false;
+    const bool is_pipe = is_standard_input || !input_can_reopen(input);
+    input_close(input);
+    return !is_pipe ||
+           error_usage(error, "--scene: an input is read many times, so save it to a file first");
+}
+
 static bool read_names(Request *request, const Arguments *arguments, Error *error) {
     if (!list_gather(&request->scenes, arguments, "scene", "", error) ||
         !list_gather(&request->variants, arguments, "variant", ",", error) ||
@@ -130,10 +142,12 @@ static bool read_names(Request *request, const Arguments *arguments, Error *erro
     static const char *const backends[] = {"gpu", "cpu", "serial"};
     for (size_t i = 0; i < options->backends.count; i++)
         if (!names_contain((Names){backends, COUNT_OF(backends)}, options->backends.items[i]))
-            return error_usage(error, "--backend: expected gpu, cpu or serial, found '%s'",
+            return error_usage(error, "--backend: expected gpu, cpu or serial, not \"%s\"",
                                options->backends.items[i]);
-    return !names_contain(options->scenes, "-") ||
-           error_usage(error, "--scene: an input is read many times, so save it to a file first");
+    for (size_t i = 0; i < options->scenes.count; i++)
+        if (!check_scene(options->scenes.items[i], error))
+            return false;
+    return true;
 }
 
 static bool read_size(BenchOptions *options, const Arguments *arguments, Error *error) {

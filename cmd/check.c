@@ -100,7 +100,7 @@ static bool check_film(Check *check, Film *film, FrameRange range, Error *error)
 
 static bool run_check(const Arguments *arguments, Error *error) {
     const char *frames = arguments_text(arguments, "frames");
-    FrameRange range = {0, 1, 1};
+    FrameRange range = {0, arguments->operand_count > 1 ? RANGE_OPEN_END : 1, 1};
     Job job;
     Drawing drawing = {0};
     Check check = {0};
@@ -119,7 +119,8 @@ static bool run_check(const Arguments *arguments, Error *error) {
 }
 
 static const Option FRAMES[] = {
-    {"frames", 0, "K|A:B[:STEP]", "which frames, from 0, with B left out (default: the first)"},
+    {"frames", 0, "K|A:B[:STEP]",
+     "which frames, from 0, with B left out (default: the first; all of several inputs)"},
 };
 static const OptionGroup frames_to_check = {"Frames", FRAMES, COUNT_OF(FRAMES)};
 

@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "bench/bench.h"
 #include "cmd/console.h"
 #include "formats/draft.h"
 
@@ -19,6 +20,7 @@ static void clean_up_once(void) {
     while (atomic_flag_test_and_set(&begun))
         pause();
     draft_abandon_all();
+    bench_abandon();
     console_clear_progress();
 }
 

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <math.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -28,6 +29,20 @@ static const struct {
 typedef struct {
     char folder[PATH_MAX - 16], table[PATH_MAX], picture[PATH_MAX];
 } Scratch;
+
+static const Scratch *_Atomic scratch_in_use;
+
+static bool scratch_remove(const Scratch *scratch) {
+    (void)unlink(scratch->table); // either may never have been made; rmdir() tells if one is left
+    (void)unlink(scratch->picture);
+    return rmdir(scratch->folder) == 0;
+}
+
+void bench_abandon(void) {
+    const Scratch *scratch = scratch_in_use;
+    if (scratch)
+        (void)scratch_remove(scratch);
+}
 
 typedef struct {
     const char *name;
@@ -121,7 +136,7 @@ static bool measure_inputs(Bench *bench, const Scratch *scratch, Error *error) {
 static bool run_pipeline(Bench *bench, Error *error) {
     const char *parent = getenv("TMPDIR");
     parent = parent && *parent ? parent : "/tmp";
-    Scratch scratch;
+    static Scratch scratch; // a signal handler on another thread may still be reading it
     // A name that is cut short loses its Xs, and mkdtemp() refuses it.
     (void)snprintf(scratch.folder, sizeof scratch.folder, "%s/circler-bench-XXXXXX", parent);
     if (!mkdtemp(scratch.folder))
@@ -129,10 +144,10 @@ static bool run_pipeline(Bench *bench, Error *error) {
     (void)snprintf(scratch.table, sizeof scratch.table, "%s/table.csv", scratch.folder);
     (void)snprintf(scratch.picture, sizeof scratch.picture, "%s/picture.png", scratch.folder);
 
+    scratch_in_use = &scratch;
     const bool measured = measure_inputs(bench, &scratch, error);
-    (void)unlink(scratch.table); // either may never have been made; rmdir() tells if one is left
-    (void)unlink(scratch.picture);
-    const bool removed = rmdir(scratch.folder) == 0;
+    const bool removed = scratch_remove(&scratch);
+    scratch_in_use = NULL;
     return measured && (removed || error_errno(error, errno, "cannot remove %s", scratch.folder));
 }
 

@@ -1,5 +1,6 @@
 // `circler bench` as a user runs it, on small problems.
 #include <cjson/cJSON.h>
+#include <signal.h>
 #include <string.h>
 
 #include "tests/support/gpu.h"
@@ -76,6 +77,15 @@ static void the_quick_pipeline_reads_a_table_and_removes_it(void **state) {
     assert_string_equal(folder_listing("."), "");
 }
 
+static void an_interrupted_pipeline_leaves_nothing(void **state) {
+    (void)state;
+    assert_status(run_shell("TMPDIR=. circler bench pipeline --scene rgb --backend cpu --repeats "
+                            "100000 & until test -e circler-bench-*/picture.png; do kill -0 $! || "
+                            "exit; done; kill $!; wait $!"),
+                  128 + SIGTERM);
+    assert_string_equal(folder_listing("."), "");
+}
+
 static void wrong_usage_says_what_was_expected(void **state) {
     (void)state;
     const char *const cases[][2] = {
@@ -83,14 +93,15 @@ static void wrong_usage_says_what_was_expected(void **state) {
         {"--all scan", "not both"},
         {"--length 0", "--length"},
         {"--length 3000M", "2147483647"},
-        {"--length 5x", "'5x'"},
+        {"--length 5x", "\"5x\""},
         {"--length 5k,", "--length"},
         {"--size 0", "--size"},
         {"--backend auto", "gpu, cpu or serial"},
         {"--pattern zeros", "ones"},
         {"--repeats 0", "--repeats"},
         {"--scene -", "save it to a file"},
-        {"scan --variant nobody", "'nobody'"},
+        {"scan --variant nobody", "\"nobody\""},
+        {"scan --backend serial", "no row for that back end"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(assert_status(run_shell("circler bench %s", cases[i][0]), 2).err,
@@ -99,8 +110,11 @@ static void wrong_usage_says_what_was_expected(void **state) {
 
 static void a_missing_input_or_folder_fails(void **state) {
     (void)state;
-    assert_contains(assert_status(run_circler("bench", "render", "--scene", "gone.csv"), 1).err,
-                    "gone.csv");
+    const Run missing = assert_status(run_circler("bench", "--scene", "gone.csv"), 1);
+    assert_contains(missing.err, "gone.csv");
+    assert_string_equal(missing.out, "");
+    assert_contains(assert_status(run_shell("echo [] | circler bench --scene /dev/stdin"), 2).err,
+                    "save it to a file");
     assert_contains(assert_status(run_shell("TMPDIR=gone circler bench pipeline"), 1).err,
                     "TMPDIR");
 }
@@ -110,6 +124,7 @@ int main(void) {
         scratch_test(every_suite_runs_with_or_without_a_gpu),
         scratch_test(any_input_file_is_a_scene),
         scratch_test(the_quick_pipeline_reads_a_table_and_removes_it),
+        scratch_test(an_interrupted_pipeline_leaves_nothing),
         scratch_test(wrong_usage_says_what_was_expected),
         scratch_test(a_missing_input_or_folder_fails),
     };

@@ -140,7 +140,7 @@ static void options_choose_rows(void **state) {
     assert_string_equal(rows.items[0].contender.variant, "stage");
     assert_false(bench_verdict(bench, &error));
     assert_true(error.is_usage);
-    assert_contains(error.message, "'other'");
+    assert_contains(error.message, "\"other\"");
 }
 
 #define TIMED(ms) ROW_MEASURED, NULL, 3, ms, (ms) / 2, (ms)*2

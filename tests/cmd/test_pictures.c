@@ -115,6 +115,7 @@ static void check_reports_each_frame(void **state) {
     const Run run = run_on_backend("check", "fireworks --frames 5:7 -s 1500 --memory 32M");
     assert_contains(run.out, test_text("frame 5: %s against serial: largest difference", backend));
     assert_contains(run.out, "of 2250000 pixels differ: ok\nframe 6: ");
+    assert_contains(run_on_backend("check", "rgb rgby -s 8").out, "ok\nframe 1: ");
 }
 
 int main(void) {
