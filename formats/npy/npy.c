@@ -14,7 +14,6 @@ enum {
     COPY_STEP = 4 << 20,
     MOST_LABELS = 1 << 24,
     MOST_EMPTY_FRAMES = 100000,
-    WIDEST_LIKELY_POINT = 16,
 };
 
 typedef struct {
@@ -285,12 +284,6 @@ static bool read_schema(Npy *self, Error *error) {
         return cut_short(self, error);
     if (source_is_mapped(self->source) && source_window(self->source).size > self->data_size)
         warn_of_excess(self);
-    if (!header->has_names && (self->rows == 2 || self->rows == 3) &&
-        header->columns.count > WIDEST_LIKELY_POINT)
-        report_notice(self->reporter, NOTICE_WARNING,
-                      "%s: read as %" PRIu64 " points of %zu columns; if each row is a coordinate, "
-                      "save the transposed array",
-                      self->series.name, self->rows, header->columns.count);
     self->series.schema =
         (Schema){"npy", header->columns.items, header->columns.count, header->has_names};
     return true;

@@ -47,7 +47,8 @@ static bool bind_radius(Binding *binding, const Settings *overrides, Error *erro
     size_t *column = &binding->columns[CHANNEL_RADIUS];
     binding->radius_factor = binding_radius_scale(binding);
     if (style_has(&binding->style, SETTING_RADIUS_BY))
-        return find_numbers(binding, "--radius-by", binding->style.radius_by, column, error);
+        return find_numbers(binding, setting_name(&overrides->style, SETTING_RADIUS_BY).text,
+                            binding->style.radius_by, column, error);
     if (replaces(binding, overrides, SETTING_RADIUS))
         return true;
     *column = offered(binding, ROLE_RADIUS, "radius radii");
@@ -64,9 +65,10 @@ static bool bind_radius(Binding *binding, const Settings *overrides, Error *erro
 
 static void bind_own_colors(Binding *binding) {
     const Schema *schema = &binding->series->schema;
-    const size_t rgb[] = {offered(binding, ROLE_RED, has_green_and_blue(schema) ? "red r" : "red"),
-                          offered(binding, ROLE_GREEN, "green g"),
-                          offered(binding, ROLE_BLUE, "blue b")};
+    const size_t rgb[] = {
+        offered(binding, ROLE_RED, has_green_and_blue(schema) ? "red r" : "red colorr"),
+        offered(binding, ROLE_GREEN, "green g colorg"),
+        offered(binding, ROLE_BLUE, "blue b colorb")};
     if (rgb[0] != NO_COLUMN && rgb[1] != NO_COLUMN && rgb[2] != NO_COLUMN) {
         memcpy(&binding->columns[CHANNEL_RED], rgb, sizeof rgb);
         binding->paint = PAINT_RGB;
@@ -85,7 +87,8 @@ static bool bind_color(Binding *binding, const Settings *overrides, Error *error
             bind_own_colors(binding);
         return true;
     }
-    if (!column_find(binding->series, "--color-by", style->color_by, column, error))
+    if (!column_find(binding->series, setting_name(&overrides->style, SETTING_COLOR_BY).text,
+                     style->color_by, column, error))
         return false;
     const bool is_text = binding->series->schema.columns[*column].type == COLUMN_TEXT;
     const bool by_category = style_has(style, SETTING_COLOR_SCALE)
@@ -101,14 +104,15 @@ static bool bind_alpha(Binding *binding, const Settings *overrides, Error *error
     if (binding->style.shading == SHADING_SNOW)
         binding->columns[CHANNEL_DEPTH] = offered(binding, ROLE_Z, "z");
     if (style_has(&binding->style, SETTING_ALPHA_BY))
-        return find_numbers(binding, "--alpha-by", binding->style.alpha_by, column, error);
+        return find_numbers(binding, setting_name(&overrides->style, SETTING_ALPHA_BY).text,
+                            binding->style.alpha_by, column, error);
     if (!replaces(binding, overrides, SETTING_ALPHA))
         *column = offered(binding, ROLE_ALPHA,
                           has_green_and_blue(schema) ? "alpha opacity a" : "alpha opacity");
     return true;
 }
 
-static bool bind_order(Binding *binding, Blend blend, Error *error) {
+static bool bind_order(Binding *binding, const Settings *overrides, Blend blend, Error *error) {
     const Order *order = &binding->style.order;
     // Ids follow their particles when the rows of a dump change places from frame to frame.
     binding->order_column = column_with_role(&binding->series->schema, ROLE_ID);
@@ -116,7 +120,8 @@ static bool bind_order(Binding *binding, Blend blend, Error *error) {
     if (style_has(&binding->style, SETTING_ORDER)) {
         binding->order = order->kind;
         if (order->kind >= ORDER_RISING &&
-            !column_find(binding->series, "--order", order->column, &binding->order_column, error))
+            !column_find(binding->series, setting_name(&overrides->style, SETTING_ORDER).text,
+                         order->column, &binding->order_column, error))
             return false;
     }
     if (blend != BLEND_OVER || binding->order == ORDER_INPUT) { // sums have no order
@@ -140,7 +145,8 @@ bool binding_make(Binding *binding, const Document *document, const DocumentLaye
 
     if (chosen)
         binding->coordinates = *chosen;
-    else if (!coordinates_from_schema(series, &binding->style, &binding->coordinates, error))
+    else if (!coordinates_from_schema(series, &binding->style, &overrides->style,
+                                      &binding->coordinates, error))
         return false;
     binding->columns[CHANNEL_X] = binding->coordinates.x;
     binding->columns[CHANNEL_Y] = binding->coordinates.y;
@@ -150,7 +156,7 @@ bool binding_make(Binding *binding, const Document *document, const DocumentLaye
            require_numbers(binding, binding->coordinates.y, "y", error) &&
            bind_radius(binding, overrides, error) &&
            (blend == BLEND_DENSITY || bind_color(binding, overrides, error)) &&
-           bind_alpha(binding, overrides, error) && bind_order(binding, blend, error);
+           bind_alpha(binding, overrides, error) && bind_order(binding, overrides, blend, error);
 }
 
 void binding_mark_wanted(const Binding *binding, bool *wanted) {

@@ -19,6 +19,15 @@ ColumnLabel column_label(const Schema *schema, size_t column) {
     return label;
 }
 
+ColumnLabel setting_name(const Style *options, SettingId id) {
+    const SettingInfo *info = setting_info(id);
+    const char *dashes = info->option[1] ? "--" : "-";
+    ColumnLabel label;
+    (void)snprintf(label.text, sizeof label.text, "%s%s", style_has(options, id) ? dashes : "",
+                   style_has(options, id) ? info->option : info->key);
+    return label;
+}
+
 bool error_list_columns(Error *error, const Schema *schema) {
     const size_t room = sizeof error->message - 4 * (size_t)COLUMN_LABEL_SIZE;
     size_t used = strlen(error->message), listed = 0;

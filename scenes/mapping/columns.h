@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/series.h"
+#include "scenes/settings.h"
 
 #define NO_COLUMN SIZE_MAX
 
@@ -29,6 +30,9 @@ typedef struct {
     char text[COLUMN_LABEL_SIZE];
 } ColumnLabel;
 ColumnLabel column_label(const Schema *schema, size_t column);
+
+// What messages call a setting: its option where `options` has it, or else its key in a scene.
+ColumnLabel setting_name(const Style *options, SettingId id);
 
 // Appends the list of columns to a message that is already set. Yields false, like error_set().
 bool error_list_columns(Error *error, const Schema *schema);

@@ -42,8 +42,8 @@ static void pair_by_replacing(Search *search, size_t x, size_t at, size_t length
 static bool speaks_of_place(const char *letters, size_t length) {
     static const char WORDS[] =
         "c pos position coord coords coordinate coordinates center centre centroid loc location "
-        "point cell map utm world global spatial umap tsne pca embedding m km cm mm um nm pix "
-        "pixel pixels px";
+        "point cell map utm world global spatial image umap tsne pca embedding m km cm mm um nm "
+        "pix pixel pixels px";
     bool reaches[PLAIN_NAME_SIZE] = {true};
     for (size_t end = 1; end <= length; end++)
         for (size_t start = 0; start < end && !reaches[end]; start++) {
@@ -60,10 +60,26 @@ static void pair_plain(Search *search, size_t x) {
 }
 
 static void pair_geographic(Search *search, size_t x, bool is_whole_name) {
-    static const char *const SPELLINGS[][2] = {
-        {"longitude", "latitude"}, {"longitude", "lat"}, {"long", "lat"},
-        {"long", "latitude"},      {"lon", "lat"},       {"lng", "lat"},
-        {"lon", "latitude"},       {"lng", "latitude"},  {"easting", "northing"}};
+    // Only ASCII letters are put in lower case, so the others stand here in both.
+    static const char *const SPELLINGS[][2] = {{"longitude", "latitude"},
+                                               {"longitude", "lat"},
+                                               {"long", "lat"},
+                                               {"long", "latitude"},
+                                               {"lon", "lat"},
+                                               {"lng", "lat"},
+                                               {"lon", "latitude"},
+                                               {"lng", "latitude"},
+                                               {"easting", "northing"},
+                                               {"längengrad", "breitengrad"},
+                                               {"laengengrad", "breitengrad"},
+                                               {"rechtswert", "hochwert"},
+                                               {"lengtegraad", "breedtegraad"},
+                                               {"Долгота", "Широта"},
+                                               {"долгота", "широта"},
+                                               {"経度", "緯度"},
+                                               {"经度", "纬度"},
+                                               {"經度", "緯度"},
+                                               {"경도", "위도"}};
     const char *name = search->names[x];
     for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++) {
         const char *at = strstr(name, SPELLINGS[i][0]);
@@ -147,9 +163,18 @@ static bool is_identifier(const Schema *schema, size_t index) {
 }
 
 static bool refuse(const Series *series, Error *error) {
-    error_format(error, false, "%s: cannot tell which columns to draw; name two with -x and -y",
-                 series->name);
-    return error_list_columns(error, &series->schema);
+    const Schema *schema = &series->schema;
+    // A star catalogue is as often drawn by colour and magnitude, so the sky is only offered.
+    const size_t across = column_named(schema, COLUMN_NUMBER, "ra radeg raj2000 raicrs");
+    const size_t up =
+        column_named(schema, COLUMN_NUMBER, "dec decdeg dedeg decj2000 dej2000 deicrs");
+    char sky[3 * COLUMN_LABEL_SIZE] = "";
+    if (across != NO_COLUMN && up != NO_COLUMN)
+        (void)snprintf(sky, sizeof sky, ", as in -x %s -y %s for the sky",
+                       column_label(schema, across).text, column_label(schema, up).text);
+    error_format(error, false, "%s: cannot tell which columns to draw; name two with -x and -y%s",
+                 series->name, sky);
+    return error_list_columns(error, schema);
 }
 
 static bool list_candidates(const Series *series, Coordinates *coordinates, Error *error) {
@@ -181,20 +206,25 @@ static bool complete_pair(const Series *series, size_t given, size_t named, size
            refuse(series, error);
 }
 
-bool coordinates_from_schema(const Series *series, const Style *style, Coordinates *coordinates,
-                             Error *error) {
+bool coordinates_from_schema(const Series *series, const Style *style, const Style *options,
+                             Coordinates *coordinates, Error *error) {
     *coordinates = (Coordinates){.x = NO_COLUMN, .y = NO_COLUMN};
     const bool has_x = style_has(style, SETTING_X), has_y = style_has(style, SETTING_Y);
-    if ((has_x && !column_find(series, "-x", style->x, &coordinates->x, error)) ||
-        (has_y && !column_find(series, "-y", style->y, &coordinates->y, error)))
+    if ((has_x && !column_find(series, setting_name(options, SETTING_X).text, style->x,
+                               &coordinates->x, error)) ||
+        (has_y && !column_find(series, setting_name(options, SETTING_Y).text, style->y,
+                               &coordinates->y, error)))
         return false;
-    if (has_x && has_y)
-        return true;
 
     const Schema *schema = &series->schema;
     Search search = {.schema = schema};
     if (!search_names(&search, error))
         return false;
+    if (has_x && has_y) {
+        coordinates->is_pair =
+            search.count > 0 && search.x[0] == coordinates->x && search.y[0] == coordinates->y;
+        return true;
+    }
     if (search.count > 1) {
         error_format(error, false,
                      "%s: the coordinates may be %s and %s, or %s and %s; choose with -x and -y",
@@ -211,7 +241,8 @@ bool coordinates_from_schema(const Series *series, const Style *style, Coordinat
         return complete_pair(series, coordinates->y, x, &coordinates->x, error);
     if (search.count == 0)
         return list_candidates(series, coordinates, error);
-    *coordinates = (Coordinates){.x = x, .y = y, .is_doubtful = search.is_doubtful};
+    *coordinates =
+        (Coordinates){.x = x, .y = y, .is_pair = true, .is_doubtful = search.is_doubtful};
     return true;
 }
 
@@ -233,6 +264,37 @@ static bool counts_rows(const Table *table, size_t column) {
                       : steps_of_one == count - 1 && (values[0] == 0 || values[0] == 1);
 }
 
+static bool has_text_column(const Schema *schema) {
+    for (size_t i = 0; i < schema->column_count; i++)
+        if (schema->columns[i].type == COLUMN_TEXT && !is_identifier(schema, i))
+            return true;
+    return false;
+}
+
+static void tell_guess(const Series *series, const Table *table, const Coordinates *chosen,
+                       const Reporter *reporter) {
+    enum { WIDEST_LIKELY_POINT = 16 };
+    const Schema *schema = &series->schema;
+    const ColumnLabel x = column_label(schema, chosen->x), y = column_label(schema, chosen->y);
+    if (schema->has_header) {
+        if (has_text_column(schema)) // which may be where the places are, as in "POINT (1 2)"
+            report_notice(reporter, NOTICE_NOTE,
+                          "%s: drawing the columns of numbers, %s and %s, as x and y", series->name,
+                          x.text, y.text);
+    } else if (table && (table->rows == 2 || table->rows == 3) &&
+               schema->column_count > WIDEST_LIKELY_POINT) {
+        report_notice(reporter, NOTICE_WARNING,
+                      "%s: read as %d points of %zu columns; if each row is a coordinate, save "
+                      "the transposed array",
+                      series->name, (int)table->rows, schema->column_count);
+    } else if (schema->column_count > 2 || strcmp(schema->format, "npy") != 0) {
+        report_notice(reporter, NOTICE_NOTE,
+                      "%s has no header: drawing columns %s and %s as x and y (-x and -y choose "
+                      "others)",
+                      series->name, x.text, y.text);
+    }
+}
+
 bool coordinates_from_rows(const Series *series, const Table *table, const Reporter *reporter,
                            Coordinates *coordinates, Error *error) {
     const Schema *schema = &series->schema;
@@ -248,13 +310,9 @@ bool coordinates_from_rows(const Series *series, const Table *table, const Repor
     PlainName first, second;
     column_plain_name(&schema->columns[left[0]], first);
     column_plain_name(&schema->columns[left[1]], second);
-    const bool swaps =
-        name_is_among(first, "y lat latitude") || name_is_among(second, "x lon long lng longitude");
+    const bool swaps = name_is_among(first, "y lat latitude breite") ||
+                       name_is_among(second, "x lon long lng longitude ra");
     *coordinates = (Coordinates){.x = left[swaps], .y = left[!swaps]};
-    if (!schema->has_header && (schema->column_count > 2 || strcmp(schema->format, "npy") != 0))
-        report_notice(reporter, NOTICE_NOTE,
-                      "%s has no header: drawing columns %zu and %zu as x and y (-x and -y choose "
-                      "others)",
-                      series->name, left[0] + 1, left[1] + 1);
+    tell_guess(series, table, coordinates, reporter);
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "kernels/core/memory.h"
 #include "scenes/mapping/density.h"
+#include "scenes/mapping/scramble.h"
 
 const Categories *survey_categories(const Survey *survey, size_t layer) {
     static const Categories NONE = {0};
@@ -74,4 +75,21 @@ bool shot_set_density(Shot *shot, const ColorRange *sampled, Error *error) {
     const Style style = reel_density_style(shot->reel, sampled);
     shot->frame.density = shot->density = memory_zeroed(1, sizeof *shot->density, error);
     return shot->density && density_map_make(shot->density, &style, error);
+}
+
+size_t shot_sample(const Shot *shot, Disc discs[SHOT_SAMPLE]) {
+    enum { RUN = 16 }; // a generator jumps slowly
+    const uint64_t total = frame_circle_count(&shot->frame);
+    const uint64_t runs = MIN_OF(total, SHOT_SAMPLE / RUN);
+    size_t kept = 0;
+    for (uint64_t run = 0; run < runs; run++) {
+        const size_t count = (size_t)MIN_OF(total / runs, RUN);
+        Disc read[RUN];
+        Color colors[RUN];
+        frame_read(&shot->frame, sample_place(total, runs, run, count), count, read, colors);
+        for (size_t i = 0; i < count; i++)
+            if (read[i].radius > 0)
+                discs[kept++] = read[i];
+    }
+    return kept;
 }

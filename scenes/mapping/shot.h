@@ -23,6 +23,10 @@ Shot *shot_open(Reel *reel, const Survey *survey, Error *error) MUST_CHECK;
 // Gives a `density` frame its map. `sampled` serves where the settings give no range.
 bool shot_set_density(Shot *shot, const ColorRange *sampled, Error *error) MUST_CHECK;
 
+// Fills `discs` from all over the frame, leaving out any that cover nothing. Returns how many.
+enum { SHOT_SAMPLE = 128 };
+size_t shot_sample(const Shot *shot, Disc discs[SHOT_SAMPLE]);
+
 // Warns of whatever makes this picture unlikely to be the one that was meant.
 void shot_advise(const Shot *shot, const Survey *survey, const Reporter *reporter);
 

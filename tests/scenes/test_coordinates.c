@@ -41,6 +41,11 @@ static void names_choose_the_columns(void **state) {
         {"height,userID,weight,cell_id", "1 3"},
         {",height,weight", "2 3"},
         {"y,time", "2 1"},
+        {"Höhe,Breitengrad,Längengrad", "3 2"},
+        {"Breite,Länge", "2 1"},
+        {"n,Широта,Долгота", "3 2"},
+        {"n,緯度,経度", "3 2"},
+        {"mag,X_IMAGE,Y_IMAGE", "2 3"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const Filmed filmed = try_header(CASES[i][0], "");
@@ -65,6 +70,16 @@ static void doubt_is_refused_with_the_columns_listed(void **state) {
     }
 }
 
+static void a_guess_that_may_be_wrong_is_told(void **state) {
+    (void)state;
+    assert_contains(outcome(try_header("mag,RA_ICRS,DE_ICRS", "")),
+                    "-x \"RA_ICRS\" -y \"DE_ICRS\"");
+    assert_contains(film_text("place,age,height\nPOINT (1 2),30,4\n", "").notices,
+                    "drawing the columns of numbers, \"age\" and \"height\"");
+    const char *row = "5 4 3 2 1 5 4 3 2 1 5 4 3 2 1 5 4 3 2 1\n";
+    assert_contains(film_text(test_text("%s%s", row, row), "").notices, "save the transposed");
+}
+
 static void options_name_columns_or_number_them(void **state) {
     (void)state;
     assert_string_equal(outcome(try_header("x,y,Mass", "x=mASS y=1")), "3 1");
@@ -76,6 +91,9 @@ static void options_name_columns_or_number_them(void **state) {
     assert_contains(outcome(try_header("x,y,speed", "color_by=sped")),
                     "--color-by: there is no column \"sped\" (did you mean \"speed\"?). "
                     "The columns are \"x\", \"y\", \"speed\"");
+    assert_contains(
+        outcome(try_text("{\"circles\": [{\"x\": 1, \"y\": 1}], \"color_by\": \"n\"}", "")),
+        ": color_by: there is no column");
     assert_contains(outcome(try_text("x,y,a,b\nleft,1,2,3\nright,1,2,3\n", "")),
                     "column \"x\" holds text");
 }
@@ -106,6 +124,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(names_choose_the_columns),
         scratch_test(doubt_is_refused_with_the_columns_listed),
+        scratch_test(a_guess_that_may_be_wrong_is_told),
         scratch_test(options_name_columns_or_number_them),
         scratch_test(row_counters_are_left_out),
         scratch_test(later_inputs_share_the_guess),

@@ -122,16 +122,6 @@ static void a_layer_that_ends_early_holds_its_last_frame(void **state) {
     assert_string_equal(places(film_frame("scene.json", "radius=1", 7)), "15 1 / 5 2");
 }
 
-static void a_default_view_that_misses_the_circles_gets_a_warning(void **state) {
-    (void)state;
-    const char *in_pixels = "[{\"x\": 30, \"y\": 30, \"r\": 50}, {\"x\": 200, \"y\": 9, \"r\": 5}]";
-    assert_contains(try_text(in_pixels, "").notices, "try --view fit");
-    assert_string_equal(try_text(in_pixels, "view=0,0,1,1").notices, "");
-    assert_string_equal(try_text("[{\"x\": 0.5, \"y\": 0.5, \"r\": 1e-9}]", "edges=hard").notices,
-                        "");
-    assert_string_equal(film_frame("pattern", "", 0).notices, "");
-}
-
 // The ink, in layers, at which the map reaches a level.
 static double ink_at(const char *scene, const char *options, size_t level) {
     const Filmed filmed = try_text(scene, test_text("blend=density %s", options));
@@ -177,7 +167,6 @@ int main(void) {
         scratch_test(what_options_fix_needs_no_pass),
         scratch_test(a_pipe_is_settled_on_its_first_frame_and_says_so),
         scratch_test(a_layer_that_ends_early_holds_its_last_frame),
-        scratch_test(a_default_view_that_misses_the_circles_gets_a_warning),
         scratch_test(density_finds_the_depth_from_a_sample),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -41,6 +41,7 @@ static void a_files_colours_are_scaled_on_their_evidence(void **state) {
     (void)state;
     assert_colors("x,y,r,g,b\n1,1,255,51,0\n2,2,1,1,1\n", "", "#ff3300 #010101");
     assert_colors("x,y,red,green,blue\n1,1,1,0,2\n2,2,,,\n", "", "#ff00ff #b3b3b3");
+    assert_colors("x,y,ColorR,ColorG,ColorB\n1,1,1,0.2,0\n", "", "#ff3300");
     assert_colors("x,y,r,g,b,a\n1,1,255,0,0,0.2\n", "", "#ff000033");
     assert_colors("x,y,r,g,b,a\n1,1,1,0.2,0,51\n", "", "#ff330033");
     assert_colors("x,y,r,g,b\n1,1,10,2,0\n", "rgb_max=10", "#ff3300");
