@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "formats/foreign.h"
 #include "formats/npy/header.h"
 #include "formats/npy/npy.h"
 #include "formats/particles/particles.h"
@@ -19,23 +20,6 @@ static const struct {
     [JSON] = {{"json", NULL}, ""},         [TABLE] = {{"table", text_table_open}, "csv tsv txt"},
     [NPY] = {{"npy", npy_open}, "numpy"},  [LAMMPS] = {{"lammps", lammps_open}, "dump lammpstrj"},
     [XYZ] = {{"xyz", xyz_open}, "extxyz"}, [PAR] = {{"par", par_open}, ""},
-};
-
-// Files that people bring, and that need converting first.
-static const struct {
-    const char *signature, *advice;
-} foreign_formats[] = {
-    {"PK\x03\x04", "a zip archive (.zip, .npz, .xlsx, .ods): unpack it, or save the sheet as CSV"},
-    {"\xD0\xCF\x11\xE0", "an Excel workbook: save the sheet as CSV"},
-    {"\xFD"
-     "7zXZ",
-     "compressed with xz: pipe it in through xzcat"},
-    {"BZh91AY&SY", "compressed with bzip2: pipe it in through bzcat"},
-    {"\x28\xB5\x2F\xFD", "compressed with zstd: pipe it in through zstdcat"},
-    {"PAR1\x15", "a Parquet file: save its columns as .npy or CSV"},
-    {"\x89HDF", "an HDF5 file: save its columns as .npy or CSV"},
-    {"\x89PNG", "a picture; to name the output, use -o"},
-    {"P6\n", "a picture; to name the output, use -o"},
 };
 
 const Reader *reader_named(const char *format, Error *error) {
@@ -79,17 +63,19 @@ static bool detect_json(Source *source, bool *is_json, Error *error) {
     return true;
 }
 
-static bool refuse_foreign(Source *source, Error *error) {
-    enum { TEXT_PROBE = 1024 };
-    const Bytes head = source_window(source);
-    for (size_t i = 0; i < COUNT_OF(foreign_formats); i++)
-        if (bytes_start_with(head, foreign_formats[i].signature))
-            return error_set(error, "%s is %s", source_name(source), foreign_formats[i].advice);
-    return !memchr(head.data, '\0', MIN_OF(head.size, TEXT_PROBE)) ||
-           error_set(error,
-                     "%s holds zero bytes, so it is no text, and it is not .npy; expected a JSON "
-                     "scene, a table, .npy, a LAMMPS text dump, XYZ or .par",
-                     source_name(source));
+// So that the JSON reader can say that it takes no comments.
+static bool is_commented_json(Bytes text) {
+    text.size = MIN_OF(text.size, FOREIGN_TEXT_PROBE);
+    Bytes line = bytes_of("");
+    for (bool in_block = false; text.size > 0;) {
+        line = text_trim(line_take(&text));
+        in_block |= bytes_start_with(line, "/*");
+        if (!in_block && line.size > 0 && !strchr("#/`", line.data[0]))
+            break;
+        in_block &= !memmem(line.data, line.size, "*/", 2);
+    }
+    return word_is_among(line, "{ [ {} []") || bytes_start_with(line, "{\"") ||
+           bytes_start_with(line, "[{");
 }
 
 // Old Macs, and Excel's "CSV (Macintosh)", end lines with a carriage return alone.
@@ -134,7 +120,6 @@ static bool detect_text(Source *source, size_t *format, Error *error) {
 }
 
 static bool detect(Source *source, size_t *format, Error *error) {
-    enum { LONGEST_SIGNATURE = 10 };
     bool is_json = false;
     if (!detect_json(source, &is_json, error))
         return false;
@@ -142,13 +127,22 @@ static bool detect(Source *source, size_t *format, Error *error) {
     if (is_json)
         return true;
     if (!is_digit(source_window(source).data[0]) &&
-        !source_extend(source, LONGEST_SIGNATURE, error))
+        !source_extend(source, FOREIGN_SIGNATURE_SIZE, error))
         return false;
     *format = NPY;
     if (bytes_start_with(source_window(source), NPY_MAGIC))
         return true;
-    return refuse_foreign(source, error) && settle_line_ends(source, error) &&
-           detect_text(source, format, error);
+    if (!refuse_foreign_bytes(source, error) || !settle_line_ends(source, error) ||
+        !detect_text(source, format, error))
+        return false;
+    if (*format != TABLE)
+        return true;
+    // A table is read to its end, so nothing is lost by waiting for more of a pipe.
+    if (!source_extend(source, FOREIGN_TEXT_PROBE, error))
+        return false;
+    if (is_commented_json(source_window(source)))
+        *format = JSON;
+    return refuse_foreign_text(source, error);
 }
 
 const Reader *reader_choose(Source *source, const char *format, Error *error) {

@@ -22,7 +22,7 @@ static const KnownVector known_vectors[] = {
 };
 
 bool column_limit_error(Error *error) {
-    return error_set(error, "more than the limit of 4,096 columns");
+    return error_set(error, "more than the limit of 4,096 columns; each row should be one point");
 }
 
 bool column_list_add(ColumnList *list, Bytes name, ColumnType type, ColumnRole role, Error *error) {

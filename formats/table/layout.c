@@ -146,18 +146,30 @@ static bool split_header(Survey *survey, Record *record, Error *error) {
     return true;
 }
 
-// Whether the first column holds names or rising counts, as R's row names do.
+static bool repeats_first_cell(const Survey *survey, size_t index) {
+    const Sample *sample = &survey->sample;
+    const Bytes text = sample_cell(sample, &sample->records[index], 0).cell.text;
+    for (size_t i = survey->first_data; i < index; i++)
+        if (words_match(text, sample_cell(sample, &sample->records[i], 0).cell.text))
+            return true;
+    return false;
+}
+
+// Whether the first column holds names or counts, as R's row names do. Sorting mixes the counts up,
+// which is believed only where decimal commas or spaces in cells cannot explain the extra cell.
 static bool starts_with_row_names(const Survey *survey) {
     const Sample *sample = &survey->sample;
     uint64_t least = 0;
     for (size_t i = survey->first_data; survey->is_numeric[0] && i < sample->record_count; i++) {
-        uint64_t count = 0;
         if (!is_usual_row(survey, &sample->records[i]))
             continue;
-        if (!word_to_count(sample_cell(sample, &sample->records[i], 0).cell.text, &count) ||
-            count < least)
+        const Cell cell = sample_cell(sample, &sample->records[i], 0).cell;
+        const bool may_be_sorted = cell.is_quoted || sample->separator == '\t';
+        uint64_t count = 0;
+        if (!word_to_count(cell.text, &count) ||
+            (count < least && (!may_be_sorted || repeats_first_cell(survey, i))))
             return false;
-        least = count + 1;
+        least = MAX_OF(least, count + 1);
     }
     return true;
 }

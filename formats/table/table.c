@@ -160,6 +160,10 @@ static void warn_of_findings(TextTable *self, const bool *wanted, const Findings
         report_notice(self->context.reporter, NOTICE_WARNING,
                       "%s:%" PRIu64 ": the last row is labelled as a total, and is left out",
                       self->series.name, findings->totals_line);
+    if (findings->notes_line > 0 && !self->has_warned_of_rows)
+        report_notice(self->context.reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": the text from here on is taken for notes, and is left out",
+                      self->series.name, findings->notes_line);
     if (findings->short_rows.count > 0 && !self->has_warned_of_rows)
         report_notice(self->context.reporter, NOTICE_WARNING,
                       "%s:%" PRIu64 ": fewer than %zu values, so %s as missing (%" PRIu64

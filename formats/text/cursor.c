@@ -85,15 +85,6 @@ size_t cursor_comment_mark(Cursor cursor) {
     return is_hash_value(cursor_take(&cursor).text) ? 0 : (size_t)(after - start);
 }
 
-bool cursor_at_totals(Cursor cursor) {
-    size_t quotes = 0; // an odd number would make this the end of a longer record
-    for (const char *at = cursor.at; at < cursor.end && *at != '\n'; at++)
-        quotes += *at == '"';
-    const Bytes label = cursor_take(&cursor).text;
-    return quotes % 2 == 0 &&
-           (word_is_among(label, "total totals total: sum") || word_is(label, "grand total"));
-}
-
 Bytes cell_unescape(Cell cell, char *buffer) {
     size_t size = 0;
     for (const char *at = cell.text.data, *end = bytes_end(cell.text); at < end; at++) {

@@ -43,9 +43,6 @@ bool cursor_at_empty_line(Cursor cursor);
 // The length of the mark that makes the line at the cursor a comment; 0 for any other line.
 size_t cursor_comment_mark(Cursor cursor);
 
-// Whether the line at the cursor is labelled as a spreadsheet's row of totals.
-bool cursor_at_totals(Cursor cursor);
-
 // Writes the cell's text without escapes, which takes at most its size, and returns it.
 Bytes cell_unescape(Cell cell, char *buffer);
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "formats/columns/memory_table.h"
-#include "formats/text/cursor.h"
+#include "formats/text/footer.h"
 #include "formats/text/piece.h"
 #include "kernels/core/memory.h"
 
@@ -132,30 +132,23 @@ static bool read_batch(Job *job, Bytes batch, bool is_final, Error *error) {
     return true;
 }
 
-// A row of totals would be drawn as one more circle, far from the others.
 static bool read_final_batch(Job *job, Bytes batch, Error *error) {
-    const char *start = bytes_end(batch);
-    Cursor last;
-    do {
-        const char *feed =
-            start > batch.data ? memrchr(batch.data, '\n', (size_t)(start - 1 - batch.data)) : NULL;
-        start = feed ? feed + 1 : batch.data;
-        last = table_cursor(bytes_between(start, bytes_end(batch)), job->plan->separator);
-    } while (start > batch.data && cursor_at_empty_line(last));
-    const bool has_totals = start > batch.data && cursor_at_totals(last);
-    if (!read_batch(job, has_totals ? bytes_between(batch.data, start) : batch, true, error))
+    const Footer footer = footer_find(batch, job->plan->separator, job->plan->field_count);
+    if (!read_batch(job, bytes_between(batch.data, footer.start), true, error))
         return false;
-    job->findings->totals_line = has_totals ? job->lines->consumed + 1 : 0;
+    const uint64_t line = job->lines->consumed + 1;
+    job->findings->totals_line = footer.has_totals ? line : 0;
+    job->findings->notes_line = footer.has_notes ? line + footer.lines_before_notes : 0;
     return true;
 }
 
 static bool read_to_end(Job *job, Error *error) {
     Source *source = job->lines->source;
     for (const size_t size = batch_size(job);;) {
-        if (!source_extend(source, size + 1, error))
+        if (!source_extend(source, size + FOOTER_LIMIT + 1, error))
             return false;
         Bytes batch = source_window(source);
-        if (batch.size <= size)
+        if (batch.size <= size + FOOTER_LIMIT)
             return read_final_batch(job, batch, error);
         // A line too long to end near here is left in, for the parser to refuse in its turn.
         const char *feed = memrchr(batch.data + size - (LINE_LIMIT + 2), '\n', LINE_LIMIT + 2);

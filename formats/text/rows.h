@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
     Oddity short_rows;
     uint64_t totals_line;    // a last row of totals that was left out, or 0
+    uint64_t notes_line;     // the first of some notes under the rows that were, or 0
     ColumnFindings *columns; // one for each column of the schema
 } Findings;
 

@@ -65,11 +65,27 @@ static bool says_missing(Bytes text) {
                                 "\u2013 \u2014 #N/A #DIV/0! #VALUE! #NUM! #REF! #NAME? #NULL!"));
 }
 
+// Cuts "°" or "° W" from the end of an angle, and returns the sign that it gives.
+static double cut_degrees(Bytes *text) {
+    const char *mark = memchr(text->data, '\xB0', text->size); // with 0xC2 before it, in UTF-8
+    if (!mark || mark == text->data)
+        return 1;
+    const Bytes side = text_trim(bytes_between(mark + 1, bytes_end(*text)));
+    const Bytes number = text_trim(bytes_between(text->data, mark - (mark[-1] == '\xC2')));
+    if (number.size == 0 ||
+        (side.size > 0 && !(word_is_among(side, "N E S W") && is_digit(number.data[0]))))
+        return 1;
+    *text = number;
+    return word_is_among(side, "S W") ? -1 : 1;
+}
+
 static Value value_of_unusual(Bytes text) {
     const Value none = {VALUE_TEXT, MARK_POINT, {NAN, NAN}};
     if (text.size > LONGEST_NUMBER)
         return none;
-    const double point = read_under(text, MARK_POINT), comma = read_under(text, MARK_COMMA);
+    const double sign = cut_degrees(&text);
+    const double point = sign * read_under(text, MARK_POINT);
+    const double comma = sign * read_under(text, MARK_COMMA);
     if (isnan(point) && isnan(comma))
         return none;
     if (isnan(point))

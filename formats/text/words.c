@@ -28,6 +28,13 @@ size_t word_count(Bytes text) {
     return count;
 }
 
+Bytes line_take(Bytes *text) {
+    const char *feed = memchr(text->data, '\n', text->size);
+    const Bytes line = bytes_between(text->data, feed ? feed : bytes_end(*text));
+    *text = bytes_after(*text, line.size + (feed != NULL));
+    return line;
+}
+
 bool words_match(Bytes a, Bytes b) {
     return a.size == b.size && strncasecmp(a.data, b.data, a.size) == 0;
 }

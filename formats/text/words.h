@@ -22,6 +22,9 @@ Bytes text_trim(Bytes text);
 Bytes word_take(Bytes *text);
 size_t word_count(Bytes text);
 
+// Removes the first line from `text`, and returns it without its line feed.
+Bytes line_take(Bytes *text);
+
 // These ignore letter case. `choices` are separated by spaces.
 bool words_match(Bytes a, Bytes b);
 bool word_is(Bytes word, const char *expected);

@@ -23,6 +23,7 @@ static void separators_and_line_ends_make_no_difference(void **state) {
         {"x,y\n1.5,2,\n3,-4.25,\n", XY, NULL},
         {"\"x\",\"y\"\n\"1.5\",\"2\"\n\"\",\"\"\n\"3\",\"-4.25\"\n", XY, NULL},
         {"\n\nx,y\n\n1.5,2\n,\n  \n3,-4.25\n\n\n", XY, NULL},
+        {"x,y\n1.5°,2° N\n3\xB0\x45,4.25°S\n", XY, NULL},
         {"x,y\n+15e-1,2.\n0.3D+01,\u22124.25\n", XY, NULL},
     };
     check_readings(cases, COUNT_OF(cases));
@@ -54,8 +55,28 @@ static void the_header_is_found_among_titles_comments_and_units(void **state) {
         {"x,y\n", "table x y |", NULL},
         {"x y", "table x y |", NULL},
         {"# x y\n", "table x y |", NULL},
-        {"x,y\n1.5,2\n3,-4.25\nTotal,-2.25\n", XY, ":4: the last row is labelled as a total"},
         {"name,kind\na,b\nc,d\n", "table name$ kind$ | a b; c d", NULL},
+    };
+    check_readings(cases, COUNT_OF(cases));
+}
+
+static void totals_and_notes_under_the_rows_are_left_out(void **state) {
+    (void)state;
+#define ROWS "x,y\n1.5,2\n3,-4.25\n"
+    static const ReadingCase cases[] = {
+        {ROWS "Total,-2.25\n", XY, ":4: the last row is labelled as a total"},
+        {"x;y\n1,5;2\n3;-4,25\nGesamtergebnis;-2,25\n", XY, ":4: the last row is labelled"},
+        {ROWS "\nSource: the office", XY, ":5: the text from here on is taken for notes"},
+        {ROWS ",\nNotes,\n\nSurvey, 2021, table 3\n", XY, ":5: the text from here on"},
+        {ROWS "Total,-2.25\n\n\nSource,\n", XY, ":4: the last row is labelled as a total"},
+        {ROWS "Total,-2.25\n\n\nSource,\n", XY, ":7: the text from here on"},
+        {ROWS "\n# end\n", XY, NULL},
+        {"x,y,n\n1,2,\"a\n\nb\"\n", "table x y n$ | 1 2 a\n\nb", NULL},
+        {"n,x,y,\na,1,2,\n\nb,3,4,\n", "table n$ x y | a 1 2; b 3 4", NULL},
+        {"n,x,y,r\na,1,2,3\n\nb,3,4,\n", "table n$ x y r | a 1 2 3; b 3 4 ?", NULL},
+        {"n,x,y\na,1,2\nb,,\n", "table n$ x y | a 1 2; b ? ?", NULL},
+        {"n,x,y\na,1,2\n\nb,NA,NA\n", "table n$ x y | a 1 2; b ? ?", NULL},
+        {"n,x,y\na,1,2\nb,3,4\nc", NULL, "seems to be cut short"},
     };
     check_readings(cases, COUNT_OF(cases));
 }
@@ -85,6 +106,8 @@ static void an_unnamed_index_is_a_counter(void **state) {
         {",x,y\n0,1.5,2\n1,3,4\n", "table _ x y | 0 1.5 2; 1 3 4", NULL},
         {",0,1\n0,1,2\n1,3,4\n", "table _ 0 1 | 0 1 2; 1 3 4", NULL},
         {"\"x\" \"y\"\n\"1\" 1.5 2\n\"2\" 3 4\n", "table _ x y | 1 1.5 2; 2 3 4", NULL},
+        {"\"x\" \"y\"\n\"7\" 1.5 2\n\"2\" 3 4\n", "table _ x y | 7 1.5 2; 2 3 4", NULL},
+        {"x\ty\n7\t1.5\t2\n2\t3\t4\n", "table _ x y | 7 1.5 2; 2 3 4", NULL},
         {"x\ty\na\t1.5\t2\nb\t3\t4\n", "table _$ x y | a 1.5 2; b 3 4", NULL},
     };
     check_readings(cases, COUNT_OF(cases));
@@ -149,8 +172,31 @@ static void gaps_are_missing_and_faults_are_named(void **state) {
         {"x,y,n\n1,2,\"a\n3,4,\"b\n5,6,c\n", NULL, ":2: a cell opens with a double quote"},
         {"# Rows: none\n", NULL, "no header and no rows"},
         {" \n\n", NULL, "is empty"},
+        {"x\ty\n7\t1\t2\n7\t3\t4\n", NULL, ":1: the header has 2 names but the rows have 3"},
+        {"x,y\n1,2\n-3°W,20°C\n4,5\n", "table x y | 1 2; ? ?; 4 5", ":3: \"-3°W\" in column"},
+    };
+    check_readings(cases, COUNT_OF(cases));
+}
+
+static void other_formats_do_not_pass_for_tables(void **state) {
+    (void)state;
+    static const ReadingCase cases[] = {
         {"PK\x03\x04 and so on", NULL, "a zip archive"},
+        {"SIMPLE  =     T / conforms", NULL, "a FITS file"},
+        {"<?xml version=\"1.0\"?>\n<VOTABLE>\n", NULL, "is XML"},
+        {"\n<!DOCTYPE html>\n", NULL, "a web page"},
+        {"ply\r\nelement vertex 1\r\nend_header\r\n1 2 3\r\n", NULL, ":3: this looks like a PLY"},
+        {"| id|    ra|\n|int|double|\n   1    2.5\n", NULL, "IPAC"},
+        {"\\fixlen = T\n", NULL, "IPAC"},
+        {"Title: stars\nByte-by-byte Description of file: a.dat\n", NULL, "CDS"},
+        {"melt\n\n1 atoms\n0.0 8.5  xlo xhi\n\nAtoms\n\n1 1 2 3 4\n", NULL, "a LAMMPS data file"},
+        {"ATOM      1  N   MET A   1      27.340  24.430   2.614\n", NULL, "a PDB file"},
+        {"data_a\n_cell_length_a 4\n", NULL, "a CIF file"},
+        {"water\n1\n    1SOL     OW    1   0.126   1.624   1.679\n", NULL, ".gro"},
+        {"# 0 8 xlo xhi\nx,y\n1.5,2\n3,-4.25\n", XY, NULL},
+        {"| n | x |\n| double | 1 |\n", "table _$ n$ x | ? double 1", NULL},
         {"[{\"x\": 1}]", NULL, "taken for json"},
+        {"// mine\n/* a,\n b */\n{\"size\": 9}\n", NULL, "taken for json"},
     };
     check_readings(cases, COUNT_OF(cases));
 }
@@ -159,11 +205,13 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separators_and_line_ends_make_no_difference),
         cmocka_unit_test(the_header_is_found_among_titles_comments_and_units),
+        cmocka_unit_test(totals_and_notes_under_the_rows_are_left_out),
         cmocka_unit_test(a_table_needs_no_header),
         cmocka_unit_test(an_unnamed_index_is_a_counter),
         cmocka_unit_test(the_decimal_mark_is_told_or_doubted_aloud),
         cmocka_unit_test(text_keeps_its_separators_quotes_and_accents),
         cmocka_unit_test(gaps_are_missing_and_faults_are_named),
+        cmocka_unit_test(other_formats_do_not_pass_for_tables),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
