@@ -21,8 +21,9 @@ typedef enum {
     ROLE_GREEN,
     ROLE_BLUE,
     ROLE_ALPHA,
-    ROLE_ID,      // a particle's identity, and so the default order
-    ROLE_COUNTER, // an index column, which is never a coordinate
+    ROLE_COLOR_ALPHA, // a colour's fourth component, from 0 to 1
+    ROLE_ID,          // a particle's identity, and so the default order
+    ROLE_COUNTER,     // an index column, which is never a coordinate
 } ColumnRole;
 
 typedef struct {

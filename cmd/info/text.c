@@ -19,8 +19,8 @@ static void print_padded(const char *text, size_t width) {
 }
 
 static void print_columns(const Binding *binding) {
-    static const char *const USES[CHANNEL_COUNT] = {"x",    "y",      "radius", "red",  "green",
-                                                    "blue", "colour", "alpha",  "depth"};
+    static const char *const USES[CHANNEL_COUNT] = {
+        "x", "y", "radius", "red", "green", "blue", "colour", "alpha", "depth", "colour's alpha"};
     const Schema *schema = &binding->series->schema;
     size_t width = 0;
     for (size_t i = 0; i < schema->column_count; i++)

@@ -71,6 +71,7 @@ static void bind_own_colors(Binding *binding) {
         offered(binding, ROLE_BLUE, "blue b colorb")};
     if (rgb[0] != NO_COLUMN && rgb[1] != NO_COLUMN && rgb[2] != NO_COLUMN) {
         memcpy(&binding->columns[CHANNEL_RED], rgb, sizeof rgb);
+        binding->columns[CHANNEL_COLOR_ALPHA] = column_with_role(schema, ROLE_COLOR_ALPHA);
         binding->paint = PAINT_RGB;
         return;
     }

@@ -13,7 +13,8 @@ typedef enum {
     CHANNEL_BLUE,
     CHANNEL_COLOR, // a value, a category or a colour's name
     CHANNEL_ALPHA,
-    CHANNEL_DEPTH, // for snow
+    CHANNEL_DEPTH,       // for snow
+    CHANNEL_COLOR_ALPHA, // beside red, green and blue
     CHANNEL_COUNT,
 } Channel;
 

@@ -84,6 +84,9 @@ SHARED_INLINE void paint_rgb(const Binding *binding, const Block *restrict block
                             part_of(green[i], unit, missing.green, COLOR_COMPONENT_MAX),
                             part_of(blue[i], unit, missing.blue, COLOR_COMPONENT_MAX),
                             isnan((float)red[i]) ? missing.alpha : 1};
+    if (binding_has(binding, CHANNEL_COLOR_ALPHA))
+        for (size_t i = 0; i < count; i++)
+            colors[i].alpha *= part_of(block->values[CHANNEL_COLOR_ALPHA][i], 1, 1, 1);
 }
 
 // Finds for each value the last of some ascending bounds that it reaches, or else the first. All
