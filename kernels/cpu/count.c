@@ -53,7 +53,7 @@ static inline Pair *pair_with_tiles(const Grid *grid, const Footprints *found, s
     return pair;
 }
 
-// Every circle is written to the draft, but only one that found an open tile is kept, so the
+// Every circle inside is written to the draft, but only one that found an open tile is kept, so the
 // common case has no branch that depends on the data.
 static size_t pair_group(const Drawing *drawing, const Footprints *found, const Disc *discs,
                          const Color *colors, size_t count, Draft *draft) {
@@ -63,8 +63,9 @@ static size_t pair_group(const Drawing *drawing, const Footprints *found, const 
     Pair *pair = draft->pairs + draft->pair_count;
     const size_t most_kept = draft->most_circles;
     uint32_t kept = (uint32_t)draft->circle_count;
-    while (count > 0 && pair < enough && kept < most_kept) {
-        const size_t i = --count;
+    uint64_t left = found->inside & (~UINT64_C(0) << (CIRCLES_PER_GROUP - count));
+    for (; left != 0 && pair < enough && kept < most_kept; left &= left - 1) {
+        const size_t i = count = CIRCLES_PER_GROUP - 1 - (size_t)__builtin_ctzll(left);
         circles[kept] = (Circle){discs[i], colors[i]};
         circles[kept].disc.radius_rest = found->extra[i];
         const uint32_t tile = found->tile[i];
@@ -79,12 +80,12 @@ static size_t pair_group(const Drawing *drawing, const Footprints *found, const 
     }
     draft->pair_count = (size_t)(pair - draft->pairs);
     draft->circle_count = kept;
-    return count;
+    return left != 0 ? count : 0;
 }
 
 size_t count_pair_circles(const Drawing *drawing, Shading shading, const Desk *desk, size_t count,
                           Draft *draft) {
-    _Alignas(VECTOR_ALIGNMENT) Footprints found;
+    Footprints found;
     while (count > 0 && draft->pair_count < drawing->plan.chunk_pairs &&
            draft->circle_count < draft->most_circles) {
         const size_t first = (count - 1) / CIRCLES_PER_GROUP * CIRCLES_PER_GROUP;

@@ -7,14 +7,18 @@
 
 // Where a group of circles falls on a grid.
 typedef struct {
+    // A bit for each circle that touches the box of the open tiles, the lowest for the last.
+    uint64_t inside;
     // The one tile that a circle touches, or NEIGHBOURING_TILES (up to 2 x 2), or MANY_TILES.
-    uint32_t tile[CIRCLES_PER_GROUP];
+    _Alignas(VECTOR_ALIGNMENT) uint32_t tile[CIRCLES_PER_GROUP];
     Entry entry[CIRCLES_PER_GROUP]; // for that one tile, with 0 for the circle
     // The first and last block that it touches, counted from the window's corner.
     uint32_t left[CIRCLES_PER_GROUP], right[CIRCLES_PER_GROUP];
     uint32_t top[CIRCLES_PER_GROUP], bottom[CIRCLES_PER_GROUP];
     float extra[CIRCLES_PER_GROUP]; // its Brush's
 } Footprints;
+
+_Static_assert(CIRCLES_PER_GROUP == 64, "a group has a bit for each circle");
 
 enum { NEIGHBOURING_TILES = 1 << 30, MANY_TILES };
 

@@ -36,7 +36,7 @@ static size_t plan_tiles(Plan *plan, const Frame *frame, size_t memory) {
     plan->bytes[BUFFER_PIXELS] = (size_t)plan->rows * canvas->width * canvas_channels(canvas);
     plan->bytes[BUFFER_SUMS] = tiles * sums_bytes;
     plan->bytes[BUFFER_TILES] = tiles * sizeof(TileState);
-    plan->bytes[BUFFER_GRID] = (2 * tiles + 2) * sizeof(uint32_t);
+    plan->bytes[BUFFER_GRID] = (2 * tiles + 1) * sizeof(uint32_t);
     return tiles;
 }
 

@@ -29,8 +29,7 @@ typedef struct {
     uint32_t columns, tile_count;
     uint32_t bin_count;
     uint32_t *tile_of_bin;
-    // The number of open tiles before each tile. Two more entries describe a last, closed tile,
-    // where circles that miss the window go.
+    // The number of open tiles before each tile. One more entry has their total.
     uint32_t *bins_before;
 } Grid;
 

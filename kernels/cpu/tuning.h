@@ -1,4 +1,7 @@
 // The CPU renderer's tuning numbers. None of them changes a pixel.
+//
+// On one core the optimum is broad: halving or doubling a batch, chunk or slab moves a frame by
+// about a tenth at most, except where its comment says more.
 #pragma once
 
 #include <stddef.h>
@@ -7,9 +10,8 @@ enum {
     // Circles asked of a layer at once: enough to hide the cost of seeking in a generator, and
     // 128 KB, which stays in the second-level cache.
     CIRCLES_PER_READ = 4096,
-    // Circles whose boxes are found together, in vectors. The results stay in the first-level
-    // cache.
-    CIRCLES_PER_GROUP = 128,
+    // Circles whose boxes are found together, in vectors: a bit of a word for each.
+    CIRCLES_PER_GROUP = 64,
 
     // A chunk costs a word for every tile, and a mispredicted branch for every tile that it
     // touches, so it should hold many pairs for each. Past the most, it falls out of the cache.
@@ -28,6 +30,7 @@ enum {
 
     // Each slab brings the pixels of every open tile back into the cache. With this many circles
     // to a tile that costs little, and the slab is still only half the size of those pixels.
+    // Half as many are 14% slower on specks; twice as many gain 4%.
     SLAB_CIRCLES_PER_TILE = 256,
     // A slab has fixed costs of about as many circles as this.
     SLAB_LEAST_CIRCLES = 512,
@@ -43,13 +46,14 @@ enum {
     // painted with no branch to mispredict. A larger one earns a loop of its own.
     QUEUE_MOST_BLOCKS = 8,
     QUEUE_STROKES = 128,
-    // Circles fetched together, so that their cache misses overlap.
+    // Circles fetched together, so that their cache misses overlap. Half as many are up to 19%
+    // slower.
     BATCH_CIRCLES = 64,
     // Finding the closed blocks costs about ten strokes, and finding them late costs strokes too.
     STROKES_PER_CHECK = 96,
 
     // With this many circles, most of a tile's saved pixels will be needed, and fetching them in
-    // order beats missing the cache on each block.
+    // order beats missing the cache on each block, by a fifth of a frame of specks.
     PREFETCH_LEAST_ENTRIES = 32,
 
     // A band has up to this many tiles, a picture of 4096 x 4096, and more only for circles so

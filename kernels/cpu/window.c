@@ -15,7 +15,7 @@ static void list_open_tiles(Grid *grid, const TileState *states) {
             box = (PixelBox){MIN_OF(box.left, left), MIN_OF(box.top, top),
                              MAX_OF(box.right, left + TILE_SIDE), top + TILE_SIDE};
         }
-    grid->bin_count = grid->bins_before[tile] = grid->bins_before[tile + 1] = bins;
+    grid->bin_count = grid->bins_before[tile] = bins;
     grid->open_box = (PixelBox){box.left, box.top, MIN_OF(box.right, window.right),
                                 MIN_OF(box.bottom, window.bottom)};
 }

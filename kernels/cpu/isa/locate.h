@@ -9,6 +9,7 @@ LANES_INLINE void locate_as(Canvas canvas, Technique technique, Grid grid,
                             const Disc *restrict discs, Footprints *restrict found) {
     enum { ACROSS = TILE_BLOCKS_ACROSS };
     canvas.edges = technique.edges;
+    float least_sides[CIRCLES_PER_GROUP];
     for (int i = 0; i < CIRCLES_PER_GROUP; i++) {
         const Disc disc = {discs[i].x, discs[i].y, discs[i].radius, discs[i].radius_rest};
         const PixelBox box = disc_box(&canvas, disc, grid.open_box);
@@ -19,9 +20,9 @@ LANES_INLINE void locate_as(Canvas canvas, Technique technique, Grid grid,
         const uint32_t borders =
             (right / ACROSS - left / ACROSS) | (bottom / ACROSS - top / ACROSS);
         const uint32_t several = borders == 1 ? NEIGHBOURING_TILES : MANY_TILES;
-        const uint32_t tile = borders == 0 ? top / ACROSS * grid.columns + left / ACROSS : several;
-        const int32_t least_side = MIN_OF(box.right - box.left, box.bottom - box.top);
-        found->tile[i] = least_side > 0 ? tile : grid.tile_count;
+        found->tile[i] = borders == 0 ? top / ACROSS * grid.columns + left / ACROSS : several;
+        least_sides[CIRCLES_PER_GROUP - 1 - i] =
+            (float)MIN_OF(box.right - box.left, box.bottom - box.top);
         found->entry[i] = entry_make(0, span_make(top % ACROSS, bottom % ACROSS),
                                      span_make(left % ACROSS, right % ACROSS));
         found->left[i] = left;
@@ -29,6 +30,11 @@ LANES_INLINE void locate_as(Canvas canvas, Technique technique, Grid grid,
         found->top[i] = top;
         found->bottom[i] = bottom;
         found->extra[i] = brush_make(disc, technique).extra;
+    }
+    found->inside = 0;
+    for (int at = 0; at < CIRCLES_PER_GROUP; at += LANE_COUNT) {
+        const LaneMask inside = lanes_at_most(lanes_all(1), lanes_load(least_sides + at));
+        found->inside |= (uint64_t)lane_mask_bits(inside) << at;
     }
 }
 
