@@ -53,19 +53,10 @@ static void read_component(Strand strand, ColorUnit unit, uint64_t first, size_t
         values[i] = MAX_OF(values[i] * scale, -values[i] * unit.given);
 }
 
-static void read_alpha(const SheetSeries *series, uint64_t first, size_t count, double *values) {
-    const Strand *fields = series->sheet.fields;
-    const ColorUnit unit = series->units.alpha;
-    read_component(fields[FIELD_ALPHA], unit, first, count, values);
-    double shares[1024];
-    for (size_t done = 0; fields[FIELD_COLOR_ALPHA].table && done < count;) {
-        const size_t part = MIN_OF(count - done, COUNT_OF(shares));
-        read_component(fields[FIELD_COLOR_ALPHA], (ColorUnit){unit.written, 1}, first + done, part,
-                       shares);
-        for (size_t i = 0; i < part; i++, done++)
-            if (!isnan(shares[i]))
-                values[done] = (isnan(values[done]) ? unit.given : values[done]) * shares[i];
-    }
+static ColorUnit unit_of(ColorUnits units, Field field) {
+    if (field == FIELD_COLOR_ALPHA)
+        return (ColorUnit){units.alpha.written, 1};
+    return field == FIELD_ALPHA ? units.alpha : units.rgb;
 }
 
 static Table *extra_table(const SheetSeries *series, size_t column) {
@@ -81,12 +72,11 @@ static void read_rows(const Table *table, uint64_t first, size_t count, const si
             continue;
         }
         const Field field = series->fields[columns[i]];
-        if (field == FIELD_ALPHA)
-            read_alpha(series, first, count, values[i]);
-        else if (field >= FIELD_RED)
-            read_component(series->sheet.fields[field], series->units.rgb, first, count, values[i]);
+        const Strand strand = series->sheet.fields[field];
+        if (field >= FIELD_RED)
+            read_component(strand, unit_of(series->units, field), first, count, values[i]);
         else
-            read_strand(series->sheet.fields[field], first, count, values[i]);
+            read_strand(strand, first, count, values[i]);
     }
 }
 
@@ -110,23 +100,20 @@ static void close_series(Series *series) {
     free(series);
 }
 
-static bool has_column(const Sheet *sheet, Field field) {
-    return field <= FIELD_Y || sheet->fields[field].table ||
-           (field == FIELD_ALPHA && sheet->fields[FIELD_COLOR_ALPHA].table);
-}
-
 Series *sheet_open(Sheet *sheet, ColorUnits units, const char *name, Error *error) {
-    static const char *const NAMES[FIELD_COLOR_ALPHA] = {"x", "y",   "z",     "vx",   "vy",
-                                                         "r", "red", "green", "blue", "alpha"};
+    static const char *const NAMES[FIELD_COUNT] = {
+        "x", "y", "z", "vx", "vy", "r", "red", "green", "blue", "alpha", "color_alpha"};
     SheetSeries *series = memory_zeroed(
         1, sizeof *series + (FIELD_COUNT + sheet->extra_count) * sizeof(Column), error);
     if (!series)
         return NULL;
     size_t count = 0;
-    for (Field field = 0; field < FIELD_COLOR_ALPHA; field++) {
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        const ColumnRole role =
+            field == FIELD_COLOR_ALPHA ? ROLE_COLOR_ALPHA : role_of_name(NAMES[field]);
         series->fields[count] = field;
-        series->columns[count] = (Column){NAMES[field], COLUMN_NUMBER, role_of_name(NAMES[field])};
-        count += has_column(sheet, field);
+        series->columns[count] = (Column){NAMES[field], COLUMN_NUMBER, role};
+        count += field <= FIELD_Y || sheet->fields[field].table;
     }
     series->field_count = count;
     for (size_t i = 0; i < sheet->extra_count; i++)

@@ -41,10 +41,24 @@ static void the_range_of_colours_is_settled_for_the_whole_scene(void **state) {
         "'alpha': [null, 0.25, 0.5]}, {'circles': [{'x': 0, 'y': 0, 'color': [255, 0, 0, "
         "0.5]}]}]}");
     assert_values_within(column_at(document, 0, 0, "red"), 1e-7, 1.0 / 255, 1, 1);
-    assert_values_within(column_at(document, 0, 0, "alpha"), 1e-7, NAN, 0.25, 0.1);
+    assert_values_within(column_at(document, 0, 0, "alpha"), 1e-7, NAN, 0.25, 0.5);
+    assert_values_within(column_at(document, 0, 0, "color_alpha"), 1e-7, NAN, NAN, 0.2);
     assert_values(column_at(document, 1, 0, "red"), 1);
-    assert_values(column_at(document, 1, 0, "alpha"), 0.5);
+    assert_values(column_at(document, 1, 0, "color_alpha"), 0.5);
     document_close(document);
+}
+
+static void a_colour_keeps_its_alpha_and_multiplies_any_other(void **state) {
+    (void)state;
+    const char *scene = scene_write("{'alpha': 0.5, 'x': [0, 0, 0], 'y': [0, 0, 0], 'color': "
+                                    "['#00000033', [0, 0, 0, 1], 'black']}");
+    assert_string_equal(filmed_values(film_frame(scene, "", 0), FILMED_ALPHA), "0.1 0.5 0.5");
+    assert_string_equal(filmed_values(film_frame(scene, "alpha=1", 0), FILMED_ALPHA), "0.2 1 1");
+    assert_string_equal(filmed_values(film_frame(scene, "color=red", 0), FILMED_ALPHA),
+                        "0.5 0.5 0.5");
+    scene = scene_write("{'frames': 2, 'motion': {}, 'circles': [{'x': 0, 'y': 0, 'alpha': 0.5, "
+                        "'color': [0, 0, 0, 0.5]}]}");
+    assert_string_equal(filmed_values(film_frame(scene, "order=x", 1), FILMED_ALPHA), "0.25");
 }
 
 static void a_stated_range_replaces_the_guessed_one(void **state) {
@@ -191,6 +205,7 @@ int main(void) {
         scratch_test(circles_give_only_the_columns_that_they_use),
         scratch_test(a_key_may_first_appear_late_in_a_long_array),
         scratch_test(the_range_of_colours_is_settled_for_the_whole_scene),
+        scratch_test(a_colour_keeps_its_alpha_and_multiplies_any_other),
         scratch_test(a_stated_range_replaces_the_guessed_one),
         scratch_test(arrays_may_come_with_a_style_and_named_columns),
         scratch_test(settings_take_text_numbers_and_arrays),
