@@ -40,7 +40,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     Input *input = input_open(&request, &error);
     for (int scene = 0; input && scene < MOST_SCENES; scene++) {
         Document *document = NULL;
-        if (!input_next(input, &document, &error))
+        uint64_t skipped = 0;
+        if (!input_skip(input, (uint64_t)scene, &skipped, &error) ||
+            !input_next(input, &document, &error))
             fuzz_require(error.message[0] != '\0');
         if (!document)
             break;
