@@ -160,6 +160,7 @@ static bool read_key(Json *json, JsonLevel *level) {
     if (!json_string(json, "a key in double quotes", &key))
         return false;
     json->key = json->token;
+    json->key_size = key.size;
     const size_t size = MIN_OF(key.size, JSON_KEY_SIZE - 1);
     if (size <= sizeof(uint64_t) && key.data != json->decoded && json->end - key.data > 8)
         memcpy(level->key, key.data, sizeof(uint64_t)); // one move, where any size is a call

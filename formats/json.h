@@ -34,8 +34,9 @@ typedef struct {
     bool failed;
     const char *start, *at, *end; // the source's window, and the position in it
     uint64_t start_offset, line_offset, line;
-    JsonSpot token; // where json_peek() last stopped
-    JsonSpot key;   // where the latest key starts
+    JsonSpot token;  // where json_peek() last stopped
+    JsonSpot key;    // where the latest key starts
+    size_t key_size; // its bytes, before it is cut short
     size_t depth;
     JsonLevel levels[JSON_MAX_DEPTH];
     char *decoded; // the latest string that had escapes

@@ -314,6 +314,9 @@ static bool read_extra_column(Bulk *bulk, Sheet *sheet) {
     const char *name = json_key(json);
     if (bulk_field_of_key(name) != FIELD_COUNT)
         return json_fail_at(json, json->key, "this array belongs beside \"columns\", not in it");
+    if (json->key_size >= JSON_KEY_SIZE)
+        return json_fail_at(json, json->key, "this name is longer than the limit of %d bytes",
+                            JSON_KEY_SIZE - 1);
     if (sheet->extra_count + FIELD_COUNT == SERIES_MAX_COLUMNS)
         return json_fail(json, "more than the limit of %d columns", SERIES_MAX_COLUMNS);
     for (size_t i = 0; i < sheet->extra_count; i++)

@@ -48,6 +48,10 @@ static void limits_are_named(void **state) {
     assert_contains(
         refusal_of(scene_write(test_text("{'layers': [%s]}", repeated("{'circles': []},", 17000)))),
         "limit of 16384 layers");
+    const char *columns = "{'x': [], 'y': [], 'columns': {'%s': []}}";
+    document_close(document_of(test_text(columns, repeated("a", 63))));
+    assert_contains(refusal_of(scene_write(test_text(columns, repeated("a", 64)))),
+                    "limit of 63 bytes");
     assert_contains(refusal_of_formula("x = ", "(", 100000), "limit of 48 levels");
     assert_contains(refusal_of_formula("x = ", "1 + ", 3000), "limit of 4096 operations");
     assert_contains(refusal_of_formula("x = ", "random() + ", 65), "limit of 64 random numbers");
