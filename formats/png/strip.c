@@ -3,9 +3,11 @@
 #include <isa-l/igzip_lib.h>
 #include <stdlib.h>
 #include <string.h>
+#define ZLIB_CONST
 #include <zlib.h>
 
 #include "formats/png/filter.h"
+#include "formats/png/general.h"
 #include "formats/png/literals.h"
 #include "formats/png/sparse.h"
 #include "kernels/core/memory.h"
@@ -36,8 +38,7 @@ struct StripEncoder {
     z_stream zlib; // for COMPRESSION_SMALL only
     BlockCode code;
     Sparse sparse;
-    struct isal_zstream isal;
-    _Alignas(64) uint8_t isal_memory[ISAL_DEF_LVL1_DEFAULT];
+    General general;
     uint8_t filtered[];
 };
 
@@ -46,7 +47,7 @@ uint32_t strip_height(Compression compression, const Image *image) {
     return (uint32_t)DIVIDE_UP(bytes, filtered_row_size(image));
 }
 
-// Both compressors fall back on stored blocks, which add far less than this.
+// ISA-L and zlib fall back on stored blocks, which add far less than this.
 size_t strip_capacity(size_t input_size) {
     return input_size + input_size / 64 + 1024;
 }
@@ -73,92 +74,71 @@ void strip_encoder_close(StripEncoder *encoder) {
     free(encoder);
 }
 
-// Returns the size of the result, or 0 for a failure.
-static size_t deflate_with_isal(StripEncoder *encoder, uint8_t *input, const Strip *strip) {
-    struct isal_zstream *stream = &encoder->isal;
-    isal_deflate_stateless_init(stream);
-    stream->level = 1;
-    stream->level_buf = encoder->isal_memory;
-    stream->level_buf_size = sizeof encoder->isal_memory;
-    stream->flush = strip->is_last ? NO_FLUSH : FULL_FLUSH;
-    stream->end_of_stream = strip->is_last;
-    stream->next_in = input;
-    stream->avail_in = (uint32_t)strip->input_size;
-    stream->next_out = strip->bytes;
-    stream->avail_out = (uint32_t)strip_capacity(strip->input_size);
-    return isal_deflate_stateless(stream) == COMP_OK ? stream->total_out : 0;
-}
-
-static void apply_filter(StripEncoder *encoder, const Strip *strip, Filter filter) {
+static Passage apply_filter(StripEncoder *encoder, const Strip *strip, Filter filter) {
     filter_rows(filter, &strip->rows, strip->above, encoder->filtered);
+    return (Passage){encoder->filtered, strip->input_size, strip->is_last, strip->bytes,
+                     strip_capacity(strip->input_size)};
 }
 
-static uint32_t filtered_checksum(const StripEncoder *encoder, const Strip *strip) {
-    return isal_adler32(1, encoder->filtered, strip->input_size);
-}
-
-static double flat_share(const uint8_t *bytes, size_t size, size_t pixel_size) {
+static double flat_share(Passage passage, size_t pixel_size) {
     size_t flat = 0, sampled = 0;
-    for (size_t i = pixel_size; i < size; i += SAMPLE_STEP, sampled++)
-        flat += bytes[i] == bytes[i - pixel_size];
+    for (size_t i = pixel_size; i < passage.size; i += SAMPLE_STEP, sampled++)
+        flat += passage.bytes[i] == passage.bytes[i - pixel_size];
     return (double)flat / (double)sampled;
 }
 
 // Leaves the encoder's code ready for the literals.
-static bool literals_suffice(StripEncoder *encoder, const Strip *strip) {
-    if (strip->input_size < 4 * TRIAL_BYTES ||
-        !literals_prepare(&encoder->code, encoder->filtered, strip->input_size, SAMPLE_STEP))
+static bool literals_suffice(StripEncoder *encoder, Passage passage) {
+    if (passage.size < (size_t)4 * TRIAL_BYTES ||
+        !literals_prepare(&encoder->code, passage.bytes, passage.size, SAMPLE_STEP))
         return false;
-    const size_t step = (strip->input_size - PIECE_BYTES) / TRIAL_PIECES;
+    const size_t step = (passage.size - PIECE_BYTES) / TRIAL_PIECES;
     uint8_t pieces[TRIAL_BYTES];
     for (size_t i = 0; i < TRIAL_PIECES; i++)
-        memcpy(pieces + i * PIECE_BYTES, encoder->filtered + step / 2 + i * step, PIECE_BYTES);
-    const Strip trial = {.bytes = strip->bytes, .input_size = TRIAL_BYTES};
+        memcpy(pieces + i * PIECE_BYTES, passage.bytes + step / 2 + i * step, PIECE_BYTES);
+    const Passage trial = {pieces, TRIAL_BYTES, false, passage.result, passage.room};
     return (double)literals_size(&encoder->code, pieces, TRIAL_BYTES) <=
-           MOST_GROWTH_FOR_SPEED * (double)deflate_with_isal(encoder, pieces, &trial);
+           MOST_GROWTH_FOR_SPEED * (double)general_deflate(&encoder->general, trial);
 }
 
-// Replaces the strip's bytes where the sparse encoder's are fewer.
-static void try_to_improve(StripEncoder *encoder, Strip *strip, Passage passage) {
-    passage.result += strip->size;
-    passage.room -= strip->size;
-    const size_t size = sparse_deflate(&encoder->sparse, &encoder->code, passage,
-                                       strip->size / PATTERN_BYTES_PER_TOKEN);
-    if (size > 0 && size < strip->size) {
-        memcpy(strip->bytes, passage.result, size);
-        strip->size = size;
-    }
+// Replaces a result of `size` bytes where the sparse encoder's is smaller, and returns the new
+// size.
+static size_t improve_pattern(StripEncoder *encoder, Passage passage, size_t size) {
+    Passage spare = passage;
+    spare.result += size;
+    spare.room -= size;
+    const size_t other =
+        sparse_deflate(&encoder->sparse, &encoder->code, spare, size / PATTERN_BYTES_PER_TOKEN);
+    if (other == 0 || other >= size)
+        return size;
+    memcpy(passage.result, spare.result, other);
+    return other;
 }
 
-// The Up filter is the quickest, and about as good as any. What it leaves picks the encoder.
-static void encode_fast(StripEncoder *encoder, Strip *strip) {
-    apply_filter(encoder, strip, FILTER_UP);
-    strip->checksum = filtered_checksum(encoder, strip);
-    const Passage passage = {encoder->filtered, strip->input_size, strip->is_last, strip->bytes,
-                             strip_capacity(strip->input_size)};
-    const double flat = flat_share(passage.bytes, passage.size, strip->rows.channels);
-    strip->size = 0;
+static size_t deflate_quickly(StripEncoder *encoder, Passage passage, size_t pixel_size) {
+    const double flat = flat_share(passage, pixel_size);
+    size_t size = 0;
     if (flat >= SPARSE_LEAST_FLAT)
-        strip->size = sparse_deflate(&encoder->sparse, &encoder->code, passage, SPARSE_MOST_TOKENS);
-    else if (flat <= LITERALS_MOST_FLAT && literals_suffice(encoder, strip))
-        strip->size = literals_deflate(&encoder->code, passage);
-    if (strip->size > 0)
-        return;
-    strip->size = deflate_with_isal(encoder, encoder->filtered, strip);
-    if (flat < SPARSE_LEAST_FLAT && strip->size < passage.size / PATTERN_LEAST_RATIO)
-        try_to_improve(encoder, strip, passage);
+        size = sparse_deflate(&encoder->sparse, &encoder->code, passage, SPARSE_MOST_TOKENS);
+    else if (flat <= LITERALS_MOST_FLAT && literals_suffice(encoder, passage))
+        size = literals_deflate(&encoder->code, passage);
+    if (size > 0)
+        return size;
+    size = general_deflate(&encoder->general, passage);
+    const bool may_be_pattern =
+        flat < SPARSE_LEAST_FLAT && size < passage.size / PATTERN_LEAST_RATIO;
+    return may_be_pattern ? improve_pattern(encoder, passage, size) : size;
 }
 
-static size_t deflate_with_zlib(StripEncoder *encoder, const Strip *strip) {
-    z_stream *stream = &encoder->zlib;
+static size_t deflate_with_zlib(z_stream *stream, Passage passage) {
     if (deflateReset(stream) != Z_OK)
         return 0;
-    stream->next_in = encoder->filtered;
-    stream->avail_in = (uInt)strip->input_size;
-    stream->next_out = strip->bytes;
-    stream->avail_out = (uInt)strip_capacity(strip->input_size);
-    const bool done = strip->is_last ? deflate(stream, Z_FINISH) == Z_STREAM_END
-                                     : deflate(stream, Z_SYNC_FLUSH) == Z_OK;
+    stream->next_in = passage.bytes;
+    stream->avail_in = (uInt)passage.size;
+    stream->next_out = passage.result;
+    stream->avail_out = (uInt)passage.room;
+    const bool done = passage.is_last ? deflate(stream, Z_FINISH) == Z_STREAM_END
+                                      : deflate(stream, Z_SYNC_FLUSH) == Z_OK;
     return done && stream->avail_out > 0 ? stream->total_out : 0;
 }
 
@@ -167,8 +147,8 @@ static Filter try_filters(StripEncoder *encoder, const Strip *strip) {
     Filter best = FILTER_NONE;
     size_t least = SIZE_MAX;
     for (Filter filter = FILTER_NONE; filter <= FILTER_BY_ROW; filter++) {
-        apply_filter(encoder, strip, filter);
-        const size_t size = deflate_with_isal(encoder, encoder->filtered, strip);
+        const size_t size =
+            general_deflate(&encoder->general, apply_filter(encoder, strip, filter));
         if (size < least) {
             least = size;
             best = filter;
@@ -177,10 +157,27 @@ static Filter try_filters(StripEncoder *encoder, const Strip *strip) {
     return best;
 }
 
+static uint32_t checksum_of(Passage passage) {
+    return isal_adler32(1, passage.bytes, passage.size);
+}
+
+// The Up filter is the quickest, and about as good as any.
+static void encode_fast(StripEncoder *encoder, Strip *strip) {
+    const Passage passage = apply_filter(encoder, strip, FILTER_UP);
+    strip->checksum = checksum_of(passage);
+    strip->size = deflate_quickly(encoder, passage, strip->rows.channels);
+}
+
+// On nearly blank strips zlib can lose to the fast way, so it has only that much room.
 static void encode_small(StripEncoder *encoder, Strip *strip) {
-    apply_filter(encoder, strip, try_filters(encoder, strip));
-    strip->checksum = filtered_checksum(encoder, strip);
-    strip->size = deflate_with_zlib(encoder, strip);
+    encode_fast(encoder, strip);
+    const size_t to_beat = strip->size;
+    Passage passage = apply_filter(encoder, strip, try_filters(encoder, strip));
+    passage.room = to_beat;
+    strip->checksum = checksum_of(passage);
+    strip->size = deflate_with_zlib(&encoder->zlib, passage);
+    if (strip->size == 0)
+        encode_fast(encoder, strip);
 }
 
 void strip_encode(StripEncoder *encoder, Strip *strip) {

@@ -1,15 +1,18 @@
-// The PNG writer's own two deflate encoders, judged by zlib.
+// The PNG writer's deflate encoders, judged by zlib.
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
+#include "formats/png/general.h"
 #include "formats/png/literals.h"
 #include "formats/png/sparse.h"
+#include "formats/png/strip.h"
 #include "kernels/core/api.h"
 #include "tests/support/testing.h"
 
 static BlockCode code;
 static Sparse sparse;
+static General general;
 
 static uint32_t random_below(uint32_t *seed, uint32_t limit) {
     *seed = *seed * 1664525 + 1013904223;
@@ -105,18 +108,53 @@ static void literals_come_back_whether_or_not_the_code_suits_them(void **state) 
     }
 }
 
-static void neither_encoder_overruns_its_room(void **state) {
+static void general_bytes_of_any_length_come_back(void **state) {
+    (void)state;
+    for (uint32_t size = 1; size < 1200000; size += 1 + size / 5) {
+        const size_t mark = test_mark();
+        const uint8_t *const kinds[] = {make_noise(size, size), make_sparse_bytes(size, size)};
+        for (size_t i = 0; i < 2 * COUNT_OF(kinds); i++) {
+            Passage passage = passage_of(kinds[i / 2], size, i % 2);
+            passage.room = MIN_OF(passage.room, strip_capacity(size));
+            assert_inflates(passage, general_deflate(&general, passage));
+        }
+        test_release(mark);
+    }
+}
+
+// Where ISA-L hashes its address, that decides whether it finds a repeat of the first bytes.
+static void general_bytes_depend_on_neither_the_address_nor_what_it_held(void **state) {
+    (void)state;
+    enum { ADDRESSES = 1024, STEP = 1 << 16 };
+    static const char TEXT[] =
+        "abcdefghijkl.cdefghijkl,bcdefghijkl;abcdefghijkl and then some more";
+    const Passage first = passage_of((const uint8_t *)TEXT, sizeof TEXT, false);
+    const Passage again = passage_of(first.bytes, first.size, false);
+    const size_t size = general_deflate(&general, first);
+    assert_inflates(first, size);
+    uint8_t *memory =
+        test_keep(aligned_alloc(_Alignof(General), (size_t)ADDRESSES * STEP + sizeof(General)));
+    for (size_t i = 0; i < ADDRESSES; i++) {
+        General *moved = memset(memory + i * STEP, (int)i, sizeof(General));
+        assert_int_equal(general_deflate(moved, again), size);
+        assert_memory_equal(again.result, first.result, size);
+    }
+}
+
+static void no_encoder_overruns_its_room(void **state) {
     (void)state;
     enum { SIZE = 9000 };
     const uint8_t *noise = make_noise(SIZE, 1);
     assert_true(literals_prepare(&code, make_skewed_bytes(SIZE, 1), SIZE, 1));
-    for (int is_sparse = 0; is_sparse <= 1; is_sparse++) {
+    for (int encoder = 0; encoder < 3; encoder++) {
         size_t size = 0;
         for (size_t room = 1; size == 0; room += 97) {
             const Passage passage = {noise, SIZE, true, test_malloc(room), room};
-            size = is_sparse ? sparse_deflate(&sparse, &code, passage, SIZE_MAX)
-                             : literals_deflate(&code, passage);
-            assert_in_range(size, 0, room);
+            size = encoder == 0   ? literals_deflate(&code, passage)
+                   : encoder == 1 ? sparse_deflate(&sparse, &code, passage, SIZE_MAX)
+                                  : general_deflate(&general, passage);
+            if (size > 0)
+                assert_inflates(passage, size);
             test_free(passage.result); // cmocka checks the guards at its ends
         }
     }
@@ -127,7 +165,9 @@ int main(void) {
         cmocka_unit_test(sparse_bytes_of_any_length_come_back),
         cmocka_unit_test(sparse_gives_up_on_too_many_tokens),
         cmocka_unit_test(literals_come_back_whether_or_not_the_code_suits_them),
-        cmocka_unit_test(neither_encoder_overruns_its_room),
+        cmocka_unit_test(general_bytes_of_any_length_come_back),
+        cmocka_unit_test(general_bytes_depend_on_neither_the_address_nor_what_it_held),
+        cmocka_unit_test(no_encoder_overruns_its_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -138,6 +138,13 @@ static void small_is_smaller_than_fast(void **state) {
     const Image image = make_image(600, 600, 3, STRIPES);
     assert_true(encode(image, COMPRESSION_SMALL, 1, 600).size <
                 encode(image, COMPRESSION_FAST, 1, 600).size);
+    // Here zlib alone is not.
+    const Run small = run_circler("render", "hypnosis", "--frames=0", "-s", "2048",
+                                  "--compression=small", "-o", "-");
+    const Run fast = run_circler("render", "hypnosis", "--frames=0", "-s", "2048", "-o", "-");
+    assert_in_range(assert_succeeds(small).out_size, 1, assert_succeeds(fast).out_size);
+    assert_pictures_equal(picture_decode(small.out, small.out_size),
+                          picture_decode(fast.out, fast.out_size));
 }
 
 static size_t size_by_libpng(Image image) {
@@ -199,7 +206,7 @@ int main(void) {
         cmocka_unit_test(one_writer_keeps_every_pixel_of_any_shape),
         cmocka_unit_test(png_bytes_depend_on_neither_threads_nor_bands),
         scratch_test(pngcheck_accepts_every_kind_of_strip),
-        cmocka_unit_test(small_is_smaller_than_fast),
+        scratch_test(small_is_smaller_than_fast),
         scratch_test(fast_files_are_near_libpng_in_size),
         cmocka_unit_test(a_failing_sink_is_reported_and_the_writer_recovers),
         cmocka_unit_test(ppm_refuses_alpha),
