@@ -40,7 +40,6 @@ static bool needs_settling(const Reel *reel) {
 
 static bool survey_film(Film *film, Survey *survey, Error *error) {
     Playlist *playlist = &film->playlist;
-    const size_t inputs = film->request.input_count;
     for (uint64_t frame = 0;; frame++) {
         bool found = false;
         if (!playlist_load(playlist, frame, &found, error) ||
@@ -50,10 +49,9 @@ static bool survey_film(Film *film, Survey *survey, Error *error) {
             break;
         if (!survey_needs_later_frames(survey, playlist->reel))
             frame = playlist->reel_start + playlist->reel->length - 1;
-        if (frame > 0)
-            report_progress(film->request.reporter,
-                            inputs > 1 ? "surveying inputs" : "surveying frames",
-                            inputs > 1 ? playlist->input_index : frame, inputs > 1 ? inputs : 0);
+        if (playlist->reel->document->is_scene &&
+            frame > playlist->reel_start) // readers tell the rest
+            report_progress(film->request.reporter, "surveying frames", frame, 0);
     }
     survey_finish(survey);
     return true;

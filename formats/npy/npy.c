@@ -163,6 +163,8 @@ static bool pass_frame(Npy *self, NpyTable *table, Error *error) {
     } else if (source_is_mapped(self->source) && !self->header.is_fortran_order && frame > 0) {
         source_consume(self->source, self->frame_stride); // lets go of the frame before
     }
+    if (frame > 0)
+        source_report_progress(self->source, self->reporter);
     if (table)
         table->data =
             self->data && self->rows > 0 ? self->data + frame * self->frame_stride : table->copy;

@@ -213,7 +213,7 @@ static bool trajectory_skip(Series *series, bool *had_frame, Error *error) {
         return false;
     *had_frame = self->is_at_rows;
     self->is_at_rows = false;
-    return rows_skip(&self->lines, self->header.rows, error);
+    return rows_skip(&self->lines, self->header.rows, self->context.reporter, error);
 }
 
 static bool trajectory_rewind(Series *series, Error *error) {

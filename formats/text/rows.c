@@ -180,12 +180,11 @@ static bool measure_rows(Lines *lines, uint64_t done, uint64_t count, size_t siz
 static bool read_counted(Job *job, uint64_t count, Error *error) {
     Source *source = job->lines->source;
     while (job->table->rows < count) {
-        if (job->table->rows > 0)
-            source_report_progress(source, job->context.reporter);
         Span span;
         if (!measure_rows(job->lines, job->table->rows, count, batch_size(job), &span, error) ||
             !read_batch(job, (Bytes){source_window(source).data, span.size}, true, error))
             return false;
+        source_report_progress(source, job->context.reporter);
     }
     return true;
 }
@@ -197,12 +196,13 @@ Table *rows_read(Lines *lines, const RowPlan *plan, uint64_t count, ReadContext 
     return job_finish(&job, job.table && read_counted(&job, count, error));
 }
 
-bool rows_skip(Lines *lines, uint64_t count, Error *error) {
+bool rows_skip(Lines *lines, uint64_t count, const Reporter *reporter, Error *error) {
     Span span;
     for (uint64_t done = 0; done < count; done += span.filled_lines) {
         if (!measure_rows(lines, done, count, PIECE_SIZE, &span, error))
             return false;
         lines_consume(lines, span.size, span.lines);
+        source_report_progress(lines->source, reporter);
     }
     return true;
 }

@@ -56,4 +56,4 @@ Table *rows_read_all(Lines *lines, const RowPlan *plan, ReadContext context, Fin
 // Reads or passes over exactly `count` rows of a strict format.
 Table *rows_read(Lines *lines, const RowPlan *plan, uint64_t count, ReadContext context,
                  Error *error) MUST_CHECK;
-bool rows_skip(Lines *lines, uint64_t count, Error *error) MUST_CHECK;
+bool rows_skip(Lines *lines, uint64_t count, const Reporter *reporter, Error *error) MUST_CHECK;

@@ -1,32 +1,51 @@
 // Notes and warnings about a picture that is valid, but unlikely to be the one that was meant.
 #include "scenes/mapping/view_advice.h"
 
-// A column called r may be a magnitude or a distance, and then makes one blot of a plain picture.
-static void advise_on_radius(const Shot *shot, const Reporter *reporter) {
-    enum { BLOT_DEPTH = 50 }; // circles over the average pixel
-    const Binding *binding = &shot->sources[0].mapper.binding;
+// How many circles lie over the average pixel.
+static double mean_depth(const Shot *shot) {
     const Canvas *canvas = &shot->frame.canvas;
-    if (shot->reel->document->is_scene || !binding_has(binding, CHANNEL_RADIUS) ||
-        style_has(&binding->style, SETTING_RADIUS_BY) || binding->paint != PAINT_SOLID ||
-        binding_has(binding, CHANNEL_ALPHA) || style_has(&binding->style, SETTING_ALPHA) ||
-        canvas->blend != BLEND_OVER || settings_has(&shot->reel->settings, SETTING_VIEW))
-        return;
-    const Schema *schema = &binding->series->schema;
-    if (binding->columns[CHANNEL_RADIUS] != column_named(schema, COLUMN_NUMBER, "r") ||
-        series_has_format(binding->series, "par"))
-        return;
     Disc discs[SHOT_SAMPLE];
     const size_t count = shot_sample(shot, discs);
     double area = 0;
     for (size_t i = 0; i < count; i++)
         area += M_PI * pow(discs[i].radius / canvas_units_per_pixel(canvas), 2) / (double)count;
-    if (area * (double)frame_circle_count(&shot->frame) >
-        BLOT_DEPTH * (double)canvas->width * canvas->height)
+    return area * (double)frame_circle_count(&shot->frame) / canvas->width / canvas->height;
+}
+
+// Whether a data file is drawn opaque and in one colour, with no option that says how.
+static bool is_left_plain(const Shot *shot, const Binding *binding) {
+    static const SettingId CHOICES[] = {SETTING_RADIUS, SETTING_RADIUS_BY, SETTING_ALPHA};
+    const Reel *reel = shot->reel;
+    for (size_t i = 0; i < COUNT_OF(CHOICES); i++)
+        if (style_has(&binding->style, CHOICES[i]))
+            return false;
+    return !reel->document->is_scene && binding->style.shading == SHADING_FLAT &&
+           binding->paint == PAINT_SOLID && !binding_has(binding, CHANNEL_ALPHA) &&
+           !settings_has(&reel->settings, SETTING_BLEND) &&
+           !settings_has(&reel->settings, SETTING_VIEW);
+}
+
+// Millions of points make one blot, and so does a column r that is a magnitude or a distance.
+static void advise_on_blot(const Shot *shot, const Reporter *reporter) {
+    enum { BLOT_ROWS = 1000000, BLOT_DEPTH_OF_DISCS = 50 };
+    const Binding *binding = &shot->reel->tracks[0].binding;
+    if (!is_left_plain(shot, binding))
+        return;
+    const Schema *schema = &binding->series->schema;
+    const size_t radius = binding->columns[CHANNEL_RADIUS];
+    if (radius == NO_COLUMN) {
+        if (frame_circle_count(&shot->frame) > BLOT_ROWS && mean_depth(shot) > 1)
+            report_notice(reporter, NOTICE_NOTE,
+                          "%s: so many points hide each other; --blend density shows where they "
+                          "crowd",
+                          binding->series->name);
+    } else if (radius == column_named(schema, COLUMN_NUMBER, "r") &&
+               mean_depth(shot) > BLOT_DEPTH_OF_DISCS) {
         report_notice(reporter, NOTICE_NOTE,
                       "%s: column %s is taken for the radius, and the circles hide each other; "
                       "--radius 1px draws points",
-                      binding->series->name,
-                      column_label(schema, binding->columns[CHANNEL_RADIUS]).text);
+                      binding->series->name, column_label(schema, radius).text);
+    }
 }
 
 static void advise_on_color(const Shot *shot, const Reporter *reporter) {
@@ -59,6 +78,6 @@ void shot_advise(const Shot *shot, const Survey *survey, const Reporter *reporte
                           column_label(schema, binding.coordinates.y).text);
     }
     advise_on_view(shot, survey, reporter);
-    advise_on_radius(shot, reporter);
+    advise_on_blot(shot, reporter);
     advise_on_color(shot, reporter);
 }

@@ -7,10 +7,37 @@
 #include "kernels/core/memory.h"
 #include "scenes/glance.h"
 
-static bool is_pipe(const char *name) {
-    struct stat status;
-    return strcmp(name, "-") == 0 ||
-           (stat(name, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+// Sums the sizes of the inputs, and finds whether any is a pipe.
+static void measure_inputs(Playlist *playlist) {
+    for (size_t i = 0; i < playlist->request->input_count; i++) {
+        const char *name = playlist->request->inputs[i];
+        struct stat status;
+        const bool exists = stat(name, &status) == 0, is_file = exists && S_ISREG(status.st_mode);
+        playlist->has_pipe |=
+            strcmp(name, "-") == 0 || (exists && !is_file && !S_ISDIR(status.st_mode));
+        playlist->input_offsets[i + 1] =
+            playlist->input_offsets[i] + (is_file ? (uint64_t)status.st_size : 0);
+    }
+}
+
+static void pass_on_notice(void *context, NoticeKind kind, const char *message) {
+    report_notice(((const Playlist *)context)->request->reporter, kind, "%s", message);
+}
+
+static uint64_t input_size(const Playlist *playlist) {
+    const uint64_t *offset = &playlist->input_offsets[playlist->input_index];
+    return offset[1] - offset[0];
+}
+
+// A reader counts the bytes of its own input, and the user waits for all of them. Another total is
+// that of a layer's file.
+static void pass_on_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
+    const Playlist *playlist = context;
+    if (total > 0 && total == input_size(playlist)) {
+        done += playlist->input_offsets[playlist->input_index];
+        total = playlist->input_offsets[playlist->request->input_count];
+    }
+    report_progress(playlist->request->reporter, activity, done, total);
 }
 
 static void close_input(Playlist *playlist) {
@@ -47,9 +74,11 @@ static bool start_upcoming(Playlist *playlist, uint64_t start, Error *error) {
 static bool start_input(Playlist *playlist, size_t index, Error *error) {
     const FilmRequest *film = playlist->request;
     const InputRequest request = {film->inputs[index], film->input_format, film->overrides,
-                                  film->strict,        film->pool,         film->reporter};
+                                  film->strict,        film->pool,         &playlist->reporter};
     close_input(playlist);
     playlist->input_index = index;
+    if (index > 0)
+        report_progress(&playlist->reporter, "reading", 0, input_size(playlist));
     playlist->input = input_open(&request, error);
     return playlist->input && read_ahead(playlist, error) &&
            start_upcoming(playlist, playlist->input_starts[index], error);
@@ -66,12 +95,15 @@ static bool look_past_reel(Playlist *playlist, Error *error) {
 }
 
 bool playlist_open(Playlist *playlist, const FilmRequest *request, Error *error) {
-    *playlist = (Playlist){.request = request, .starts_known = 1};
-    for (size_t i = 0; i < request->input_count; i++)
-        playlist->has_pipe = playlist->has_pipe || is_pipe(request->inputs[i]);
+    *playlist = (Playlist){.request = request,
+                           .reporter = {pass_on_notice, pass_on_progress, playlist},
+                           .starts_known = 1};
     playlist->input_starts = memory_zeroed(request->input_count + 1, sizeof(uint64_t), error);
-    if (!playlist->input_starts || !start_input(playlist, 0, error) ||
-        !reel_bind(playlist->reel, &playlist->guess, error))
+    playlist->input_offsets = memory_zeroed(request->input_count + 1, sizeof(uint64_t), error);
+    if (!playlist->input_starts || !playlist->input_offsets)
+        return false;
+    measure_inputs(playlist);
+    if (!start_input(playlist, 0, error) || !reel_bind(playlist->reel, &playlist->guess, error))
         return false;
     return playlist->has_pipe || playlist->reel->length == UNKNOWN_LENGTH ||
            look_past_reel(playlist, error);
@@ -81,6 +113,7 @@ void playlist_close(Playlist *playlist) {
     reel_release(playlist->reel);
     close_input(playlist);
     free(playlist->input_starts);
+    free(playlist->input_offsets);
 }
 
 uint64_t playlist_length(const Playlist *playlist) {

@@ -5,8 +5,10 @@
 
 typedef struct {
     const FilmRequest *request;
-    bool has_pipe;          // so it cannot go back
-    uint64_t *input_starts; // each input's first frame, and then the length
+    Reporter reporter;       // for the inputs
+    uint64_t *input_offsets; // the bytes before each input, and then of all
+    bool has_pipe;           // so it cannot go back
+    uint64_t *input_starts;  // each input's first frame, and then the length
     size_t starts_known;
     size_t input_index;
     Input *input;
@@ -16,7 +18,8 @@ typedef struct {
     Guess guess;
 } Playlist;
 
-// Opens and binds the first document. Close the playlist whether or not this succeeds.
+// Opens and binds the first document. Close the playlist whether or not this succeeds, and do not
+// move it.
 bool playlist_open(Playlist *playlist, const FilmRequest *request, Error *error) MUST_CHECK;
 void playlist_close(Playlist *playlist);
 

@@ -1,5 +1,6 @@
 #include "tests/scenes/filming.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,6 +14,12 @@ static void keep_notice(void *context, NoticeKind kind, const char *message) {
     Filmed *filmed = context;
     filmed->notices =
         test_text("%s%s: %s\n", filmed->notices, kind == NOTICE_NOTE ? "note" : "warning", message);
+}
+
+static void keep_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
+    Filmed *filmed = context;
+    if (strcmp(activity, "reading") == 0) // the others may come from any thread
+        filmed->progress = test_text("%s%" PRIu64 "/%" PRIu64 " ", filmed->progress, done, total);
 }
 
 static Settings read_options(const char *options) {
@@ -40,10 +47,10 @@ static void read_circles(const Frame *frame, Filmed *filmed) {
 }
 
 Filmed film_frame(const char *inputs, const char *options, uint64_t frame) {
-    Filmed filmed = {.notices = ""};
+    Filmed filmed = {.notices = "", .progress = ""};
     Error error = {.message = "there is no such frame"};
     const Settings settings = read_options(options);
-    const Reporter reporter = {.notice = keep_notice, .context = &filmed};
+    const Reporter reporter = {keep_notice, keep_progress, &filmed};
     const char *names[MOST_INPUTS];
     FilmRequest request = {.inputs = names,
                            .overrides = &settings,

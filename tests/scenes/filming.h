@@ -5,8 +5,9 @@
 #include "tests/support/scratch.h"
 
 typedef struct {
-    const char *error;   // NULL where it succeeded
-    const char *notices; // a line for each
+    const char *error;    // NULL where it succeeded
+    const char *notices;  // a line for each
+    const char *progress; // "DONE/TOTAL " for each report of reading
     Canvas canvas;
     size_t count;
     Disc *discs;

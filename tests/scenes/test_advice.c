@@ -1,5 +1,6 @@
 // A poor picture comes with the option that mends it, and a good one with nothing.
 #include "tests/scenes/filming.h"
+#include "tests/support/run.h"
 
 // Rows of a 10 x 10 grid with this corner and these steps, each followed by `rest`.
 static const char *grid(double x, double y, double x_step, double y_step, const char *rest) {
@@ -63,12 +64,21 @@ static void a_blot_from_column_r_suggests_a_radius(void **state) {
     assert_string_equal(advice("x y r", grid(0, 0, 1, 1, " 2"), ""), "");
 }
 
+static void millions_of_points_suggest_density(void **state) {
+    (void)state;
+    assert_succeeds(run_shell("{ echo x y; seq 1000001 | sed 's/.*/1 2/'; } > many.txt"));
+    assert_contains(film_frame("many.txt", "size=500", 0).notices, "--blend density");
+    assert_string_equal(film_frame("many.txt", "size=2000", 0).notices, "");
+    assert_string_equal(advice("x y", grid(0, 0, 1, 1, ""), "size=4"), "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_default_view_that_misses_the_circles_suggests_fit),
         scratch_test(a_sliver_suggests_stretch),
         scratch_test(outliers_suggest_a_view_of_the_rest),
         scratch_test(a_blot_from_column_r_suggests_a_radius),
+        scratch_test(millions_of_points_suggest_density),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

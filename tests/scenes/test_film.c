@@ -122,6 +122,15 @@ static void a_layer_that_ends_early_holds_its_last_frame(void **state) {
     assert_string_equal(places(film_frame("scene.json", "radius=1", 7)), "15 1 / 5 2");
 }
 
+static void reading_is_one_bar_over_all_frames_and_inputs(void **state) {
+    (void)state;
+    file_write_text("a.xyz", "1\n\nC 1 2 3\n1\n\nC 4 5 6\n");
+    file_write_text("b.xyz", "1\n\nC 7 8 9\n");
+    assert_contains(film_frame("a.xyz b.xyz", "", 2).progress, "11/33 22/33 22/33 33/33 ");
+    assert_string_equal(film_frame("a.xyz", "view=0,0,9,9 radius=1", 1).progress, "11/22 22/22 ");
+    assert_contains(try_text("{\"layers\": [{\"file\": \"a.xyz\"}]}", "").progress, "11/22 ");
+}
+
 // The ink, in layers, at which the map reaches a level.
 static double ink_at(const char *scene, const char *options, size_t level) {
     const Filmed filmed = try_text(scene, test_text("blend=density %s", options));
@@ -167,6 +176,7 @@ int main(void) {
         scratch_test(what_options_fix_needs_no_pass),
         scratch_test(a_pipe_is_settled_on_its_first_frame_and_says_so),
         scratch_test(a_layer_that_ends_early_holds_its_last_frame),
+        scratch_test(reading_is_one_bar_over_all_frames_and_inputs),
         scratch_test(density_finds_the_depth_from_a_sample),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
