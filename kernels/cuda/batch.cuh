@@ -25,7 +25,7 @@ struct Batch {
     float4 brushes[LARGEST_BATCH]; // discs, until they are staged
     float4 colors[LARGEST_BATCH];
     // The padding spreads a warp's lines over the banks.
-    alignas(16) uint32_t lines[FAMILIES][WARP][BATCH_WORDS + 4];
+    alignas(16) uint32_t lines[FAMILIES][WARP][BATCH_WORDS | 4];
 };
 
 // A thread's pixels.

@@ -96,11 +96,11 @@ __device__ bool stage_batch(Batch &batch, int first_slot, const Canvas &canvas, 
     return __syncthreads_or(has_giant);
 }
 
-enum class Outcome { UNTOUCHED, PAINTED, OPAQUE };
+enum class Outcome { UNTOUCHED, PAINTED, OPAQUE, MET_GIANT };
 
+template <bool PAINTS_GIANTS>
 __device__ Outcome paint_bin(const SlabJob &job, Shared &shared, PixelBox tile, Bin bin, Cell &cell,
                              Technique technique) {
-    // A loop of its own keeps double-precision arithmetic out of the usual one.
     const Technique without_giants = {technique.edges, technique.shading, INFINITY};
     Reading reading = {bin_segment_count(job.bins, bin),
                        bin.binning == Binning::NONE ? static_cast<int>(job.circles.count) : 0};
@@ -109,10 +109,11 @@ __device__ Outcome paint_bin(const SlabJob &job, Shared &shared, PixelBox tile, 
             fill_batch(job, shared, bin, reading, is_first ? FIRST_BATCH : LARGEST_BATCH);
         if (first_slot == LARGEST_BATCH)
             return is_first ? Outcome::UNTOUCHED : Outcome::PAINTED;
-        if (stage_batch(shared.batch, first_slot, job.target.canvas, tile, technique))
-            batch_paint(shared.batch, first_slot, cell, technique, job.limits);
-        else
-            batch_paint(shared.batch, first_slot, cell, without_giants, job.limits);
+        if (stage_batch(shared.batch, first_slot, job.target.canvas, tile, technique) &&
+            !PAINTS_GIANTS)
+            return Outcome::MET_GIANT;
+        batch_paint(shared.batch, first_slot, cell, PAINTS_GIANTS ? technique : without_giants,
+                    job.limits);
         if (!__syncthreads_or(is_worth_painting(cell.pixels, job.limits)))
             return Outcome::OPAQUE;
     }
@@ -126,11 +127,9 @@ __device__ void mark_open(OpenBins *open, Bin bin) {
         atomicOr(&open->rows, 1U << bin.row);
 }
 
-template <Edges EDGES, Shading SHADING>
-__global__ void __launch_bounds__(SHADE_THREADS,
-                                  SHADING == SHADING_SNOW ? SNOW_BLOCKS_PER_SM : FLAT_BLOCKS_PER_SM)
-    shade(const SlabJob job) {
-    __shared__ Shared shared;
+// Returns false, having written nothing, where it meets a giant that it cannot paint.
+template <bool PAINTS_GIANTS>
+__device__ bool shade_tile(const SlabJob &job, Shared &shared, Edges edges, Shading shading) {
     const Target &target = job.target;
     const Progress &progress = job.progress;
     const unsigned tile_index = blockIdx.y * gridDim.x + blockIdx.x;
@@ -142,7 +141,7 @@ __global__ void __launch_bounds__(SHADE_THREADS,
 
     TileState state = progress.is_first ? TileState::BLANK : progress.tile_states[tile_index];
     if (state == TileState::FINISHED)
-        return;
+        return true;
     if (state == TileState::SAVED)
         cell.pixels = tile_restore(progress, tile_index);
 
@@ -150,8 +149,10 @@ __global__ void __launch_bounds__(SHADE_THREADS,
     const Bin bin = {static_cast<int>(blockIdx.x * TILE >> bins.column_shift),
                      static_cast<int>(blockIdx.y * TILE >> bins.row_shift),
                      bins.binning == Binning::BY_SAMPLE ? *bins.chosen : bins.binning};
-    const Outcome outcome =
-        paint_bin(job, shared, tile, bin, cell, {EDGES, SHADING, target.canvas.giant_radius});
+    const Outcome outcome = paint_bin<PAINTS_GIANTS>(job, shared, tile, bin, cell,
+                                                     {edges, shading, target.canvas.giant_radius});
+    if (outcome == Outcome::MET_GIANT)
+        return false;
 
     if (outcome == Outcome::OPAQUE || progress.is_last) {
         if (canvas_channels(&target.canvas) == 4)
@@ -168,6 +169,22 @@ __global__ void __launch_bounds__(SHADE_THREADS,
         if (state != TileState::FINISHED)
             mark_open(progress.open_after, bin);
     }
+    return true;
+}
+
+// Giants are rare and need double precision. Starting their tiles afresh, out of line, leaves all
+// the registers to the usual loop.
+__device__ __noinline__ void shade_tile_with_giants(const SlabJob &job, Shared &shared) {
+    shade_tile<true>(job, shared, job.target.canvas.edges, job.shading);
+}
+
+template <Edges EDGES, Shading SHADING>
+__global__ void __launch_bounds__(SHADE_THREADS,
+                                  SHADING == SHADING_SNOW ? SNOW_BLOCKS_PER_SM : FLAT_BLOCKS_PER_SM)
+    shade(const __grid_constant__ SlabJob job) {
+    __shared__ Shared shared;
+    if (!shade_tile<false>(job, shared, EDGES, SHADING))
+        shade_tile_with_giants(job, shared);
 }
 
 using ShadeKernel = void (*)(SlabJob);
