@@ -39,10 +39,11 @@ SHARED_INLINE void map_radii(const Mapper *mapper, double *radii, size_t count) 
     const double missing = binding->is_authored ? constant : (double)NAN;
     for (size_t i = 0; i < count; i++) {
         // A finite radius stays finite, and so covers the picture.
-        const double scaled = radii[i] <= DBL_MAX ? MIN_OF(radii[i] * factor, DBL_MAX) : radii[i];
-        const double radius = isnan(scaled) ? missing : scaled;
-        radii[i] = (radius >= 0) & (radius < least) ? least : radius;
+        const double scaled = MIN_OF(radii[i] * factor, MAX_OF(radii[i], DBL_MAX));
+        radii[i] = isnan(radii[i]) ? missing : scaled;
     }
+    for (size_t i = 0; i < count; i++)
+        radii[i] = (radii[i] >= 0) & (radii[i] < least) ? least : radii[i];
 }
 
 SHARED_INLINE double to_canvas(const Viewport *port, int axis, double value) {
@@ -137,25 +138,35 @@ SHARED_INLINE void paint_palette(const Mapper *mapper, const double *restrict va
                                                        : MISSING_COLOR;
 }
 
+// No compiler vectorises a loop that touches only the alphas, so their shares are found apart.
+SHARED_INLINE void scale_alphas(Color *restrict colors, const float *shares, size_t count) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++)
+        colors[i].alpha *= shares[i];
+}
+
 SHARED_INLINE void apply_alpha(const Binding *binding, const Block *restrict block, size_t count,
                                Color *restrict colors) {
     const Style *style = &binding->style;
-    float all = (float)style->alpha;
+    float all = (float)style->alpha, shares[BLOCK_ROWS];
     if (binding_has(binding, CHANNEL_ALPHA)) {
         // A file's own alpha stands in place of the style's, and --alpha-by is scaled by it.
         const bool was_asked = style_has(style, SETTING_ALPHA_BY);
         const float missing = was_asked ? 1 : all;
         const double unit = 1 / style->alpha_max;
         for (size_t i = 0; i < count; i++)
-            colors[i].alpha *= part_of(block->values[CHANNEL_ALPHA][i], unit, missing, 1);
+            shares[i] = part_of(block->values[CHANNEL_ALPHA][i], unit, missing, 1);
+        scale_alphas(colors, shares, count);
         all = was_asked ? all : 1;
     }
     if (binding_has(binding, CHANNEL_DEPTH)) {
         for (size_t i = 0; i < count; i++) {
-            const float depth = (float)block->values[CHANNEL_DEPTH][i];
-            colors[i].alpha *=
-                all * float_clamp(0.6F + 0.4F * (1 - (isnan(depth) ? 0 : depth)), 0, 1);
+            const float fade = 0.6F + 0.4F * (1 - (float)block->values[CHANNEL_DEPTH][i]);
+            shares[i] = fade < 1 ? fade : 1; // also where the depth is missing
         }
+        for (size_t i = 0; i < count; i++)
+            shares[i] = all * MAX_OF(shares[i], 0);
+        scale_alphas(colors, shares, count);
     } else if (all != 1) {
         for (size_t i = 0; i < count; i++)
             colors[i].alpha *= all;
