@@ -32,7 +32,8 @@ __device__ __forceinline__ void for_each_pair(const Scene &scene, const Cells &c
     const uint32_t top = box.top / SIDE, down = DIVIDE_UP(box.bottom, SIDE) - top;
     const uint32_t sharers = 1U << cells.share_bits;
     for (uint32_t i = thread_in_grid() & (sharers - 1); i < across * down; i += sharers) {
-        const auto x = (int32_t)(left + i % across), y = (int32_t)(top + i / across);
+        const auto x = static_cast<int32_t>(left + i % across),
+                   y = static_cast<int32_t>(top + i / across);
         bool belongs;
         if constexpr (SIDE == 1) {
             const Stroke stroke = Painter{x, y}.stroke(scene, dab, technique);
@@ -41,7 +42,7 @@ __device__ __forceinline__ void for_each_pair(const Scene &scene, const Cells &c
             belongs = scene.may_touch(disc, x * SIDE, y * SIDE, SIDE);
         }
         if (belongs)
-            visit((size_t)y * cells.across + x, (uint32_t)circle);
+            visit(static_cast<size_t>(y) * cells.across + x, static_cast<uint32_t>(circle));
     }
 }
 
@@ -57,7 +58,7 @@ __global__ void scatter_pairs(Scene scene, Cells cells, unsigned circle_bits, Ke
     for_each_pair<SIDE>(scene, cells, [&](size_t cell, uint32_t circle) {
         const Offset rank = atomicAdd(&cells.tallies[cell], ~Offset{0}) - 1;
         const size_t above = sizeof(Key) > sizeof circle ? cell << circle_bits : 0;
-        keys[cells.starts[cell] + rank] = (Key)(above | circle);
+        keys[cells.starts[cell] + rank] = static_cast<Key>(above | circle);
     });
 }
 
@@ -91,7 +92,7 @@ class BinnedRenderer : public BaselineRenderer {
     bool scan(Error *error);
 
     unsigned pair_blocks() const {
-        return blocks_for_threads((size_t)scene.count << cells.share_bits);
+        return blocks_for_threads(static_cast<size_t>(scene.count) << cells.share_bits);
     }
 
     template <uint32_t SIDE>

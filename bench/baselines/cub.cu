@@ -17,7 +17,7 @@ class CubScan : public ArrayTrial {
     }
     bool launch(Error *error) override {
         return cuda_ok(cub::DeviceScan::ExclusiveSum(space.memory, space.bytes, in, out,
-                                                     (int)problem.length, queue),
+                                                     static_cast<int>(problem.length), queue),
                        "scanning with CUB", error);
     }
 };
@@ -37,7 +37,7 @@ class CubRepeats : public ArrayTrial {
                on_device(space.memory, space.bytes, error);
     }
     bool launch(Error *error) override {
-        const int pairs = problem.length ? (int)problem.length - 1 : 0;
+        const int pairs = problem.length ? static_cast<int>(problem.length) - 1 : 0;
         return cuda_ok(cub::DeviceSelect::If(space.memory, space.bytes,
                                              thrust::counting_iterator<int32_t>(0), out, count,
                                              pairs, IsRepeat{in}, queue),

@@ -11,7 +11,8 @@ __global__ void blend_lists(Scene scene, Cells cells, unsigned circle_bits, cons
     const size_t pixel = thread_in_grid();
     if (pixel >= cells.count)
         return;
-    Painter painter = {(int32_t)(pixel % cells.across), (int32_t)(pixel / cells.across)};
+    Painter painter = {static_cast<int32_t>(pixel % cells.across),
+                       static_cast<int32_t>(pixel / cells.across)};
     const Offset first = cells.starts[pixel], end = cells.starts[pixel + 1];
     scene.with_technique([&](Technique technique) {
         for (Offset i = end; i > first; i--) {
@@ -27,7 +28,7 @@ class PixelLists : public BinnedRenderer {
     CubScratch sort_space;
 
     bool sort(Error *error) {
-        const auto bits = (int)(circle_bits() + bits_to_index(cells.count));
+        const auto bits = static_cast<int>(circle_bits() + bits_to_index(cells.count));
         return cuda_ok(cub::DeviceRadixSort::SortKeys(sort_space.memory, sort_space.bytes, keys,
                                                       pairs, 0, bits, queue),
                        "sorting with CUB", error);

@@ -15,9 +15,9 @@ bool BaselineRenderer::set_up(Error *error) {
 
     scene.canvas = frame->canvas;
     scene.shading = frame->layer_count ? frame->layers[0].shading : SHADING_FLAT;
-    scene.count = (uint32_t)frame_circle_count(frame);
+    scene.count = static_cast<uint32_t>(frame_circle_count(frame));
     const uint32_t channels = canvas_channels(&scene.canvas);
-    image = {nullptr, (size_t)scene.canvas.width * channels, scene.canvas.width,
+    image = {nullptr, static_cast<size_t>(scene.canvas.width) * channels, scene.canvas.width,
              scene.canvas.height, channels};
     if (!on_device(scene.discs, scene.count, error) ||
         !on_device(scene.colors, scene.count, error) ||

@@ -3,6 +3,7 @@
 
 #include "bench/gpu/device_trial.cuh"
 #include "kernels/core/lanes_scalar.h"
+#include "kernels/cuda/circles.cuh"
 
 #include "kernels/core/shade.h"
 
@@ -15,15 +16,13 @@ struct Scene {
     uint8_t *pixels;
 
     __device__ Disc disc(size_t circle) const {
-        const float4 value = __ldg(reinterpret_cast<const float4 *>(discs) + circle);
-        return {value.x, value.y, value.z, value.w};
+        return load_disc({discs, colors, count}, static_cast<uint32_t>(circle));
     }
     __device__ Color color(size_t circle) const {
-        const float4 value = __ldg(reinterpret_cast<const float4 *>(colors) + circle);
-        return {value.x, value.y, value.z, value.w};
+        return load_color({discs, colors, count}, static_cast<uint32_t>(circle));
     }
     __host__ __device__ PixelBox whole() const {
-        return {0, 0, (int32_t)canvas.width, (int32_t)canvas.height};
+        return {0, 0, static_cast<int32_t>(canvas.width), static_cast<int32_t>(canvas.height)};
     }
 
     // Calls `work` with the scene's Technique as a constant, so that its branches vanish.
@@ -76,17 +75,15 @@ struct Painter {
 
     __device__ void finish(const Scene &scene) const {
         const Canvas *canvas = &scene.canvas;
-        if (column >= (int32_t)canvas->width || row >= (int32_t)canvas->height)
+        if (column >= static_cast<int32_t>(canvas->width) ||
+            row >= static_cast<int32_t>(canvas->height))
             return;
         const uint32_t channels = canvas_channels(canvas);
         const Levels levels =
             pixels_finish(pixel, pixels_of_color(background_of_row(canvas, row)), channels == 4);
-        uint8_t *bytes = scene.pixels + ((size_t)row * canvas->width + column) * channels;
-        bytes[0] = (uint8_t)levels.red;
-        bytes[1] = (uint8_t)levels.green;
-        bytes[2] = (uint8_t)levels.blue;
-        if (channels == 4)
-            bytes[3] = (uint8_t)levels.alpha;
+        uint8_t *bytes =
+            scene.pixels + (static_cast<size_t>(row) * canvas->width + column) * channels;
+        levels_store(levels, bytes, channels);
     }
 };
 

@@ -11,13 +11,13 @@ constexpr uint32_t SIDE = 16, THREADS = SIDE * SIDE;
 __global__ void __launch_bounds__(THREADS)
     shade_lists(Scene scene, Cells cells, const uint32_t *circles) {
     __shared__ Dab batch[THREADS];
-    Painter painter = {(int32_t)(blockIdx.x * SIDE + threadIdx.x % SIDE),
-                       (int32_t)(blockIdx.y * SIDE + threadIdx.x / SIDE)};
-    const size_t tile = (size_t)blockIdx.y * cells.across + blockIdx.x;
+    Painter painter = {static_cast<int32_t>(blockIdx.x * SIDE + threadIdx.x % SIDE),
+                       static_cast<int32_t>(blockIdx.y * SIDE + threadIdx.x / SIDE)};
+    const size_t tile = static_cast<size_t>(blockIdx.y) * cells.across + blockIdx.x;
     const Offset first = cells.starts[tile];
     scene.with_technique([&](Technique technique) {
         for (Offset end = cells.starts[tile + 1]; end > first;) {
-            const auto count = (uint32_t)MIN_OF(end - first, THREADS);
+            const auto count = static_cast<uint32_t>(MIN_OF(end - first, THREADS));
             if (threadIdx.x < count)
                 batch[threadIdx.x] = dab_of(scene, circles[end - 1 - threadIdx.x], technique);
             __syncthreads();
@@ -35,11 +35,11 @@ class SortedTiles : public BinnedRenderer {
     CubScratch sort_space;
 
     bool sort(Error *error) {
-        return cuda_ok(
-            cub::DeviceSegmentedRadixSort::SortKeys(sort_space.memory, sort_space.bytes, circles,
-                                                    (int)pairs, (int)cells.count, cells.starts,
-                                                    cells.starts + 1, 0, (int)circle_bits(), queue),
-            "sorting with CUB", error);
+        return cuda_ok(cub::DeviceSegmentedRadixSort::SortKeys(
+                           sort_space.memory, sort_space.bytes, circles, static_cast<int>(pairs),
+                           static_cast<int>(cells.count), cells.starts, cells.starts + 1, 0,
+                           static_cast<int>(circle_bits()), queue),
+                       "sorting with CUB", error);
     }
 
     bool set_up(Error *error) override {

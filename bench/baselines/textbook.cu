@@ -58,9 +58,9 @@ __global__ void scatter_repeats(const int32_t *slots, size_t length, int32_t *in
                                 uint32_t *count) {
     const size_t i = thread_in_grid();
     if (i + 1 < length && slots[i] != slots[i + 1])
-        indices[slots[i]] = (int32_t)i;
+        indices[slots[i]] = static_cast<int32_t>(i);
     if (i == 0)
-        *count = length ? (uint32_t)slots[length - 1] : 0;
+        *count = length ? static_cast<uint32_t>(slots[length - 1]) : 0;
 }
 
 // The middle step is our own scan, so the row shows what fusing the steps gains.

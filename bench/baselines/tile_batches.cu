@@ -7,7 +7,7 @@
 namespace {
 
 constexpr uint32_t SIDE = 64, BATCH = 1024, PIXELS_PER_THREAD = SIDE * SIDE / BATCH;
-static_assert(BATCH == WARP * WARP, "one warp scans the counts of all");
+static_assert(BATCH == WARP * WARP, "a lane holds the count of each warp");
 
 // A thread's pixels lie one above another and a warp's form a compact patch, so that a warp can
 // pass over a circle that misses them all.
@@ -32,7 +32,8 @@ __device__ Rank rank_hits(bool is_hit, uint32_t *warp_hits) {
 __global__ void __launch_bounds__(BATCH) shade_batches(Scene scene) {
     __shared__ Dab batch[BATCH];
     __shared__ uint32_t warp_hits[WARP];
-    const auto left = (int32_t)(blockIdx.x * SIDE), top = (int32_t)(blockIdx.y * SIDE);
+    const auto left = static_cast<int32_t>(blockIdx.x * SIDE),
+               top = static_cast<int32_t>(blockIdx.y * SIDE);
     const int32_t patch_left = left + warp_index() % (SIDE / PATCH_WIDTH) * PATCH_WIDTH;
     const int32_t patch_top = top + warp_index() / (SIDE / PATCH_WIDTH) * PATCH_HEIGHT;
     Painter painters[PIXELS_PER_THREAD];

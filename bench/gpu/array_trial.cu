@@ -2,7 +2,7 @@
 
 // Values after the output that must stay spoiled: more than any kernel's block writes.
 constexpr size_t GUARD = 32768;
-constexpr auto SPOILED_VALUE = (int32_t)(SPOILED_BYTE * 0x01010101U);
+constexpr auto SPOILED_VALUE = static_cast<int32_t>(SPOILED_BYTE * 0x01010101U);
 
 // The filler is all zeros, so nothing is written; but the compiler cannot know that.
 static __global__ void read_filler(uint4 *filler, size_t quads) {
@@ -21,7 +21,7 @@ bool ArrayTrial::set_up(Error *error) {
             cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, problem.options.device),
             "describing itself", error))
         return false;
-    filler_quads = 2 * (size_t)cache_bytes / sizeof *filler;
+    filler_quads = 2 * static_cast<size_t>(cache_bytes) / sizeof *filler;
     return upload(in, problem.values, error) &&
            (!problem.addends || upload(addends, problem.addends, error)) &&
            on_device(out, capacity() + GUARD, error) &&
@@ -58,7 +58,7 @@ bool ArrayTrial::evict_cache(Error *error) {
 }
 
 bool ArrayTrial::collect(Outcome *outcome, Error *error) {
-    auto length = (uint32_t)problem.length;
+    auto length = static_cast<uint32_t>(problem.length);
     if (count && !(copy(&length, count, 1, error) && wait(error)))
         return false;
     if (length > problem.length)

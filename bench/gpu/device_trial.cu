@@ -50,8 +50,9 @@ bool DeviceTrial::allocate(void **address, size_t bytes, bool is_pinned, Error *
         return true;
     }
     is_unfit = status == cudaErrorMemoryAllocation;
-    return is_unfit && error_set(error, "a buffer of %.1f GB does not fit in %s memory",
-                                 (double)bytes / 1e9, is_pinned ? "pinned" : "the GPU's");
+    return is_unfit &&
+           error_set(error, "a buffer of %.1f GB does not fit in %s memory",
+                     static_cast<double>(bytes) / 1e9, is_pinned ? "pinned" : "the GPU's");
 }
 
 bool DeviceTrial::launched(Error *error) {

@@ -82,14 +82,14 @@ struct CubScratch {
 constexpr unsigned BLOCK_THREADS = 256;
 
 inline unsigned blocks_for_threads(size_t threads) {
-    return (unsigned)MAX_OF(DIVIDE_UP(threads, BLOCK_THREADS), 1);
+    return static_cast<unsigned>(MAX_OF(DIVIDE_UP(threads, BLOCK_THREADS), 1));
 }
 
 static __device__ __forceinline__ size_t thread_in_grid() {
-    return (size_t)blockIdx.x * BLOCK_THREADS + threadIdx.x;
+    return static_cast<size_t>(blockIdx.x) * BLOCK_THREADS + threadIdx.x;
 }
 
 // The bits that any index below `count` fits in.
 inline unsigned bits_to_index(size_t count) {
-    return count > 1 ? 64 - (unsigned)__builtin_clzll(count - 1) : 0;
+    return count > 1 ? 64 - static_cast<unsigned>(__builtin_clzll(count - 1)) : 0;
 }

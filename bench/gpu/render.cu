@@ -27,11 +27,10 @@ class ShippedRenderer : public DeviceTrial {
     ResidentFrame *resident = nullptr;
 
     ~ShippedRenderer() override {
-        if (resident)
-            resident_close(resident);
+        resident_close(resident);
     }
     bool set_up(Error *error) override {
-        resident = resident_open(problem.frame, &problem.options, error);
+        resident = resident_open(problem.frame, &problem.options, &is_unfit, error);
         stream = resident ? resident_stream(resident) : nullptr;
         return resident != nullptr;
     }

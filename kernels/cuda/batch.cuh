@@ -24,7 +24,7 @@ enum Family { STRAIGHT, RISING, FALLING, FAMILIES }; // STRAIGHT has the columns
 struct Batch {
     float4 brushes[LARGEST_BATCH]; // discs, until they are staged
     float4 colors[LARGEST_BATCH];
-    // The padding spreads a warp's lines over the banks.
+    // An odd number of 16-byte pieces spreads a warp's lines over the banks.
     alignas(16) uint32_t lines[FAMILIES][WARP][BATCH_WORDS | 4];
 };
 

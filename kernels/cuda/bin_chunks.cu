@@ -41,7 +41,6 @@ __global__ void __launch_bounds__(CHUNK_THREADS, CHUNK_BLOCKS_PER_SM)
     const Binning binning = choose_binning(bin_box(job, sample_index(job.circles), sample, open));
     if (blockIdx.x == 0 && threadIdx.x == 0)
         *job.bins.chosen = binning;
-    // PF
     if (binning == Binning::MASKS)
         bin_as_masks(job.bins, boxes, shared.masks);
     else

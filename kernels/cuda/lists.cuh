@@ -1,8 +1,8 @@
 // Bins a chunk of small circles as lists: count, scan, and a scatter that keeps order, all in
 // shared memory.
 //
-// Each warp of the block takes a run of the chunk, 32 circles a round, with
-// cursors of its own. Bit masks rank the circles within a round, so there is nothing to sort.
+// Each warp of the block takes a run of the chunk, 32 circles a round, with cursors of its own.
+// Bit masks rank the circles within a round, so there is nothing to sort.
 #pragma once
 
 #include "kernels/cuda/binning.cuh"

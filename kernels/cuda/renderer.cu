@@ -94,7 +94,6 @@ bool draw_ink(Renderer &renderer, const Frame *frame, const Target &target, Circ
                    error);
 }
 
-// Kernels are loaded when first launched, and need some memory too.
 cudaError_t reserve_with_headroom(Renderer &renderer) {
     if (renderer.layout.bytes <= renderer.memory.size)
         return cudaSuccess;

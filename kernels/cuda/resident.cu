@@ -24,19 +24,23 @@ bool point_at_slab(void *context, const Frame *, Slab slab, Circles *circles, Er
     return true;
 }
 
-bool load(ResidentFrame &resident, const BackendOptions *options, Error *error) {
+bool load(ResidentFrame &resident, const BackendOptions *options, bool *is_unfit, Error *error) {
     const Frame *frame = resident.frame;
     if (!renderer_open(resident.renderer, options, error) ||
         !renderer_prepare(resident.renderer, frame, error))
         return false;
-    if (resident.renderer.layout.band_rows < frame->canvas.height)
+    *is_unfit = resident.renderer.layout.band_rows < frame->canvas.height;
+    if (*is_unfit)
         return error_set(error, "the picture does not fit on the GPU in one band");
 
     const size_t count = frame_circle_count(frame);
     resident.colors_offset = count * sizeof(Disc);
     const size_t bytes = resident.colors_offset + MAX_OF(count, 1) * sizeof(Color);
-    if (!cuda_ok(resident.circles.reserve(bytes), "allocating all the circles", error) ||
-        !cuda_ok(resident.host_circles.reserve(bytes), "pinning all the circles", error))
+    cudaError_t status = resident.circles.reserve(bytes);
+    if (status == cudaSuccess)
+        status = resident.host_circles.reserve(bytes);
+    *is_unfit = status == cudaErrorMemoryAllocation;
+    if (!cuda_ok(status, "making room for all the circles", error))
         return false;
     frame_read_parallel(frame, options->pool, 0, count, resident.host_circles.at<Disc>(0),
                         resident.host_circles.at<Color>(resident.colors_offset));
@@ -45,12 +49,14 @@ bool load(ResidentFrame &resident, const BackendOptions *options, Error *error) 
 
 } // namespace
 
-ResidentFrame *resident_open(const Frame *frame, const BackendOptions *options, Error *error) {
+ResidentFrame *resident_open(const Frame *frame, const BackendOptions *options, bool *is_unfit,
+                             Error *error) {
+    *is_unfit = false;
     auto *resident = static_cast<ResidentFrame *>(memory_zeroed(1, sizeof(ResidentFrame), error));
     if (!resident)
         return nullptr;
     resident->frame = frame;
-    if (load(*resident, options, error))
+    if (load(*resident, options, is_unfit, error))
         return resident;
     resident_close(resident);
     return nullptr;

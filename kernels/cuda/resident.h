@@ -9,7 +9,10 @@ BEGIN_C_API
 typedef struct ResidentFrame ResidentFrame;
 
 // Allocates, and reads the frame's circles into pinned memory. `frame` must outlive the result.
-ResidentFrame *resident_open(const Frame *frame, const BackendOptions *options, Error *error);
+// `is_unfit` tells whether a failure was only for want of room.
+ResidentFrame *resident_open(const Frame *frame, const BackendOptions *options, bool *is_unfit,
+                             Error *error);
+// Accepts NULL.
 void resident_close(ResidentFrame *resident);
 
 // The cudaStream_t that the next three use.

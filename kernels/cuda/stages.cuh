@@ -4,14 +4,8 @@
 #include <cuda_runtime.h>
 
 #include "kernels/core/frame.h"
+#include "kernels/cuda/circles.cuh"
 #include "kernels/cuda/tuning.cuh"
-
-// A slab's circles on the device, back to front.
-struct Circles {
-    const Disc *discs;
-    const Color *colors;
-    uint32_t count;
-};
 
 // The part of the picture being drawn, and where its finished pixels go.
 struct Target {
@@ -105,15 +99,4 @@ __host__ __device__ inline unsigned box_height(PixelBox box) {
 
 inline dim3 window_tiles(PixelBox window) {
     return {DIVIDE_UP(box_width(window), TILE), DIVIDE_UP(box_height(window), TILE)};
-}
-
-// The C types promise only 4-byte alignment, but their arrays on the device have 16.
-__device__ inline Disc load_disc(const Circles &circles, uint32_t index) {
-    const float4 disc = __ldg(reinterpret_cast<const float4 *>(circles.discs) + index);
-    return {disc.x, disc.y, disc.z, disc.w};
-}
-
-__device__ inline Color load_color(const Circles &circles, uint32_t index) {
-    const float4 color = __ldg(reinterpret_cast<const float4 *>(circles.colors) + index);
-    return {color.x, color.y, color.z, color.w};
 }

@@ -5,7 +5,8 @@
 
 constexpr int WARP = 32;
 
-// A block shades a 32 x 32 tile, and each thread a cell of it.
+// A block shades a 32 x 32 tile, and each thread a cell of it. A cell's pixels share the work of
+// choosing and loading a circle: with 2 x 2, large circles take a quarter longer.
 constexpr int TILE_SHIFT = 5;
 constexpr int TILE = 1 << TILE_SHIFT;
 constexpr int CELL_WIDTH = 4;
@@ -13,16 +14,27 @@ constexpr int CELL_HEIGHT = 2;
 constexpr int CELL_COLUMNS = TILE / CELL_WIDTH;
 constexpr int CELL_ROWS = TILE / CELL_HEIGHT;
 constexpr int SHADE_THREADS = CELL_COLUMNS * CELL_ROWS;
-constexpr int FLAT_BLOCKS_PER_SM = 6;
-constexpr int SNOW_BLOCKS_PER_SM = 5;
 
-// Circles staged in shared memory at a time.
+// These set a thread's registers. Eight blocks would shade 1024 x 1024 in one wave, but spill in
+// the inner loop and gain nothing; snow, which needs more, takes 8% longer with six. Most GPUs
+// outside the data centre have shared memory for only two or three.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || (__CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1200)
+constexpr int FLAT_BLOCKS_PER_SM = 6, SNOW_BLOCKS_PER_SM = 5;
+#else
+constexpr int FLAT_BLOCKS_PER_SM = 3, SNOW_BLOCKS_PER_SM = 3;
+#endif
+
+// Circles staged in shared memory at a time. Tiles of large circles close within the first batch,
+// so 256 there would cost them 2 us. The largest is what lets six blocks share an SM.
 constexpr int FIRST_BATCH = 128;
 constexpr int LARGEST_BATCH = 512;
+// With this many, painting them beats reading on, since they may close the tile.
 constexpr int ENOUGH_FOR_BATCH = 64;
+// In pixels. A smaller circle's box has no corner that holds a whole cell. For larger ones,
+// octagons save 10 to 20%.
 constexpr float LEAST_OCTAGON_REACH = 4;
 
-// Segments of a bin that a tile looks through at a time.
+// Segments of a bin that a tile looks through at a time: all the chunks of the largest slab.
 constexpr int STRETCH = 1024;
 
 // Bins form a grid of at most 32 x 32, so a circle's columns and rows are each one word, and a
@@ -41,13 +53,14 @@ constexpr int MASK_THREADS = 256; // 8 words a line, so a block writes whole 32-
 // Beyond that, each chunk of circles is counted, scanned and scattered into lists by one block.
 // Its entries and cursors must fit in the 48 KB of shared memory that every GPU grants.
 constexpr int CHUNK_THREADS = 256;
-constexpr int CHUNK_BLOCKS_PER_SM = 4;
-constexpr int LEAST_STRADDLING_FOR_MASKS = CHUNK_THREADS * 2 / 3;
+constexpr int CHUNK_BLOCKS_PER_SM = 4; // more would leave no registers for a thread's 8 discs
 constexpr int CHUNK = 2048;
 constexpr int CHUNK_ENTRIES = CHUNK * 7 / 2;
+// Of a sample of one circle a thread. Two in three straddle bins from a radius of a fifth of a bin.
+constexpr int LEAST_STRADDLING_FOR_MASKS = CHUNK_THREADS * 2 / 3;
 
-// Each slab after the first costs a round trip of every open pixel through memory, and an upload
-// that may turn out to be hidden. At this size the first is 1% of the second.
+// Between slabs, every open pixel goes to memory and back, which at this size costs a tenth of
+// drawing them. Larger slabs would upload more circles that turn out to be hidden.
 constexpr size_t MOST_IN_SLAB = size_t{1} << 21;
 
 // Pinning memory is slow, so circles go up, and pixels come down, through small buffers.
@@ -57,4 +70,5 @@ constexpr size_t DOWNLOAD_BYTES = size_t{32} << 20;
 
 // Only what a frame needs is allocated. This much draws 8192 x 8192 with any blend in one band.
 constexpr size_t DEFAULT_MEMORY = size_t{4} << 30;
+// Left free for the driver, which loads each kernel when it is first launched.
 constexpr size_t KERNEL_HEADROOM = size_t{32} << 20;

@@ -25,7 +25,7 @@ struct Post {
 };
 
 static __device__ __forceinline__ void link_write(Chain chain, Post post) {
-    const unsigned long long word = (unsigned long long)post.tag << 32 | post.sum;
+    const unsigned long long word = static_cast<unsigned long long>(post.tag) << 32 | post.sum;
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(chain.links + blockIdx.x), "l"(word)
                  : "memory");
 }
@@ -39,13 +39,13 @@ static __device__ __forceinline__ Post link_read(Chain chain, int tile) {
                  : "=l"(word)
                  : "l"(chain.links + tile)
                  : "memory");
-    return {(unsigned)word, (unsigned)(word >> 32)};
+    return {static_cast<unsigned>(word), static_cast<unsigned>(word >> 32)};
 }
 
 // For one whole warp, which looks at 32 links at a time.
 static __device__ __forceinline__ unsigned sum_of_earlier_tiles(Chain chain) {
     unsigned sum = 0;
-    for (int tile = (int)blockIdx.x - 1 - (int)lane_index();;) {
+    for (int tile = static_cast<int>(blockIdx.x) - 1 - static_cast<int>(lane_index());;) {
         const Post post = link_read(chain, tile);
         const unsigned totals = __ballot_sync(ALL_LANES, post.tag > chain.own_tag);
         const unsigned needed = totals ^ (totals - 1); // up to the nearest total, or all
@@ -54,7 +54,7 @@ static __device__ __forceinline__ unsigned sum_of_earlier_tiles(Chain chain) {
         sum += needed >> lane_index() & 1 ? post.sum : 0;
         if (totals)
             return warp_sum(sum);
-        tile -= (int)WARP;
+        tile -= static_cast<int>(WARP);
     }
 }
 

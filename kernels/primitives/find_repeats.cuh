@@ -28,7 +28,7 @@ __device__ __forceinline__ Marks mark_repeats(Stretch stretch, unsigned after_st
     if (stretch.is_inner)
         return marks;
     // Only values before the input's last have one after them.
-    const int ahead = (int)(length - 1 - stretch.first - 4 * lane_index());
+    const int ahead = static_cast<int>(length - 1 - stretch.first - 4 * lane_index());
     const unsigned pairs = ahead <= 0 ? 0 : ahead / ROW_VALUES * 4 + min(ahead % ROW_VALUES, 4U);
     return pairs < 8 * sizeof(Marks) ? marks & ((Marks{1} << pairs) - 1) : marks;
 }
@@ -44,7 +44,7 @@ __device__ __forceinline__ void gather_indices(Stretch stretch, Marks marks) {
         unsigned counts = 0;
 #pragma unroll
         for (unsigned i = 0; i < 4; i++)
-            counts |= __popc((unsigned)(marks >> 4 * (group + i)) & 15) << 8 * i;
+            counts |= __popc(static_cast<unsigned>(marks >> 4 * (group + i)) & 15) << 8 * i;
         const unsigned running = warp_running_sum(counts);
         const unsigned before = running - counts, totals = warp_last(running);
 #pragma unroll

@@ -24,7 +24,7 @@ static bool check_arrays(std::initializer_list<const void *> arrays, size_t leng
 
 // An empty array has one block too, which writes find-repeats' count.
 static unsigned blocks_for(size_t length, unsigned values_per_block) {
-    return (unsigned)MAX_OF(DIVIDE_UP(length, values_per_block), 1);
+    return static_cast<unsigned>(MAX_OF(DIVIDE_UP(length, values_per_block), 1));
 }
 
 size_t scan_scratch_bytes(size_t length) {
@@ -52,7 +52,7 @@ static bool launch_chained(Kernel kernel, const int32_t *in, size_t length, Scan
     if (!chain_begin(&chain, scratch, length, queue, error))
         return false;
     kernel<<<blocks_for(length, Shape::VALUES), Shape::THREADS, Shape::BYTES, queue>>>(
-        reinterpret_cast<const unsigned *>(in), (unsigned)length, chain,
+        reinterpret_cast<const unsigned *>(in), static_cast<unsigned>(length), chain,
         reinterpret_cast<unsigned *>(outputs)...);
     return cuda_ok(cudaGetLastError(), "launching a scan", error);
 }
@@ -76,6 +76,7 @@ bool primitive_saxpy(float scale, const float *x, const float *y, float *out, si
     if (!check_arrays({x, y, out}, length, error))
         return false;
     saxpy_quads<<<blocks_for(length, 4 * SAXPY_THREADS), SAXPY_THREADS, 0,
-                  static_cast<cudaStream_t>(stream)>>>(scale, x, y, out, (unsigned)length);
+                  static_cast<cudaStream_t>(stream)>>>(scale, x, y, out,
+                                                       static_cast<unsigned>(length));
     return cuda_ok(cudaGetLastError(), "launching SAXPY", error);
 }

@@ -34,7 +34,7 @@ __device__ __forceinline__ void copy_stretch(uint4 *quads, const uint4 *from) {
 #pragma unroll
     for (unsigned row = 0; row < Shape::ROWS; row++) {
         const unsigned quad = row * WARP + lane_index();
-        const auto to = (unsigned)__cvta_generic_to_shared(quads + quad);
+        const auto to = static_cast<unsigned>(__cvta_generic_to_shared(quads + quad));
         asm volatile("cp.async.cg.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(to),
                      "l"(from + quad), "l"(policy));
     }

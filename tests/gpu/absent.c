@@ -6,8 +6,10 @@ static bool refuse(const void *unused, Error *error) {
     return error_set(error, "built without CUDA");
 }
 
-ResidentFrame *resident_open(const Frame *frame, const BackendOptions *options, Error *error) {
+ResidentFrame *resident_open(const Frame *frame, const BackendOptions *options, bool *is_unfit,
+                             Error *error) {
     (void)options;
+    *is_unfit = false;
     refuse(frame, error);
     return NULL;
 }

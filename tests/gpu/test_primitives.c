@@ -56,7 +56,7 @@ static void odd_lengths_of_every_pattern(void **state) {
     (void)state;
     require_gpu();
     const size_t lengths[] = {77, 6999, 24577, 100003, 1000001};
-    for (size_t i = 0; i < COUNT_OF(lengths); i++)
+    for (size_t i = 0; i < COUNT_OF(lengths) - (getenv("CIRCLER_SMALL_TESTS") != NULL); i++)
         for (Pattern pattern = PATTERN_RANDOM; pattern <= PATTERN_RAMP; pattern++)
             assert_all_solve(pattern, lengths[i]);
 }

@@ -129,6 +129,23 @@ static void counts_around_every_boundary_match(void **state) {
     close_backends(&gpu);
 }
 
+// A tile starts again when it meets one, which must neither lose nor repeat what it had painted.
+static void giants_deep_among_small_circles_match(void **state) {
+    (void)state;
+    const Backends gpu = open_backends();
+    const uint64_t counts[] = {300, 20000, 400000}; // the last is two slabs in the least memory
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        const uint32_t side = (uint32_t)sqrt((double)counts[i]) + 40;
+        const Strewn strewn = {canvas_make(side, side, (Edges)(i % 2), false), 1.1, 1e6, 0.3,
+                               counts[i] / 2 + 1};
+        Layer layer;
+        const Frame frame = strewn_frame(&strewn, counts[i], &layer);
+        assert_all_draw_rightly(&gpu, &frame,
+                                test_text("%llu circles", (unsigned long long)counts[i]));
+    }
+    close_backends(&gpu);
+}
+
 // The more large circles a chunk has, the coarser its bins must be for its lists to fit.
 static void every_coarseness_of_lists_matches(void **state) {
     (void)state;
@@ -223,7 +240,9 @@ static void resident_frames_match_streamed_ones(void **state) {
         RandomFrame *random = random_frame_make(seed);
         Error error;
         Image image;
-        ResidentFrame *resident = resident_open(&random->frame, &(BackendOptions){0}, &error);
+        bool is_unfit;
+        ResidentFrame *resident =
+            resident_open(&random->frame, &(BackendOptions){0}, &is_unfit, &error);
         if (!resident || !resident_upload(resident, &error) || !resident_draw(resident, &error) ||
             !resident_download(resident, &image, &error))
             test_fail("%s: %s", random->description, error.message);
@@ -249,6 +268,7 @@ int main(void) {
         cmocka_unit_test(random_frames_match),
         cmocka_unit_test(large_random_frames_match),
         cmocka_unit_test(counts_around_every_boundary_match),
+        cmocka_unit_test(giants_deep_among_small_circles_match),
         cmocka_unit_test(every_coarseness_of_lists_matches),
         cmocka_unit_test(widest_picture_matches_with_every_sum),
         cmocka_unit_test(picture_of_several_downloads_matches),

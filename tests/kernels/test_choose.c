@@ -103,14 +103,18 @@ typedef struct {
     Backend *backend;
 } Film;
 
-static Film film_begin(uint64_t frames) {
+static Film film_after(const Frame *opening, uint64_t frames) {
     Error error;
     Film film = {.frame = busy_frame(), .chooser = chooser_of(BACKEND_AUTO, 1)};
     film.expected = draw_once(cpu_backend_open, NULL, film.frame, "a film");
-    chooser_expect_frames(film.chooser, film.frame, frames);
+    chooser_expect_frames(film.chooser, opening, frames);
     film.backend = chooser_open(film.chooser, &(BackendOptions){0}, &error);
     assert_non_null(film.backend);
     return film;
+}
+
+static Film film_begin(uint64_t frames) {
+    return film_after(busy_frame(), frames);
 }
 
 static void film_draw(const Film *film) {
@@ -173,6 +177,14 @@ static void a_film_of_unknown_length_moves_to_the_gpu_once_it_is_long(void **sta
     (void)state;
     const Film film = film_begin(0);
     film_draw(&film);
+    assert_int_equal(fake.starts, 0);
+    film_draw_until(&film, "gpu", "");
+    film_end(&film);
+}
+
+static void a_film_that_begins_empty_moves_to_the_gpu_once_it_is_busy(void **state) {
+    (void)state;
+    const Film film = film_after(&spray(0, 1, 1)->frame, 20000);
     assert_int_equal(fake.starts, 0);
     film_draw_until(&film, "gpu", "");
     film_end(&film);
@@ -249,6 +261,7 @@ int main(void) {
         fake_test(a_huge_input_starts_cuda_before_it_is_read),
         fake_test(a_long_film_begins_on_the_cpu_while_cuda_starts),
         fake_test(a_film_of_unknown_length_moves_to_the_gpu_once_it_is_long),
+        fake_test(a_film_that_begins_empty_moves_to_the_gpu_once_it_is_busy),
         fake_test(an_absent_gpu_leaves_the_job_to_the_cpu),
         fake_test(a_full_gpu_leaves_the_job_to_the_cpu),
         fake_test(a_gpu_that_fails_within_a_frame_costs_no_pixel),
