@@ -75,7 +75,7 @@ SHARED_INLINE Interval range_of(const double *values, size_t count) {
 SHARED_INLINE bool all_reach(const double *values, double least, size_t count) {
     int64_t faults = 0;
     for (size_t i = 0; i < count; i++)
-        faults += (values[i] >= least) & (values[i] <= DBL_MAX) ? 0 : 1;
+        faults += ((values[i] >= least) & (values[i] <= DBL_MAX)) ? 0 : 1;
     return faults == 0;
 }
 
@@ -105,7 +105,7 @@ static void drop_unusable(const Binding *binding, Block *block, uint64_t first, 
 // Blanks the values that are not finite, or lie below `least`.
 SHARED_INLINE Interval range_from(double *values, double least, size_t count) {
     for (size_t i = 0; i < count; i++)
-        values[i] = (values[i] >= least) & (values[i] <= DBL_MAX) ? values[i] : (double)NAN;
+        values[i] = ((values[i] >= least) & (values[i] <= DBL_MAX)) ? values[i] : (double)NAN;
     return range_of(values, count);
 }
 
