@@ -36,7 +36,10 @@ static bool reserve_buffers(Cpu *cpu, Error *error) {
             continue;
         cpu->drawing.buffers[name] = memory_bulk(sizes[name], 1, error);
         if (!cpu->drawing.buffers[name])
-            return false;
+            return error_set(error,
+                             "out of memory: could not allocate %.1f MB to draw in; a lower "
+                             "--memory, down to 32M, draws in smaller pieces",
+                             (double)sizes[name] / 1e6);
         cpu->capacities[name] = sizes[name];
     }
     return true;

@@ -96,6 +96,16 @@ static void many_cores_fit_under_the_cap(void **state) {
                       FILMS[i]));
 }
 
+static void a_lack_of_memory_names_the_option_that_helps(void **state) {
+    (void)state;
+    if (SANITIZED)
+        test_skip("a sanitizer cannot run under a cap on addresses");
+    const char *command =
+        CAPS " && circler render rgb -s 4096 --blend add --backend cpu --threads 2 -o a.png";
+    check_refusal(command, 1, "a lower --memory");
+    assert_succeeds(run_shell("%s --memory 64M", command));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(each_limit_is_named),
@@ -105,6 +115,7 @@ int main(void) {
         scratch_test(huge_circles_have_their_edges_in_place),
         scratch_test(a_picture_larger_than_the_memory_is_drawn_in_bands),
         scratch_test(many_cores_fit_under_the_cap),
+        scratch_test(a_lack_of_memory_names_the_option_that_helps),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
