@@ -4,8 +4,8 @@
 Usage: bench/points.py CIRCLER COUNT...
 
 The points are twelve normal clusters in float32, written to $TMPDIR and so in the page cache.
-It needs a GPU. Memory is the process's own: what the kernel maps from files is left out. Fails if the back ends
-draw different pictures.
+It needs a GPU. Memory is the process's own: the mapped file is left out, unless $TMPDIR is a RAM
+disk. Fails if the back ends draw different pictures.
 """
 
 import itertools

@@ -46,7 +46,7 @@ Layout layout_for(const Frame *frame, size_t budget) {
     layout.discs = set_aside(layout, layout.slab_capacity * sizeof(Disc));
     layout.colors = set_aside(layout, layout.slab_capacity * sizeof(Color));
     layout.bins = set_aside(layout, ALIGNMENT + chunks * CHUNK_BIN_BYTES);
-    layout.open_bins = set_aside(layout, 2 * sizeof(OpenBins));
+    layout.open_bins = set_aside(layout, 2 * MOST_PANES * sizeof(OpenBins));
     layout.density = set_aside(layout, sizeof(DensityMap));
 
     const Canvas &canvas = frame->canvas;
@@ -67,6 +67,19 @@ Layout layout_for(const Frame *frame, size_t budget) {
     layout.tile_states = set_aside(layout, band * window * sizeof(TileState));
     layout.unfinished = set_aside(layout, band * window * unfinished_tile);
     return layout;
+}
+
+PixelBox Panes::box(unsigned pane) const {
+    const int32_t left = window.left + static_cast<int32_t>(pane % across) * side;
+    const int32_t top = window.top + static_cast<int32_t>(pane / across) * side;
+    return {left, top, MIN_OF(left + side, window.right), MIN_OF(top + side, window.bottom)};
+}
+
+Panes panes_for(uint64_t circles, PixelBox window) {
+    const unsigned side = circles > MOST_MASKED ? PANE : unsigned{IMAGE_MAX_SIDE};
+    const unsigned across = DIVIDE_UP(box_width(window), side);
+    return {window, static_cast<int32_t>(side), across,
+            across * DIVIDE_UP(box_height(window), side)};
 }
 
 Bins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memory) {

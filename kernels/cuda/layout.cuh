@@ -1,6 +1,7 @@
 // How a frame is cut up so that it fits a memory budget, and where its buffers lie in one block.
 #pragma once
 
+#include "kernels/core/image.h"
 #include "kernels/cuda/stages.cuh"
 
 struct Layout {
@@ -17,5 +18,18 @@ struct Layout {
 // `budget` is at least BACKEND_LEAST_MEMORY, in which any frame fits.
 Layout layout_for(const Frame *frame, size_t budget);
 
-// Chooses how to bin `count` circles over a window, within the bytes that the layout set aside.
+// The squares of a window that are each binned by themselves, in reading order.
+struct Panes {
+    PixelBox window;
+    int32_t side;
+    unsigned across, count;
+
+    PixelBox box(unsigned pane) const;
+};
+
+constexpr unsigned MOST_PANES = DIVIDE_UP(IMAGE_MAX_SIDE, PANE) * DIVIDE_UP(IMAGE_MAX_SIDE, PANE);
+
+Panes panes_for(uint64_t circles, PixelBox window);
+
+// Chooses how to bin `count` circles over a pane, within the bytes that the layout set aside.
 Bins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memory);

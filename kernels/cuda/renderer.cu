@@ -1,5 +1,7 @@
 #include "kernels/cuda/renderer.cuh"
 
+#include <algorithm>
+
 #include "kernels/cuda/check.cuh"
 #include "kernels/gpu.h"
 
@@ -15,12 +17,44 @@ cudaError_t launch_slab(const Renderer &renderer, const SlabJob &job) {
     return status == cudaSuccess ? launch_shade(job, overlap, renderer.stream) : status;
 }
 
-bool wait_for_open_bins(const Renderer &renderer, const OpenBins *on_device, OpenBins *open,
-                        Error *error) {
-    return cuda_ok(cudaMemcpyAsync(open, on_device, sizeof *open, cudaMemcpyDeviceToHost,
-                                   renderer.stream),
-                   "drawing", error) &&
-           cuda_ok(cudaStreamSynchronize(renderer.stream), "drawing", error);
+// The part of a target that `box` covers. It starts on a tile's corner.
+Target target_within(Target target, PixelBox box) {
+    target.pixels +=
+        static_cast<size_t>(box.top - target.window.top) * target.stride +
+        static_cast<size_t>(box.left - target.window.left) * canvas_channels(&target.canvas);
+    target.window = box;
+    return target;
+}
+
+// `job` has its progress at the first pane's. Each pane's tiles follow those of the one before.
+cudaError_t launch_panes(const Renderer &renderer, SlabJob job, const Panes &panes) {
+    const Target whole = job.target;
+    cudaError_t status = cudaSuccess;
+    for (unsigned pane = 0; pane < panes.count && status == cudaSuccess; pane++) {
+        job.target = target_within(whole, panes.box(pane));
+        job.bins = bins_for(job.circles.count, job.progress.is_last, job.target.window,
+                            renderer.memory.at<uint8_t>(renderer.layout.bins));
+        status = launch_slab(renderer, job);
+
+        const dim3 tiles = window_tiles(job.target.window);
+        job.progress.tile_states += tiles.x * tiles.y;
+        job.progress.saved_pixels += size_t{tiles.x * tiles.y} * TILE * TILE;
+        job.progress.open_before++;
+        job.progress.open_after++;
+    }
+    return status;
+}
+
+bool wait_for_open_bins(const Renderer &renderer, const OpenBins *on_device, const Panes &panes,
+                        bool *is_any_open, Error *error) {
+    OpenBins open[MOST_PANES];
+    if (!cuda_ok(cudaMemcpyAsync(open, on_device, panes.count * sizeof *open,
+                                 cudaMemcpyDeviceToHost, renderer.stream),
+                 "drawing", error) ||
+        !cuda_ok(cudaStreamSynchronize(renderer.stream), "drawing", error))
+        return false;
+    *is_any_open = std::any_of(open, open + panes.count, [](OpenBins of) { return of.rows != 0; });
+    return true;
 }
 
 bool draw_over(Renderer &renderer, const Frame *frame, const Target &target, CircleSupply supply,
@@ -35,8 +69,10 @@ bool draw_over(Renderer &renderer, const Frame *frame, const Target &target, Cir
     job.progress.saved_pixels = renderer.memory.at<float4>(layout.unfinished);
 
     uint64_t end = frame_circle_count(frame);
+    const Panes panes = panes_for(end, target.window);
+    bool is_any_open = true;
     // A frame without circles is one empty slab, which leaves the background.
-    for (uint64_t number = 0; !job.progress.is_last; number++) {
+    for (uint64_t number = 0; is_any_open && !job.progress.is_last; number++) {
         if (end > 0) {
             const Slab slab = frame_slab_before(frame, end, layout.slab_capacity);
             if (!supply.fetch(supply.context, frame, slab, &job.circles, error))
@@ -46,20 +82,13 @@ bool draw_over(Renderer &renderer, const Frame *frame, const Target &target, Cir
         }
         job.progress.is_first = number == 0;
         job.progress.is_last = end == 0;
-        job.progress.open_before = &open_bins[number % 2];
-        job.progress.open_after = &open_bins[(number + 1) % 2];
-        job.bins = bins_for(job.circles.count, job.progress.is_last, target.window,
-                            renderer.memory.at<uint8_t>(layout.bins));
-        if (!cuda_ok(launch_slab(renderer, job), "starting to draw", error))
+        job.progress.open_before = &open_bins[number % 2 * MOST_PANES];
+        job.progress.open_after = &open_bins[(number + 1) % 2 * MOST_PANES];
+        if (!cuda_ok(launch_panes(renderer, job, panes), "starting to draw", error))
             return false;
-
-        if (supply.is_costly && !job.progress.is_last && !renderer.exact) {
-            OpenBins open;
-            if (!wait_for_open_bins(renderer, job.progress.open_after, &open, error))
-                return false;
-            if (open.rows == 0)
-                break;
-        }
+        if (supply.is_costly && !job.progress.is_last && !renderer.exact &&
+            !wait_for_open_bins(renderer, job.progress.open_after, panes, &is_any_open, error))
+            return false;
     }
     return true;
 }

@@ -42,6 +42,11 @@ constexpr int STRETCH = 1024;
 constexpr int GRID = WARP;
 constexpr int BINS = GRID * GRID;
 
+// A frame of many circles is therefore binned in panes of this side. That halves the time for
+// small circles at 8192 x 8192. Each pane looks at every circle again, so with 2048 they gain no
+// more, and large circles take a third longer.
+constexpr unsigned PANE = 4096;
+
 // Up to this many circles, every tile looks at all of them: that costs less than a second launch.
 constexpr unsigned MOST_UNBINNED = 384;
 

@@ -187,6 +187,24 @@ static void picture_of_several_downloads_matches(void **state) {
     close_backends(&gpu);
 }
 
+// Only the last pane stays open after the front layer, and so the back one must still be read.
+static void panes_close_each_by_itself(void **state) {
+    (void)state;
+    const Backends gpu = open_backends();
+    const uint32_t sizes[][2] = {{4200, 60}, {60, 4200}, {4200, 4200}};
+    for (size_t i = 0; i < COUNT_OF(sizes) - is_small_run(); i++) {
+        const uint32_t width = sizes[i][0], height = sizes[i][1];
+        const Strewn back = {canvas_make(width, height, EDGES_SMOOTH, false), 1.5, 0, 0.5, 0};
+        const Disc disc = disc_place(&back.canvas, 0, height, hypot(width, height) - 60);
+        const CircleArrays cover = {&disc, &(Color){0, 1, 0, 1}};
+        const Layer layers[] = {{0, 140000, SHADING_SNOW, strewn_read, &back},
+                                {140000, 1, SHADING_FLAT, circle_arrays_read, &cover}};
+        const Frame frame = {back.canvas, layers, 2, NULL};
+        assert_draws_as_cpu(&gpu, gpu.roomy, &frame, NULL, test_text("%u x %u", width, height));
+    }
+    close_backends(&gpu);
+}
+
 // Every circle covers every tile and none is hidden, so the picture is the colour of any one pixel.
 static void more_pairs_than_32_bits_hold_fit_the_least_memory(void **state) {
     (void)state;
@@ -272,6 +290,7 @@ int main(void) {
         cmocka_unit_test(every_coarseness_of_lists_matches),
         cmocka_unit_test(widest_picture_matches_with_every_sum),
         cmocka_unit_test(picture_of_several_downloads_matches),
+        cmocka_unit_test(panes_close_each_by_itself),
         cmocka_unit_test(more_pairs_than_32_bits_hold_fit_the_least_memory),
         cmocka_unit_test(hidden_circles_are_never_read),
         cmocka_unit_test(resident_frames_match_streamed_ones),
