@@ -43,7 +43,7 @@ SHARED_INLINE void map_radii(const Mapper *mapper, double *radii, size_t count) 
         radii[i] = isnan(radii[i]) ? missing : scaled;
     }
     for (size_t i = 0; i < count; i++)
-        radii[i] = (radii[i] >= 0) & (radii[i] < least) ? least : radii[i];
+        radii[i] = ((radii[i] >= 0) & (radii[i] < least)) ? least : radii[i];
 }
 
 SHARED_INLINE double to_canvas(const Viewport *port, int axis, double value) {
