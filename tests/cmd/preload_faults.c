@@ -1,6 +1,6 @@
 // Loaded into circler by LD_PRELOAD, this makes the system misbehave as these variables ask:
 //
-//   FAULT_ALLOCATION=N    the Nth allocation fails, and the file "fault-happened" is made
+//   FAULT_ALLOCATION=N    the Nth allocation in main() fails, and the file "fault-happened" is made
 //   FAULT_DISK_BYTES=N    the disk is full once N bytes were written
 //   FAULT_STOP_BYTES=N    the process stops itself, in the midst of a file, after N bytes
 //   FAULT_NAMED_ONLY=1    the file system has no files without names, like NFS
@@ -25,10 +25,10 @@
 // The function of that name which this library hides.
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
-static long failing_allocation, disk_bytes, stop_bytes;
+static long disk_bytes, stop_bytes;
 static bool named_only;
 static const char *truncated_file;
-static atomic_long allocations, written;
+static atomic_long failing_allocation, allocations, written;
 
 static long read_number(const char *name) {
     const char *text = getenv(name);
@@ -36,7 +36,6 @@ static long read_number(const char *name) {
 }
 
 __attribute__((constructor)) static void read_faults(void) {
-    failing_allocation = read_number("FAULT_ALLOCATION");
     disk_bytes = read_number("FAULT_DISK_BYTES");
     stop_bytes = read_number("FAULT_STOP_BYTES");
     named_only = read_number("FAULT_NAMED_ONLY");
@@ -45,6 +44,24 @@ __attribute__((constructor)) static void read_faults(void) {
     struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {{0}};
     if (read_number("FAULT_UNPRIVILEGED") && syscall(SYS_capset, &header, none) != 0)
         abort();
+}
+
+typedef int Main(int argc, char **argv, char **environment);
+static Main *real_main;
+
+// The CUDA runtime registers its kernels before main(), and does not check those allocations.
+static int faulty_main(int argc, char **argv, char **environment) {
+    failing_allocation = read_number("FAULT_ALLOCATION");
+    const int status = real_main(argc, argv, environment);
+    failing_allocation = 0;
+    return status;
+}
+
+// NOLINTNEXTLINE(*-reserved-identifier,cert-dcl*,readability-identifier-naming): glibc's name
+int __libc_start_main(Main *program, int argc, char **argv, void (*init)(void), void (*fini)(void),
+                      void (*loader_fini)(void), void *stack_end) {
+    real_main = program;
+    return REAL(__libc_start_main)(faulty_main, argc, argv, init, fini, loader_fini, stack_end);
 }
 
 static bool allocation_fails(void) {
