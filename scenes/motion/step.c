@@ -83,8 +83,8 @@ SHARED_INLINE void settle(const StepJob *job, Particles *restrict p,
         const bool lay = (before->y[i] == ground) & (before->vy[i] == 0) & (p->vy[i] < 0);
         const bool stops = (before->y[i] < ground) & (fabsf(p->vy[i] - before->vy[i]) < rest) &
                            (fabsf(p->y[i] - before->y[i]) < rest);
-        p->y[i] = lay | stops ? ground : p->y[i];
-        p->vy[i] = lay | stops ? 0 : p->vy[i];
+        p->y[i] = (lay | stops) ? ground : p->y[i];
+        p->vy[i] = (lay | stops) ? 0 : p->vy[i];
     }
 }
 
