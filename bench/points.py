@@ -40,7 +40,9 @@ def write_points(path: Path, count: int) -> None:
 
 def own_megabytes(pid: int) -> float:
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return sum(int(row.split()[1]) for row in lines if row.startswith(("RssAnon", "RssShmem"))) / 1024
+    return (
+        sum(int(row.split()[1]) for row in lines if row.startswith(("RssAnon", "RssShmem"))) / 1024
+    )
 
 
 def measure(command: list[str]) -> tuple[float, float]:
