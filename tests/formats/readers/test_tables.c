@@ -171,6 +171,7 @@ static void gaps_are_missing_and_faults_are_named(void **state) {
         {"x,y,n\n1,2,a\n3,4,\"b\n5,6,c\n", NULL, ":3: a cell opens with a double quote"},
         {"x,y,n\n1,2,\"a\n3,4,\"b\n5,6,c\n", NULL, ":2: a cell opens with a double quote"},
         {"# Rows: none\n", NULL, "no header and no rows"},
+        {"(\t\"    \v$)0\n0 \"\x83", NULL, "no header and no rows"}, // a header with no names
         {" \n\n", NULL, "is empty"},
         {"x\ty\n7\t1\t2\n7\t3\t4\n", NULL, ":1: the header has 2 names but the rows have 3"},
         {"x,y\n1,2\n-3°W,20°C\n4,5\n", "table x y | 1 2; ? ?; 4 5", ":3: \"-3°W\" in column"},
