@@ -248,8 +248,11 @@ static bool add_column(Layout *layout, Cell name, ColumnRole role, Error *error)
     return ok;
 }
 
-static size_t count_columns(const Survey *survey, const Record *header) {
-    return MAX_OF(survey->filled_width, header ? header->filled_count : 0);
+static size_t count_columns(const Survey *survey) {
+    const Sample *sample = &survey->sample;
+    const bool has_header = survey->header < sample->record_count;
+    return MAX_OF(survey->filled_width,
+                  has_header ? sample->records[survey->header].filled_count : 0);
 }
 
 static bool name_columns(Layout *layout, const Survey *survey, const Record *header, Error *error) {
@@ -259,7 +262,7 @@ static bool name_columns(Layout *layout, const Survey *survey, const Record *hea
                          "the header has %zu names but the rows have %zu values: name every "
                          "column, and quote cells that hold the separator",
                          header->cell_count, survey->filled_width);
-    for (size_t column = 0; column < count_columns(survey, header); column++) {
+    for (size_t column = 0; column < count_columns(survey); column++) {
         Cell name = {bytes_of(""), false};
         if (header && column >= is_short)
             name = sample_cell(&survey->sample, header, column - is_short).cell;
@@ -301,8 +304,7 @@ static bool settle_layout(Layout *layout, Survey *survey, const Lines *lines,
     const bool has_rows = first < sample->record_count;
     layout->separator = sample->separator;
     layout->has_header = survey->header < sample->record_count;
-    const Record *header = layout->has_header ? &sample->records[survey->header] : NULL;
-    if ((!header && !has_rows) || count_columns(survey, header) == 0)
+    if ((!layout->has_header && !has_rows) || count_columns(survey) == 0)
         return error_set(error, "%s: found no header and no rows of numbers; is it a table?",
                          source_name(lines->source));
     if (!layout->has_header && first > 0)
@@ -317,6 +319,7 @@ static bool settle_layout(Layout *layout, Survey *survey, const Lines *lines,
     layout->data_offset = (size_t)(cursor.at - sample->text.data);
     layout->data_line = cursor.lines;
 
+    const Record *header = layout->has_header ? &sample->records[survey->header] : NULL;
     if (header)
         warn_of_doubtful_header(survey, header, lines, reporter);
     return name_columns(layout, survey, header, error) ||
