@@ -16,6 +16,7 @@ struct Pool {
     atomic_bool busy;     // a pool_run() is under way; its caller owns `threads` and `started`
     atomic_uint numbered; // workers that have taken their number
     unsigned started;
+    cpu_set_t allowed; // where workers may run; empty if that is unknown
 
     pthread_mutex_t lock;
     pthread_cond_t loop_opened;
@@ -40,6 +41,8 @@ static void take_tasks(Pool *pool, unsigned worker) {
 
 static void *worker_main(void *argument) {
     Pool *pool = argument;
+    if (CPU_COUNT(&pool->allowed) > 1)
+        (void)sched_setaffinity(0, sizeof pool->allowed, &pool->allowed); // see start_worker()
     const unsigned worker = atomic_fetch_add(&pool->numbered, 1) + 1;
     for (unsigned seen = 0;;) {
         for (int i = 0; i < YIELDS_BEFORE_SLEEP && pool->loop_serial == seen; i++)
@@ -68,6 +71,8 @@ Pool *pool_create(unsigned threads, Error *error) {
     if (!pool)
         return NULL;
     pool->size = MAX_OF(threads, 1);
+    if (threads > 1 && sched_getaffinity(0, sizeof pool->allowed, &pool->allowed) != 0)
+        CPU_ZERO(&pool->allowed);
     pool->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     pool->loop_opened = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     pool->helpers_left = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
@@ -91,6 +96,21 @@ unsigned pool_size(const Pool *pool) {
     return pool ? pool->size : 1;
 }
 
+// Linux often queues a new thread behind its busy parent, for milliseconds, while other cores
+// idle. So a worker is born on any other core, and then takes them all back.
+static bool start_worker(Pool *pool, pthread_t *thread) {
+    cpu_set_t others = pool->allowed;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    pthread_attr_t elsewhere;
+    bool started = false;
+    if (CPU_COUNT(&pool->allowed) > 1 && pthread_attr_init(&elsewhere) == 0) {
+        started = pthread_attr_setaffinity_np(&elsewhere, sizeof others, &others) == 0 &&
+                  pthread_create(thread, &elsewhere, worker_main, pool) == 0;
+        pthread_attr_destroy(&elsewhere);
+    }
+    return started || pthread_create(thread, NULL, worker_main, pool) == 0;
+}
+
 static void open_loop(Pool *pool, size_t tasks, PoolTask *run, void *context) {
     pthread_mutex_lock(&pool->lock);
     pool->run = run;
@@ -103,7 +123,7 @@ static void open_loop(Pool *pool, size_t tasks, PoolTask *run, void *context) {
     pthread_cond_broadcast(&pool->loop_opened);
 
     while (pool->started + 1 < MIN_OF(pool->size, tasks) && pool->next_task + 1 < tasks &&
-           pthread_create(&pool->threads[pool->started], NULL, worker_main, pool) == 0)
+           start_worker(pool, &pool->threads[pool->started]))
         pool->started++;
 }
 
