@@ -6,7 +6,7 @@
 
 // What CUDA adds to a process, in seconds, before its first frame and after its last.
 #define GPU_START_SECONDS 0.19
-#define GPU_LEAVE_SECONDS 0.07
+#define GPU_LEAVE_SECONDS 0.10
 
 // Reading the circles costs both sides the same, and is left out.
 typedef struct {
