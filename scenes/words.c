@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,14 +46,6 @@ void nearest_offer(Nearest *nearest, const char *candidate) {
         nearest->best = candidate;
         nearest->distance = distance;
     }
-}
-
-void message_append(Error *error, const char *format, ...) {
-    const size_t used = strlen(error->message);
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(error->message + used, sizeof error->message - used, format, arguments);
-    va_end(arguments);
 }
 
 static bool word_to_number(const char *text, size_t length, double *number) {

@@ -1,9 +1,8 @@
 // Small jobs on what users type: lists of numbers, and "did you mean".
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
-
-#include "kernels/core/error.h"
 
 // Start with {.word = what the user wrote}, offer each known word, then read `best`.
 typedef struct {
@@ -13,9 +12,6 @@ typedef struct {
 } Nearest;
 
 void nearest_offer(Nearest *nearest, const char *candidate);
-
-// Adds to the end of a message, as far as there is room.
-void message_append(Error *error, const char *format, ...) PRINTF_LIKE(2);
 
 // Reads finite numbers separated by commas from `length` bytes. Returns how many there are, or 0
 // where the text is anything else or holds more than `capacity`.

@@ -5,9 +5,12 @@
 #include <string.h>
 
 // A message too long for its buffer is cut, which beats failing to report a failure.
-static void append_cause(Error *error, const char *cause) {
+void error_append(Error *error, const char *format, ...) {
     const size_t used = strlen(error->message);
-    (void)snprintf(error->message + used, sizeof error->message - used, ": %s", cause);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(error->message + used, sizeof error->message - used, format, arguments);
+    va_end(arguments);
 }
 
 void error_format(Error *error, bool is_usage, const char *format, ...) {
@@ -24,7 +27,7 @@ void error_add_prefix(Error *error, const char *format, ...) {
     va_start(arguments, format);
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
-    append_cause(error, cause.message);
+    error_append(error, ": %s", cause.message);
 }
 
 void error_add_errno(Error *error, int code, const char *format, ...) {
@@ -33,7 +36,7 @@ void error_add_errno(Error *error, int code, const char *format, ...) {
     (void)vsnprintf(error->message, sizeof error->message, format, arguments);
     va_end(arguments);
     char cause[128];
-    append_cause(error, strerror_r(code, cause, sizeof cause));
+    error_append(error, ": %s", strerror_r(code, cause, sizeof cause));
     error->is_usage = false;
 }
 

@@ -18,6 +18,7 @@ typedef struct {
 } Error;
 
 void error_format(Error *error, bool is_usage, const char *format, ...) PRINTF_LIKE(3);
+void error_append(Error *error, const char *format, ...) PRINTF_LIKE(2);
 void error_add_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
 void error_add_errno(Error *error, int code, const char *format, ...) PRINTF_LIKE(3);
 

@@ -130,17 +130,17 @@ static bool emit_given(Compiler *compiler, Given given, StepId *result) {
 static bool unknown_name(Compiler *compiler, const Nearest *nearest) {
     error_format(compiler->error, false, "unknown name \"%s\"", nearest->word);
     if (nearest->best)
-        message_append(compiler->error, "; did you mean \"%s\"?", nearest->best);
+        error_append(compiler->error, "; did you mean \"%s\"?", nearest->best);
     else
-        message_append(compiler->error, "; assign it in an earlier formula");
+        error_append(compiler->error, "; assign it in an earlier formula");
     return false;
 }
 
 static bool unknown_function(Compiler *compiler, const char *name) {
     error_format(compiler->error, false, "unknown function \"%s\"; there are ", name);
     for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++)
-        message_append(compiler->error, "%s, ", FUNCTIONS[i].name);
-    message_append(compiler->error, "and ^ for a power");
+        error_append(compiler->error, "%s, ", FUNCTIONS[i].name);
+    error_append(compiler->error, "and ^ for a power");
     return false;
 }
 

@@ -30,15 +30,13 @@ ColumnLabel setting_name(const Style *options, SettingId id) {
 
 bool error_list_columns(Error *error, const Schema *schema) {
     const size_t room = sizeof error->message - 4 * (size_t)COLUMN_LABEL_SIZE;
-    size_t used = strlen(error->message), listed = 0;
-    for (; listed < schema->column_count && used < room; listed++)
-        used += (size_t)snprintf(error->message + used, sizeof error->message - used, "%s%s%s",
-                                 listed ? ", " : ". The columns are ",
-                                 column_label(schema, listed).text,
-                                 schema->columns[listed].type == COLUMN_TEXT ? " (text)" : "");
+    size_t listed = 0;
+    for (; listed < schema->column_count && strlen(error->message) < room; listed++)
+        error_append(error, "%s%s%s", listed ? ", " : ". The columns are ",
+                     column_label(schema, listed).text,
+                     schema->columns[listed].type == COLUMN_TEXT ? " (text)" : "");
     if (listed < schema->column_count)
-        (void)snprintf(error->message + used, sizeof error->message - used, " and %zu more",
-                       schema->column_count - listed);
+        error_append(error, " and %zu more", schema->column_count - listed);
     return false;
 }
 

@@ -152,9 +152,9 @@ static void report_extra_keys(Bulk *bulk) {
     error_format(&warning, false, "ignored in circles:");
     for (size_t i = 0; i < extra->count; i++) {
         const char *nearest = keys_nearest(&known, extra->names[i]);
-        message_append(&warning, "%s \"%s\"", i ? "," : "", extra->names[i]);
+        error_append(&warning, "%s \"%s\"", i ? "," : "", extra->names[i]);
         if (nearest)
-            message_append(&warning, " (did you mean \"%s\"?)", nearest);
+            error_append(&warning, " (did you mean \"%s\"?)", nearest);
     }
     warn_at(bulk, &extra->first, &warning);
     extra->is_reported = true;

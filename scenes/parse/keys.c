@@ -42,9 +42,9 @@ void keys_complain_unknown(const KeyList *list, const char *unknown, Error *erro
     const char *nearest = keys_nearest(list, unknown);
     error_format(error, false, "unknown key \"%.64s\"", unknown);
     if (nearest)
-        message_append(error, "; did you mean \"%s\"?", nearest);
+        error_append(error, "; did you mean \"%s\"?", nearest);
     for (size_t i = 0; !nearest && i < list->count; i++)
-        message_append(error, "%s%s", i ? ", " : "; the keys here are ", list->names[i]);
+        error_append(error, "%s%s", i ? ", " : "; the keys here are ", list->names[i]);
 }
 
 static bool read_number(const JsonTree *tree, const cJSON *node, const Key *key, double *number,
