@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "cmd/console.h"
 #include "cmd/frames/lane.h"
@@ -66,15 +67,26 @@ static bool take_frame(Pipeline *pipeline, Take *take) {
     return take->shot != NULL;
 }
 
+// Threads on their way out hold the lock for a moment, and are no reason to give up.
+static bool feed_is_stalled(Pipeline *pipeline) {
+    enum { SECOND = 1000000000, PATIENCE = SECOND / 4 };
+    struct timespec deadline = {0};
+    (void)clock_gettime(CLOCK_REALTIME, &deadline); // without it, there is no wait
+    deadline.tv_sec += (deadline.tv_nsec + PATIENCE) / SECOND;
+    deadline.tv_nsec = (deadline.tv_nsec + PATIENCE) % SECOND;
+    if (pthread_mutex_timedlock(&pipeline->feed_lock, &deadline) != 0)
+        return true;
+    pthread_mutex_unlock(&pipeline->feed_lock);
+    return false;
+}
+
 // A thread that is reading may be waiting on a pipe, for as long as its writer likes. A run that
 // has failed, and has finished the frames before the failure, does not wait with it.
 static void retire_frame(Pipeline *pipeline, Take take) {
     shot_close(take.shot);
-    if (--pipeline->under_way > 0 || !turns_have_failure(&pipeline->turns))
-        return;
-    if (pthread_mutex_trylock(&pipeline->feed_lock) != 0)
+    if (--pipeline->under_way == 0 && turns_have_failure(&pipeline->turns) &&
+        feed_is_stalled(pipeline))
         process_fail(&pipeline->turns.error);
-    pthread_mutex_unlock(&pipeline->feed_lock);
 }
 
 static void *worker_main(void *argument);
