@@ -104,6 +104,7 @@ static Snapshot *take_snapshot(Motion *motion, size_t floats, Error *error) {
     *snapshot = (Snapshot){.table = *motion->written, .motion = motion, .storage = storage};
     snapshot->table.rows = motion->swarm.count;
     snapshot->table.read = read_rows;
+    snapshot->table.gather = NULL;
     snapshot->table.labels = labels;
     snapshot->table.line_of_row = motion->written->line_of_row ? line_of_row : NULL;
     snapshot->table.close = close_snapshot;

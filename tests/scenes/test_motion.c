@@ -4,6 +4,7 @@
 #include "kernels/core/pool.h"
 #include "scenes/motion/step.h"
 #include "tests/scenes/documents.h"
+#include "tests/scenes/filming.h"
 #include "tests/support/run.h"
 
 static Document *moving(const char *circles, const char *motion) {
@@ -182,8 +183,20 @@ static void every_instruction_set_gives_the_same_bits(void **state) {
     }
 }
 
+static void a_data_file_in_motion_is_painted_in_order(void **state) {
+    (void)state;
+    file_write_text("rows.csv", "x,y,rank,color\n0.5,0.5,2,red\n0.5,0.5,1,blue\n");
+    const Filmed filmed = film_frame(
+        scene_write("{'frames': 2, 'fps': 4, 'size': 100, 'file': 'rows.csv', 'order': 'rank', "
+                    "'motion': {'velocity': [1, 0]}}"),
+        "", 1);
+    assert_string_equal(filmed_colors(filmed), "#0000ff #ff0000");
+    assert_string_equal(filmed_values(filmed, FILMED_X), "75 75");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        scratch_test(a_data_file_in_motion_is_painted_in_order),
         scratch_test(frame_0_is_the_scene_as_written),
         scratch_test(gravity_and_drag_change_the_velocity),
         scratch_test(balls_bounce_by_their_rim_and_come_to_rest),
