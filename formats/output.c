@@ -87,6 +87,34 @@ bool output_is_stream(const char *path) {
            !S_ISDIR(target.status.st_mode);
 }
 
+static bool holds_picture(const char *path) {
+    char head[16];
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    const ssize_t size = read(descriptor, head, sizeof head);
+    (void)close(descriptor); // nothing was written
+    return size > 0 && image_format_recognises((Bytes){head, (size_t)size});
+}
+
+static bool check_replaceable(const Target *target, const char *name, Error *error) {
+    if (target->kind != TARGET_FILE || !target->exists || target->status.st_size == 0)
+        return true;
+    const char *dot = strrchr(target->path, '.');
+    if ((dot && image_format_named(dot + 1)) || holds_picture(target->path))
+        return true;
+    const bool is_link = strcmp(name, target->path) != 0;
+    return error_set(error,
+                     "%s%s is an input or some other data, and is left as it is; give -o "
+                     "another name, or remove that file first",
+                     name, is_link ? " leads to a file that" : "");
+}
+
+bool output_may_replace(const char *path, Error *error) {
+    Target target;
+    return !find_target(path, &target) || check_replaceable(&target, path, error);
+}
+
 static bool make_folders(char *path) {
     for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
         *slash = '\0';
@@ -134,6 +162,8 @@ static bool open_target(Output *output, const char *path, Error *error) {
     if (target.exists && is_protected_file(&target.status))
         return error_set(error, "%s is an input, and is left as it is; choose another name with -o",
                          output->name);
+    if (!check_replaceable(&target, path, error))
+        return false;
     output->kind = target.kind;
     const bool opened = target.kind == TARGET_FILE ? open_file(output, &target)
                                                    : open_stream(output, &target, path);

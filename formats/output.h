@@ -9,8 +9,13 @@
 
 typedef struct Output Output;
 
-// "-" is standard output. Missing folders are created. A protected file is refused.
+// "-" is standard output. Missing folders are created. A protected file is refused, and
+// so is one that fails output_may_replace().
 Output *output_open(const char *path, Error *error) MUST_CHECK;
+
+// Fails where the path, with its links followed, leads to a file that may be somebody's data: one
+// that is not empty, not a picture, and not named as one.
+bool output_may_replace(const char *path, Error *error) MUST_CHECK;
 
 Sink output_sink(Output *output);
 

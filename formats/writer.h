@@ -3,6 +3,7 @@
 // The bytes depend only on the pixels: not on the threads, nor on where the bands are cut.
 #pragma once
 
+#include "formats/bytes.h"
 #include "kernels/core/error.h"
 #include "kernels/core/image.h"
 #include "kernels/core/pool.h"
@@ -38,12 +39,16 @@ WriterOpen ppm_writer_open;
 
 typedef struct {
     const char *name; // as --format and a file's extension spell it
+    const char *signature; // what its files start with
     bool has_alpha;
     WriterOpen *open;
 } ImageFormat;
 
 // In any letter case. NULL for a format that we do not write.
 const ImageFormat *image_format_named(const char *name);
+
+// Whether a file that starts with these bytes is in a format that we write.
+bool image_format_recognises(Bytes head);
 
 // Accepts NULL.
 void writer_close(Writer *writer);

@@ -62,20 +62,6 @@ static bool refuse_foreign_format(const char *path, const char *extension, Error
     return true;
 }
 
-// `-o *.csv` would otherwise replace the first file with a picture of the second.
-static bool spare_data_file(const char *path, const char *extension, Error *error) {
-    static const char *const DATA[] = {"json", "jsonl",  "csv", "tsv",  "txt",       "dat", "npy",
-                                       "xyz",  "extxyz", "par", "dump", "lammpstrj", NULL};
-    struct stat file;
-    if (is_one_of(extension, DATA) && stat(path, &file) == 0 && S_ISREG(file.st_mode) &&
-        file.st_size > 0)
-        return error_set(error,
-                         "%s is an input or some other data, and is left as it is; give -o a name "
-                         "that ends in .png or .ppm",
-                         path);
-    return true;
-}
-
 static bool read_format(Plan *plan, const Arguments *arguments, const char *path, Error *error) {
     const char *dot = find_extension(path), *extension = *dot ? dot + 1 : dot;
     const ImageFormat *implied = image_format_named(extension);
@@ -91,7 +77,7 @@ static bool read_format(Plan *plan, const Arguments *arguments, const char *path
                           &compression, error))
         return false;
     plan->compression = (Compression)compression;
-    return refuse_foreign_format(path, extension, error) && spare_data_file(path, extension, error);
+    return refuse_foreign_format(path, extension, error);
 }
 
 static bool name_after_input(Plan *plan, const char *input, Error *error) {
@@ -172,5 +158,8 @@ bool plan_read(Plan *plan, const Arguments *arguments, Error *error) {
     if (plan->is_stream && plan->skips_existing)
         return error_usage(error, "--skip-existing needs files to look for; name them as in "
                                   "-o frames/%%04d.png");
+    // Said now, so that nobody waits for a picture that will have nowhere to go.
+    if (!plan->name.is_numbered && !output_may_replace(plan->name.text, error))
+        return false;
     return read_frames(plan, arguments, error);
 }

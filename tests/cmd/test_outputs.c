@@ -119,8 +119,29 @@ static void warnings_stay_out_of_the_picture_when_standard_error_is_closed(void 
     assert_true(files_equal("a", "b"));
 }
 
+static void only_pictures_and_empty_files_are_replaced(void **state) {
+    (void)state;
+    static const char DATA[] = "x,y\n1,2\n";
+    static const char *const SPARED[] = {"step0.csv", "data.csv", "dump.0", "notes"};
+    static const char *const SLIPS[] = {"fireworks --frames 0:3 -o step%d.csv", "rgb -o l.png",
+                                        "-o dump.*", "rgb -o notes"};
+    for (size_t i = 0; i < COUNT_OF(SPARED); i++)
+        file_write_text(SPARED[i], DATA);
+    assert_succeeds(run_shell("ln -s data.csv l.png && cp dump.0 dump.1"));
+    for (size_t i = 0; i < COUNT_OF(SLIPS); i++) {
+        assert_contains(assert_status(run_shell("circler render -s 8 %s", SLIPS[i]), 1).err,
+                        "is left as it is");
+        assert_string_equal(file_read(SPARED[i]).data, DATA);
+    }
+    assert_succeeds(run_shell("touch empty && echo torn >torn.png && circler render rgby -s 8 -o "
+                              "earlier --format ppm && for name in new.png empty torn.png earlier; "
+                              "do circler render rgb -s 8 -o $name && cmp $name new.png || exit; "
+                              "done"));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        scratch_test(only_pictures_and_empty_files_are_replaced),
         scratch_test(the_default_name_is_the_inputs_stem),
         scratch_test(every_format_holds_the_same_pixels),
         scratch_test(threads_and_bands_do_not_change_a_file),
