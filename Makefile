@@ -85,11 +85,11 @@ $(BUILD)/%.cpp.o: %.cpp $(BUILD)/values/COMPILE_CXX
 	$(call show,CXX,$<) $(COMPILE_CXX) -MMD -MP -c -o $@ $<
 
 BUILTIN_SCENES := $(addsuffix .json,$(sort $(basename $(wildcard scenes/builtin/*.json))))
-$(BUILD)/scenes/embedded.c: scenes/embed.sh $(BUILTIN_SCENES) $(BUILD)/values/BUILTIN_SCENES
+$(BUILD)/scenes/embedded.c: scenes/file/embed.sh $(BUILTIN_SCENES) $(BUILD)/values/BUILTIN_SCENES
 	@mkdir -p $(@D)
-	$(call show,EMBED,scenes/builtin) scenes/embed.sh $(BUILTIN_SCENES) >$@
+	$(call show,EMBED,scenes/builtin) scenes/file/embed.sh $(BUILTIN_SCENES) >$@
 
-$(BUILD)/scenes/embedded.c.o: $(BUILD)/scenes/embedded.c scenes/embedded.h $(BUILD)/values/COMPILE_C
+$(BUILD)/scenes/embedded.c.o: $(BUILD)/scenes/embedded.c scenes/file/embedded.h $(BUILD)/values/COMPILE_C
 	$(call show,CC,$<) $(COMPILE_C) -c -o $@ $<
 
 NEED := CC=$(call quote,$(CC)) CXX=$(call quote,$(CXX)) CPPFLAGS=$(call quote,$(CPPFLAGS)) .ci/need.sh

@@ -18,7 +18,7 @@ bool opening_take(Opening *opening, const BenchOptions *options, const char *inp
     opening->request = (FilmRequest){.inputs = &opening->input,
                                      .input_count = 1,
                                      .overrides = &opening->settings,
-                                     .pool = options->pool};
+                                     .read.pool = options->pool};
     opening->settings.size = (Size){options->width, options->height};
     opening->settings.given = options->width ? 1U << SETTING_SIZE : 0;
     if (smooth && !settings_parse(&opening->settings, SETTING_EDGES, "smooth", error))

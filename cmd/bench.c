@@ -9,7 +9,7 @@
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 #include "kernels/cpu/cores.h"
-#include "scenes/document.h"
+#include "scenes/file/document.h"
 
 enum { MOST_REPEATS = 100000, MOST_THREADS = 4096 };
 

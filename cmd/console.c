@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "cmd/meter.h"
-#include "formats/utf8.h"
+#include "formats/io/utf8.h"
 #include "kernels/core/clock.h"
 
 #define SECONDS_BEFORE_PROGRESS 0.5

@@ -81,9 +81,9 @@ static const GpuAccess SEATED_GPU = {start_at_seat, open_at_seat};
 bool drawing_prepare(Drawing *drawing, const Arguments *arguments, const Job *job, unsigned seat,
                      Error *error) {
     *drawing = (Drawing){
-        .options = {.pool = job->request.pool, .exact = arguments_has(arguments, "exact")}};
+        .options = {.pool = job->request.read.pool, .exact = arguments_has(arguments, "exact")}};
     ChooserOptions options = {
-        .cores = pool_size(job->request.pool),
+        .cores = pool_size(job->request.read.pool),
         .exact = drawing->options.exact,
         .gpu = seat > 0 && !arguments_has(arguments, "device") ? &SEATED_GPU : NULL,
     };

@@ -6,8 +6,8 @@
 #include "cmd/console.h"
 #include "cmd/frames/order.h"
 #include "cmd/process.h"
-#include "formats/protect.h"
-#include "formats/reader.h"
+#include "formats/io/protect.h"
+#include "formats/read/reader.h"
 #include "kernels/core/memory.h"
 #include "kernels/cpu/cores.h"
 #include "scenes/settings.h"
@@ -88,13 +88,13 @@ bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
     job->request = (FilmRequest){
         .inputs = inputs,
         .input_count = arguments->operand_count,
-        .input_format = arguments_text(arguments, "input-format"),
+        .read.format = arguments_text(arguments, "input-format"),
         .overrides = job->settings,
-        .strict = arguments_has(arguments, "strict"),
-        .pool = pool_create((unsigned)MIN_OF(threads, affordable), error),
-        .reporter = &console_reporter,
+        .read.strict = arguments_has(arguments, "strict"),
+        .read.pool = pool_create((unsigned)MIN_OF(threads, affordable), error),
+        .read.reporter = &console_reporter,
     };
-    return job->request.pool != NULL;
+    return job->request.read.pool != NULL;
 }
 
 bool job_open(Job *job, const Arguments *arguments, Error *error) {
@@ -104,6 +104,6 @@ bool job_open(Job *job, const Arguments *arguments, Error *error) {
 void job_close(Job *job) {
     if (job->film)
         film_close(job->film);
-    pool_destroy(job->request.pool);
+    pool_destroy(job->request.read.pool);
     free(job->settings);
 }

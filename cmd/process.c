@@ -12,7 +12,7 @@
 
 #include "bench/bench.h"
 #include "cmd/console.h"
-#include "formats/draft.h"
+#include "formats/io/draft.h"
 
 // Several threads may get a signal at once; the first ends the process.
 static void clean_up_once(void) {

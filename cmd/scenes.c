@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "cmd/command.h"
-#include "scenes/builtin.h"
+#include "scenes/file/builtin.h"
 
 static bool list_scenes(Error *error) {
     for (size_t i = 0; i < builtin_count(); i++) {

@@ -51,7 +51,7 @@ static bool survey_film(Film *film, Survey *survey, Error *error) {
             frame = playlist->reel_start + playlist->reel->length - 1;
         if (playlist->reel->document->is_scene &&
             frame > playlist->reel_start) // readers tell the rest
-            report_progress(film->request.reporter, "surveying frames", frame, 0);
+            report_progress(film->request.read.reporter, "surveying frames", frame, 0);
     }
     survey_finish(survey);
     return true;
@@ -106,7 +106,7 @@ static void hand_over_skipped(Film *film) {
         film->unchecked = *found;
     film->unchecked.count = count;
     if (film->is_surveyed && !film->playlist.has_pipe)
-        skipped_report(&film->unchecked, film->request.reporter);
+        skipped_report(&film->unchecked, film->request.read.reporter);
 }
 
 static bool settle(Film *film, Error *error) {
@@ -141,8 +141,8 @@ Film *film_open(const FilmRequest *request, Error *error) {
 void film_close(Film *film) {
     if (!film)
         return;
-    if (!film->request.strict)
-        skipped_report(&film->unchecked, film->request.reporter);
+    if (!film->request.read.strict)
+        skipped_report(&film->unchecked, film->request.read.reporter);
     playlist_close(&film->playlist);
     survey_free(&film->settled.survey);
     free(film);
@@ -183,7 +183,7 @@ static bool settle_late(Film *film, uint64_t index, Error *error) {
 
 bool film_take(Film *film, uint64_t index, Shot **shot, Error *error) {
     Playlist *playlist = &film->playlist;
-    const Reporter *reporter = film->request.reporter;
+    const Reporter *reporter = film->request.read.reporter;
     bool found = false;
     *shot = NULL;
     if (!playlist_load(playlist, index, &found, error))
@@ -225,7 +225,7 @@ static bool describe_layers(const Film *film, Description *description, Error *e
     for (size_t i = 0; description->layers && i < reel->track_count; i++) {
         LayerDescription *layer = &description->layers[i];
         layer->binding =
-            look_settle_layer(&description->look, reel, survey, i, film->request.reporter);
+            look_settle_layer(&description->look, reel, survey, i, film->request.read.reporter);
         if (layer->binding.paint == PAINT_CATEGORY &&
             !legend_open(&layer->legend, &layer->binding.style, survey_categories(survey, i),
                          error))

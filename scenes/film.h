@@ -1,7 +1,7 @@
 // The inputs of one command as a sequence of frames, ready to draw. A still is a film of one frame.
 #pragma once
 
-#include "kernels/core/error.h"
+#include "formats/read/reader.h"
 #include "kernels/core/frame.h"
 #include "kernels/core/pool.h"
 
@@ -10,11 +10,8 @@ typedef struct Settings Settings; // what a picture should look like: see settin
 typedef struct {
     const char *const *inputs; // paths, "-" or built-in scenes' names, in frame order
     size_t input_count;
-    const char *input_format;  // NULL tells it from the content
     const Settings *overrides; // from the command line; they win over a scene file's
-    bool strict;               // a skipped row is an error
-    Pool *pool;
-    const Reporter *reporter;
+    ReadOptions read;
 } FilmRequest;
 
 typedef struct Film Film;

@@ -1,7 +1,7 @@
 // A series whose length is known and whose every frame can be made from its number.
 #pragma once
 
-#include "formats/series.h"
+#include "formats/read/series.h"
 
 // The most circles that a motion or a sort will hold in memory.
 #define MAX_STORED_CIRCLES UINT64_C(100000000)

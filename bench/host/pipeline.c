@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "bench/still.h"
-#include "formats/output.h"
+#include "formats/io/output.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/writer.h"
+#include "formats/write/writer.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 

@@ -5,7 +5,7 @@
 #include "cmd/frames/feed.h"
 #include "cmd/frames/stats.h"
 #include "cmd/frames/turns.h"
-#include "formats/output.h"
+#include "formats/io/output.h"
 
 typedef struct {
     const Plan *plan;

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/console.h"
-#include "formats/output.h"
+#include "formats/io/output.h"
 
 static const Option OUTPUT[] = {
     {"output", 'o', "FILE",

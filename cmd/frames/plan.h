@@ -4,7 +4,7 @@
 #include "cmd/arguments.h"
 #include "cmd/frames/pattern.h"
 #include "cmd/frames/shard.h"
-#include "formats/writer.h"
+#include "formats/write/writer.h"
 
 extern const OptionGroup output_options; // --output, --format, --compression, --stats
 extern const OptionGroup frame_options;  // --frames, --shard, --skip-existing

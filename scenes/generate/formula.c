@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "formats/number.h"
+#include "formats/read/text/number.h"
 #include "scenes/words.h"
 
 enum { MAX_NESTING = 48 };

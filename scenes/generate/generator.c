@@ -54,7 +54,7 @@ Series *generator_open(Program *program, const char *name, Error *error) {
         const char *variable = program->variables[i].name;
         generator->columns[i] = (Column){variable, COLUMN_NUMBER, role_of_name(variable)};
     }
-    const Schema schema = {"json", generator->columns, program->variable_count, true};
+    const Schema schema = {"json", generator->columns, program->variable_count, true, {0}};
     generator->timeline = (Timeline){
         .series = {.name = name, .schema = schema, .close = close_series}, .make = make_table};
     timeline_start(&generator->timeline,

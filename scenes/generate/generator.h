@@ -1,7 +1,7 @@
 // Circles that are computed when they are read, so that any number of them takes no memory.
 #pragma once
 
-#include "formats/series.h"
+#include "formats/read/series.h"
 #include "scenes/generate/program.h"
 
 // A column for each variable of a finished program. It takes the program over, even when it fails,

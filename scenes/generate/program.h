@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 #include "kernels/core/error.h"
-#include "scenes/vector_variants.h"
+#include "kernels/core/vectors.h"
 
 enum {
     PROGRAM_MAX_STEPS = 4096,

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "kernels/core/api.h"
-#include "scenes/vector_variants.h"
+#include "kernels/core/vectors.h"
 
 enum {
     SHORT_LAG = 3,

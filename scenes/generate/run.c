@@ -1,6 +1,6 @@
+#include "kernels/core/portable_math.h"
 #include "scenes/generate/program.h"
 #include "scenes/generate/random.h"
-#include "scenes/portable_math.h"
 
 enum { BLOCK = 128 }; // long enough to hide the dispatch, short enough for the first cache
 

@@ -1,7 +1,7 @@
 // Which column feeds which property of a layer's circles.
 #pragma once
 
-#include "scenes/document.h"
+#include "scenes/file/document.h"
 #include "scenes/mapping/coordinates.h"
 
 typedef enum {

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "formats/text/words.h"
+#include "formats/read/text/words.h"
 #include "scenes/words.h"
 
 ColumnLabel column_label(const Schema *schema, size_t column) {

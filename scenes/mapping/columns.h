@@ -1,7 +1,7 @@
 // Finding columns: the one a user names, and those whose names say what they hold.
 #pragma once
 
-#include "formats/series.h"
+#include "formats/read/series.h"
 #include "scenes/settings.h"
 
 #define NO_COLUMN SIZE_MAX

@@ -3,9 +3,9 @@
 #include <float.h>
 #include <string.h>
 
+#include "kernels/core/vectors.h"
 #include "scenes/color.h"
 #include "scenes/mapping/mapper.h"
-#include "scenes/vector_variants.h"
 
 // The area grows in step with the value.
 SHARED_INLINE void map_by_area(const Style *style, double unit, double *values, size_t count) {

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "kernels/core/memory.h"
-#include "scenes/glance.h"
 
 // Sums the sizes of the inputs, and finds whether any is a pipe.
 static void measure_inputs(Playlist *playlist) {
@@ -21,7 +20,7 @@ static void measure_inputs(Playlist *playlist) {
 }
 
 static void pass_on_notice(void *context, NoticeKind kind, const char *message) {
-    report_notice(((const Playlist *)context)->request->reporter, kind, "%s", message);
+    report_notice(((const Playlist *)context)->request->read.reporter, kind, "%s", message);
 }
 
 static uint64_t input_size(const Playlist *playlist) {
@@ -37,7 +36,7 @@ static void pass_on_progress(void *context, const char *activity, uint64_t done,
         done += playlist->input_offsets[playlist->input_index];
         total = playlist->input_offsets[playlist->request->input_count];
     }
-    report_progress(playlist->request->reporter, activity, done, total);
+    report_progress(playlist->request->read.reporter, activity, done, total);
 }
 
 static void close_input(Playlist *playlist) {
@@ -73,8 +72,8 @@ static bool start_upcoming(Playlist *playlist, uint64_t start, Error *error) {
 
 static bool start_input(Playlist *playlist, size_t index, Error *error) {
     const FilmRequest *film = playlist->request;
-    const InputRequest request = {film->inputs[index], film->input_format, film->overrides,
-                                  film->strict,        film->pool,         &playlist->reporter};
+    InputRequest request = {film->inputs[index], film->overrides, film->read};
+    request.read.reporter = &playlist->reporter;
     close_input(playlist);
     playlist->input_index = index;
     if (index > 0)
@@ -125,7 +124,9 @@ uint64_t playlist_length(const Playlist *playlist) {
 static bool ends_before(Playlist *playlist, size_t index, uint64_t frame) {
     uint64_t *starts = playlist->input_starts;
     if (playlist->starts_known == index + 1 && starts[index] < frame && !playlist->has_pipe &&
-        index != playlist->input_index && glance_finds_one_frame(playlist->request->inputs[index]))
+        index != playlist->input_index &&
+        input_is_one_frame(&(InputRequest){.name = playlist->request->inputs[index],
+                                           .read = playlist->request->read}))
         starts[playlist->starts_known++] = starts[index] + 1;
     return playlist->starts_known > index + 1 && starts[index + 1] <= frame;
 }

@@ -116,7 +116,7 @@ static bool guess_coordinates(const Reel *reel, Track *track, Guess *guess, Erro
     *guess = (Guess){*candidates, *candidates};
     return track_load(track, 0, error) &&
            coordinates_from_rows(track->series, track->cel ? track->cel->table : NULL,
-                                 reel->request->reporter, &guess->chosen, error);
+                                 reel->request->read.reporter, &guess->chosen, error);
 }
 
 static bool track_bind(const Reel *reel, Track *track, const Coordinates *chosen, Error *error) {
@@ -180,7 +180,7 @@ bool reel_load(Reel *reel, uint64_t frame, Error *error) {
 const Table *reel_ordered_table(Reel *reel, Track *track, Error *error) {
     Cel *cel = track->cel;
     if (!cel->is_ordered && !order_rows(&track->binding, cel->table, reel->settings.seed,
-                                        reel->request->pool, &cel->ordered, error))
+                                        reel->request->read.pool, &cel->ordered, error))
         return NULL;
     cel->is_ordered = true;
     return cel->ordered ? cel->ordered : cel->table;

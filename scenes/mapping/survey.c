@@ -79,14 +79,14 @@ static void describe_skipped_row(const Binding *binding, const Table *table, uin
 static bool tally_track(const Reel *reel, const Track *track, Tally *tally, Skipped *skipped,
                         Error *error) {
     const Table *table = track->cel->table;
-    if (!tally_table(&track->binding, table, reel->request->pool, reel->request->reporter, tally,
-                     error))
+    if (!tally_table(&track->binding, table, reel->request->read.pool, reel->request->read.reporter,
+                     tally, error))
         return false;
     track->cel->is_checked = true;
     if (tally->skipped > 0 && skipped->count == 0)
         describe_skipped_row(&track->binding, table, tally->first_skipped, skipped);
     skipped->count += tally->skipped;
-    if (tally->skipped > 0 && reel->request->strict)
+    if (tally->skipped > 0 && reel->request->read.strict)
         return error_set(error, "cannot draw %s; mend the row, or leave out --strict to skip it",
                          skipped->first);
     return true;
@@ -227,8 +227,8 @@ static bool survey_track(Survey *survey, const Reel *reel, size_t index, Error *
     Tally tally;
     // A scene reports its own faulty circles as it is read.
     if (binding->is_authored && !survey->measures_all
-            ? !tally_table(binding, table, reel->request->pool, reel->request->reporter, &tally,
-                           error)
+            ? !tally_table(binding, table, reel->request->read.pool, reel->request->read.reporter,
+                           &tally, error)
             : !tally_track(reel, track, &tally, &survey->skipped, error))
         return false;
     tally_merge(&layer->tally, &tally);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
-#include "scenes/vector_variants.h"
+#include "kernels/core/vectors.h"
 
 enum { TASK_ROWS = 64 * BLOCK_ROWS, TASKS_PER_REPORT = 64 };
 

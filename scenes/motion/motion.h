@@ -1,7 +1,7 @@
 // The first frame of a series, set in motion.
 #pragma once
 
-#include "formats/series.h"
+#include "formats/read/series.h"
 #include "kernels/core/pool.h"
 #include "scenes/motion/step.h"
 #include "scenes/settings.h"

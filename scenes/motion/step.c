@@ -1,7 +1,7 @@
 #include "scenes/motion/step.h"
 
 #include "kernels/core/canvas.h"
-#include "scenes/portable_math.h"
+#include "kernels/core/portable_math.h"
 
 #define FOR_EACH_PARTICLE for (uint32_t i = 0; i < PARTICLE_BLOCK; i++)
 

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "scenes/vector_variants.h"
+#include "kernels/core/vectors.h"
 
 enum { PARTICLE_BLOCK = 256 };
 

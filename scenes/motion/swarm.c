@@ -7,7 +7,7 @@
 
 #include "kernels/core/canvas.h"
 #include "kernels/core/memory.h"
-#include "scenes/portable_math.h"
+#include "kernels/core/portable_math.h"
 #include "scenes/timeline.h"
 
 enum {

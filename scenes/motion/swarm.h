@@ -5,7 +5,7 @@
 // part. Threads at different frames follow each other through the parts.
 #pragma once
 
-#include "formats/series.h"
+#include "formats/read/series.h"
 #include "kernels/core/pool.h"
 #include "scenes/mapping/columns.h"
 #include "scenes/motion/step.h"

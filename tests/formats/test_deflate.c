@@ -3,10 +3,10 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "formats/png/general.h"
-#include "formats/png/literals.h"
-#include "formats/png/sparse.h"
-#include "formats/png/strip.h"
+#include "formats/write/png/general.h"
+#include "formats/write/png/literals.h"
+#include "formats/write/png/sparse.h"
+#include "formats/write/png/strip.h"
 #include "kernels/core/api.h"
 #include "tests/support/testing.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/writer.h"
+#include "formats/write/writer.h"
 #include "kernels/core/memory.h"
 #include "tests/support/picture.h"
 #include "tests/support/run.h"

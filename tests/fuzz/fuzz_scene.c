@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "scenes/document.h"
+#include "scenes/file/document.h"
 #include "tests/fuzz/harness.h"
 
 enum { MOST_SCENES = 3, MOST_LAYERS = 4 };
@@ -35,7 +35,7 @@ static const char *path_holding(const uint8_t *data, size_t size) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (may_name_a_file(data, size))
         return 0;
-    const InputRequest request = {.name = path_holding(data, size), .input_format = "json"};
+    const InputRequest request = {.name = path_holding(data, size), .read.format = "json"};
     Error error = {0};
     Input *input = input_open(&request, &error);
     for (int scene = 0; input && scene < MOST_SCENES; scene++) {

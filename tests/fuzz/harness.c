@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "formats/reader.h"
-#include "formats/utf8.h"
+#include "formats/io/utf8.h"
+#include "formats/read/reader.h"
 
 enum { MOST_FRAMES = 4, ROWS_AT_EACH_END = 64 };
 
@@ -94,7 +94,7 @@ void fuzz_reader(const char *format, const uint8_t *data, size_t size) {
         source_close(source);
         return;
     }
-    Series *series = reader->open(source, (ReadContext){NULL, &reporter}, &error);
+    Series *series = reader->open(source, (ReadOptions){.reporter = &reporter}, &error);
     if (!series) {
         fuzz_require(strstr(error.message, "input"));
         return;

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "formats/series.h"
+#include "formats/read/series.h"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -21,7 +21,7 @@ const char *notices_taken(void) {
 static Document *try_document(const char *name, const Settings *overrides, Error *error) {
     static const Reporter REPORTER = {.notice = collect};
     const InputRequest request = {
-        .name = name, .input_format = "json", .overrides = overrides, .reporter = &REPORTER};
+        .name = name, .read.format = "json", .overrides = overrides, .read.reporter = &REPORTER};
     Input *input = input_open(&request, error);
     Document *document = NULL;
     const bool ok = input && input_next(input, &document, error);

@@ -1,7 +1,7 @@
 // Opens scenes and reads their columns, for the tests of scene files.
 #pragma once
 
-#include "scenes/document.h"
+#include "scenes/file/document.h"
 #include "tests/support/scratch.h"
 
 // The first document of a file or a built-in scene. Close it with document_close().

@@ -54,8 +54,8 @@ Filmed film_frame(const char *inputs, const char *options, uint64_t frame) {
     const char *names[MOST_INPUTS];
     FilmRequest request = {.inputs = names,
                            .overrides = &settings,
-                           .pool = pool_create(THREADS, &error),
-                           .reporter = &reporter};
+                           .read.pool = pool_create(THREADS, &error),
+                           .read.reporter = &reporter};
     for (char *rest = test_text("%s", inputs); rest && request.input_count < MOST_INPUTS;)
         names[request.input_count++] = strsep(&rest, " ");
 
@@ -67,7 +67,7 @@ Filmed film_frame(const char *inputs, const char *options, uint64_t frame) {
         filmed.error = test_text("%s", error.message);
     shot_close(shot);
     film_close(film);
-    pool_destroy(request.pool);
+    pool_destroy(request.read.pool);
     return filmed;
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "scenes/builtin.h"
+#include "scenes/file/builtin.h"
 #include "tests/scenes/documents.h"
 #include "tests/support/picture.h"
 #include "tests/support/run.h"

@@ -1,7 +1,7 @@
 // Scratch folders, and the files that tests make and read.
 #pragma once
 
-#include "formats/source.h"
+#include "formats/io/source.h"
 #include "tests/support/testing.h"
 
 // A cmocka set-up and tear-down: the test runs in an empty folder, which is then removed.

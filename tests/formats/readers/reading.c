@@ -69,7 +69,7 @@ Source *source_of_pipe(Bytes bytes, size_t step, bool stays_open) {
     return source;
 }
 
-static Series *try_to_open(Source *source, ReadContext context, Error *error) {
+static Series *try_to_open(Source *source, ReadOptions context, Error *error) {
     const Reader *reader = reader_choose(source, NULL, error);
     if (reader && reader->open)
         return reader->open(source, context, error);
@@ -79,7 +79,7 @@ static Series *try_to_open(Source *source, ReadContext context, Error *error) {
     return NULL;
 }
 
-Series *series_of(Source *source, ReadContext context) {
+Series *series_of(Source *source, ReadOptions context) {
     Error error;
     Series *series = try_to_open(source, context, &error);
     if (!series)
@@ -149,7 +149,7 @@ Reading reading_of(Source *source) {
     Reading reading = {NULL, ""};
     const Reporter reporter = {.notice = keep_notice, .context = &reading};
     Error error;
-    Series *series = try_to_open(source, (ReadContext){NULL, &reporter}, &error);
+    Series *series = try_to_open(source, (ReadOptions){.reporter = &reporter}, &error);
     if (series) {
         reading.content = describe_series(series, &error);
         series->close(series);

@@ -1,7 +1,7 @@
 // Reading an input whole, and describing what came of it as text that a test can compare.
 #pragma once
 
-#include "formats/reader.h"
+#include "formats/read/reader.h"
 #include "tests/support/scratch.h"
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 
 // These take over the source.
 Reading reading_of(Source *source);
-Series *series_of(Source *source, ReadContext context);
+Series *series_of(Source *source, ReadOptions context);
 
 // Check that the input reads the same from memory, gzip-compressed, and through a slow pipe.
 // `said` is part of a message, or NULL where there must be none; `content` is NULL for a refusal.

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "formats/text/lines.h"
+#include "formats/read/text/lines.h"
 #include "tests/formats/readers/reading.h"
 
 static Bytes repeat_between(const char *head, const char *unit, size_t count, const char *tail) {
@@ -33,7 +33,7 @@ static Bytes tricky_table(void) {
 static void check_tricky_table(Source *source, unsigned threads) {
     Error error;
     Pool *pool = pool_create(threads, &error);
-    Series *series = series_of(source, (ReadContext){pool, NULL});
+    Series *series = series_of(source, (ReadOptions){.pool = pool});
     Table *table = next_table(series);
     assert_int_equal(table->rows, TRICKY_ROWS);
     size_t count = 0;
@@ -66,7 +66,7 @@ static void late_evidence_changes_a_file_and_stops_a_pipe(void **state) {
     (void)state;
     enum { ROWS = 400000 };
     const Bytes commas = repeat_between("x;y\n", "100;200\n", ROWS, "1,234;0\n0,5;0\n");
-    Series *series = series_of(source_of(commas), (ReadContext){0});
+    Series *series = series_of(source_of(commas), (ReadOptions){0});
     Table *table = next_table(series);
     assert_true(cell_of(table, ROWS, 0) == 1.234 && cell_of(table, ROWS + 1, 0) == 0.5);
     table->close(table);
@@ -75,7 +75,7 @@ static void late_evidence_changes_a_file_and_stops_a_pipe(void **state) {
                     ":400003: \"0,5\" shows that the rows so far misled");
 
     const Bytes labels = repeat_between("x,y,note\n", "1,2,\n", ROWS, "3,4,late\n");
-    series = series_of(source_of(labels), (ReadContext){0});
+    series = series_of(source_of(labels), (ReadOptions){0});
     table = next_table(series);
     size_t count = 0;
     assert_int_equal(series->schema.columns[2].type, COLUMN_TEXT);
@@ -95,7 +95,7 @@ static void progress_is_reported_and_unwanted_cells_are_not_judged(void **state)
     uint64_t done = 0;
     const Reporter reporter = {.progress = count_progress, .context = &done};
     const Bytes text = repeat_between("x,y,z\n", "1.25,2.25,3.25\n", 600000, "1,2,oops\n");
-    Series *series = series_of(source_of(text), (ReadContext){NULL, &reporter});
+    Series *series = series_of(source_of(text), (ReadOptions){.reporter = &reporter});
     Table *table = NULL;
     Error error;
     assert_true(series->next(series, (bool[]){true, true, false}, &table, &error));
@@ -113,7 +113,7 @@ static void check_refusal(Bytes input, const char *said) {
 
 static void limits_are_named(void **state) {
     (void)state;
-    Series *series = series_of(source_of(repeat_between("", "7,", 4095, "7\n")), (ReadContext){0});
+    Series *series = series_of(source_of(repeat_between("", "7,", 4095, "7\n")), (ReadOptions){0});
     assert_int_equal(series->schema.column_count, 4096);
     series->close(series);
     check_refusal(repeat_between("", "7,", 4096, "7\n"), "limit of 4,096 columns");
@@ -122,7 +122,7 @@ static void limits_are_named(void **state) {
     const char *too_long = "longer than the limit of 1 MiB";
     const char *rows = repeat_between("x,y,n\n", "1,2,a\n", 500000, "1,2,").data;
     series =
-        series_of(source_of(repeat_between(rows, "a", LINE_LIMIT - 4, "\n")), (ReadContext){0});
+        series_of(source_of(repeat_between(rows, "a", LINE_LIMIT - 4, "\n")), (ReadOptions){0});
     Table *table = next_table(series);
     assert_int_equal(table->rows, 500001);
     table->close(table);

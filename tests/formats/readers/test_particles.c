@@ -77,7 +77,7 @@ static void damaged_files_are_refused_with_their_line(void **state) {
 }
 
 static void check_box(const char *input, const double low[3], const double high[3]) {
-    Series *series = series_of(source_of(bytes_of(input)), (ReadContext){0});
+    Series *series = series_of(source_of(bytes_of(input)), (ReadOptions){0});
     Table *table = next_table(series);
     assert_true(table->has_box);
     for (int axis = 0; axis < 3; axis++)
@@ -100,7 +100,7 @@ static void wrapped_coordinates_are_preferred(void **state) {
     (void)state;
     const char *dump = COUNT(0) BOX "ITEM: ATOMS id xu x yu diameter\n";
     const ColumnRole roles[] = {ROLE_ID, ROLE_NONE, ROLE_X, ROLE_Y, ROLE_DIAMETER};
-    Series *series = series_of(source_of(bytes_of(dump)), (ReadContext){0});
+    Series *series = series_of(source_of(bytes_of(dump)), (ReadOptions){0});
     for (size_t i = 0; i < COUNT_OF(roles); i++)
         assert_int_equal(series->schema.columns[i].role, roles[i]);
     series->close(series);
@@ -109,7 +109,7 @@ static void wrapped_coordinates_are_preferred(void **state) {
 static void skipped_frames_are_not_parsed(void **state) {
     (void)state;
     const char *frames = "2\n\nC 1 0 0\nC oops 0 0\n1\n\n\nC 2 0 0\n";
-    Series *series = series_of(source_of(gzip_of(bytes_of(frames))), (ReadContext){0});
+    Series *series = series_of(source_of(gzip_of(bytes_of(frames))), (ReadOptions){0});
     Error error;
     for (int pass = 0; pass < 2; pass++) {
         bool had_frame = false;
@@ -129,7 +129,7 @@ static void a_frame_is_delivered_as_soon_as_it_has_arrived(void **state) {
     (void)state;
     const char *const frames[] = {COUNT(1) BOX SCALED_ATOM, "1\n\nC 1 2 3\n", "1\n1 2 3 4 5 6 7\n"};
     for (size_t i = 0; i < COUNT_OF(frames); i++) {
-        Series *series = series_of(source_of_pipe(bytes_of(frames[i]), 5, true), (ReadContext){0});
+        Series *series = series_of(source_of_pipe(bytes_of(frames[i]), 5, true), (ReadOptions){0});
         assert_false(series->can_rewind);
         Table *table = next_table(series);
         assert_int_equal(table->rows, 1);

@@ -34,7 +34,7 @@ static void refuse_notice(void *context, NoticeKind kind, const char *message) {
 
 static void check_file(const char *file, Source *source, const Table *list, uint64_t entry) {
     const Reporter reporter = {.notice = refuse_notice};
-    Series *series = series_of(source, (ReadContext){NULL, &reporter});
+    Series *series = series_of(source, (ReadOptions){.reporter = &reporter});
     const size_t x_column = column_for(file, &series->schema, ROLE_X);
     const size_t y_column = column_for(file, &series->schema, ROLE_Y);
     double found[] = {[X_MIN] = INFINITY, -INFINITY, INFINITY, -INFINITY};
@@ -61,7 +61,7 @@ static void check_file(const char *file, Source *source, const Table *list, uint
 static void each_has_its_counts_and_bounds(void **state) {
     (void)state;
     Series *sources =
-        series_of(source_of(file_read(shared_path("real-files/SOURCES.tsv"))), (ReadContext){0});
+        series_of(source_of(file_read(shared_path("real-files/SOURCES.tsv"))), (ReadOptions){0});
     Table *list = next_table(sources);
     size_t count = 0;
     const char *const *files = list->labels(list, FILE_NAME, &count);

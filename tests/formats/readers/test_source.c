@@ -1,6 +1,6 @@
 #include <stdlib.h>
 
-#include "formats/number.h"
+#include "formats/read/text/number.h"
 #include "tests/formats/readers/reading.h"
 
 // What is left of the source, or the message that reading it gives.

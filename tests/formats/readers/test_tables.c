@@ -112,7 +112,7 @@ static void an_unnamed_index_is_a_counter(void **state) {
     };
     check_readings(cases, COUNT_OF(cases));
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Series *series = series_of(source_of(bytes_of(cases[i].input)), (ReadContext){0});
+        Series *series = series_of(source_of(bytes_of(cases[i].input)), (ReadOptions){0});
         assert_int_equal(series->schema.columns[0].role, ROLE_COUNTER);
         assert_int_equal(series->schema.columns[1].role, ROLE_NONE);
         series->close(series);

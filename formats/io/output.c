@@ -1,0 +1,236 @@
+#include "formats/io/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "formats/io/draft.h"
+#include "formats/io/protect.h"
+#include "kernels/core/memory.h"
+
+enum { BUFFER_SIZE = 32 << 10 }; // gathers small writes; larger ones are not copied
+enum { MOST_LINKS = 40 };        // as many as the kernel follows
+// The most that Linux allows by default. A frame then crosses a pipe in a few steps, not fifty.
+enum { PIPE_SIZE = 1 << 20 };
+
+typedef enum { TARGET_FILE, TARGET_STREAM, TARGET_STANDARD_OUTPUT } TargetKind;
+
+typedef struct {
+    TargetKind kind;
+    bool exists;
+    struct stat status;
+    char path[PATH_MAX]; // with the links at its end followed
+} Target;
+
+struct Output {
+    TargetKind kind;
+    int descriptor;
+    Draft draft; // for TARGET_FILE
+    char name[PATH_MAX];
+    size_t buffered;
+    uint8_t buffer[BUFFER_SIZE];
+};
+
+static bool is_same_file(const struct stat *a, const struct stat *b) {
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+// Unlike realpath(), this also follows a link to a file that is yet to be made.
+static bool follow_links(char path[PATH_MAX]) {
+    for (int links = 0; links < MOST_LINKS; links++) {
+        char link[PATH_MAX];
+        const ssize_t length = readlink(path, link, sizeof link);
+        if (length <= 0)
+            return true;
+        const char *slash = strrchr(path, '/');
+        const size_t kept = link[0] == '/' || !slash ? 0 : (size_t)(slash + 1 - path);
+        if (kept + (size_t)length >= PATH_MAX) {
+            errno = ENAMETOOLONG;
+            return false;
+        }
+        memcpy(path + kept, link, (size_t)length);
+        path[kept + (size_t)length] = '\0';
+    }
+    errno = ELOOP;
+    return false;
+}
+
+static bool find_target(const char *path, Target *target) {
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+        target->kind = TARGET_STANDARD_OUTPUT;
+        target->exists = fstat(STDOUT_FILENO, &target->status) == 0;
+        return target->exists;
+    }
+    target->exists = stat(path, &target->status) == 0;
+    if (!target->exists && errno != ENOENT)
+        return false;
+    (void)snprintf(target->path, sizeof target->path, "%s", path); // stat() refuses longer ones
+    if (!follow_links(target->path))
+        return false;
+    // A link such as /dev/fd/3 can lead to a file that has no name to replace.
+    struct stat named;
+    const bool is_replaceable =
+        !target->exists || (S_ISREG(target->status.st_mode) && stat(target->path, &named) == 0 &&
+                            is_same_file(&named, &target->status));
+    target->kind = is_replaceable ? TARGET_FILE : TARGET_STREAM;
+    return true;
+}
+
+bool output_is_stream(const char *path) {
+    Target target;
+    return find_target(path, &target) && target.kind != TARGET_FILE &&
+           !S_ISDIR(target.status.st_mode);
+}
+
+static bool holds_picture(const char *path) {
+    char head[16];
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    const ssize_t size = read(descriptor, head, sizeof head);
+    (void)close(descriptor); // nothing was written
+    return size > 0 && image_format_recognises((Bytes){head, (size_t)size});
+}
+
+static bool check_replaceable(const Target *target, const char *name, Error *error) {
+    if (target->kind != TARGET_FILE || !target->exists || target->status.st_size == 0)
+        return true;
+    const char *dot = strrchr(target->path, '.');
+    if ((dot && image_format_named(dot + 1)) || holds_picture(target->path))
+        return true;
+    const bool is_link = strcmp(name, target->path) != 0;
+    return error_set(error,
+                     "%s%s is an input or some other data, and is left as it is; give -o "
+                     "another name, or remove that file first",
+                     name, is_link ? " leads to a file that" : "");
+}
+
+bool output_may_replace(const char *path, Error *error) {
+    Target target;
+    return !find_target(path, &target) || check_replaceable(&target, path, error);
+}
+
+static bool make_folders(char *path) {
+    for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        const bool made = access(path, F_OK) == 0 || mkdir(path, 0777) == 0 || errno == EEXIST;
+        *slash = '/';
+        if (!made)
+            return false;
+    }
+    return true;
+}
+
+static bool open_file(Output *output, Target *target) {
+    // A rename would get round a file's own write protection.
+    if (target->exists && faccessat(AT_FDCWD, target->path, W_OK, AT_EACCESS) != 0)
+        return false;
+    if (!draft_open(&output->draft, target->path) &&
+        !(errno == ENOENT && make_folders(target->path) &&
+          draft_open(&output->draft, target->path)))
+        return false;
+    output->descriptor = output->draft.descriptor;
+    if (target->exists) // not every file system has modes
+        (void)fchmod(output->descriptor, target->status.st_mode & ACCESSPERMS);
+    return true;
+}
+
+static bool open_stream(Output *output, const Target *target, const char *path) {
+    output->descriptor = target->kind == TARGET_STANDARD_OUTPUT
+                             ? STDOUT_FILENO
+                             : open(path, O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC);
+    if (output->descriptor < 0)
+        return false;
+    if (S_ISFIFO(target->status.st_mode))
+        (void)fcntl(output->descriptor, F_SETPIPE_SZ, PIPE_SIZE); // only a hint
+    return true;
+}
+
+static bool cannot_write(const Output *output, Error *error) {
+    return error_errno(error, errno, "cannot write %s", output->name);
+}
+
+static bool open_target(Output *output, const char *path, Error *error) {
+    Target target;
+    if (!find_target(path, &target))
+        return cannot_write(output, error);
+    if (target.exists && is_protected_file(&target.status))
+        return error_set(error, "%s is an input, and is left as it is; choose another name with -o",
+                         output->name);
+    if (!check_replaceable(&target, path, error))
+        return false;
+    output->kind = target.kind;
+    const bool opened = target.kind == TARGET_FILE ? open_file(output, &target)
+                                                   : open_stream(output, &target, path);
+    return opened || cannot_write(output, error);
+}
+
+Output *output_open(const char *path, Error *error) {
+    Output *output = memory_bulk(1, sizeof *output, error);
+    if (!output)
+        return NULL;
+    output->buffered = 0;
+    (void)snprintf(output->name, sizeof output->name, "%s",
+                   strcmp(path, "-") == 0 ? "standard output" : path);
+    if (open_target(output, path, error))
+        return output;
+    free(output);
+    return NULL;
+}
+
+// A descriptor that we inherit may have been left non-blocking.
+static bool is_worth_retrying(int descriptor) {
+    struct pollfd writable = {descriptor, POLLOUT, 0};
+    return errno == EINTR || (errno == EAGAIN && (poll(&writable, 1, -1) > 0 || errno == EINTR));
+}
+
+static bool write_buffer_and(Output *output, const void *bytes, size_t size, Error *error) {
+    struct iovec parts[] = {{output->buffer, output->buffered}, {(void *)bytes, size}};
+    output->buffered = 0;
+    while (parts[0].iov_len + parts[1].iov_len > 0) {
+        const ssize_t result = writev(output->descriptor, parts, COUNT_OF(parts));
+        if (result < 0 && !is_worth_retrying(output->descriptor))
+            return cannot_write(output, error);
+        size_t written = result < 0 ? 0 : (size_t)result;
+        for (size_t i = 0; i < COUNT_OF(parts) && written > 0; i++) {
+            const size_t done = MIN_OF(written, parts[i].iov_len);
+            parts[i] = (struct iovec){(uint8_t *)parts[i].iov_base + done, parts[i].iov_len - done};
+            written -= done;
+        }
+    }
+    return true;
+}
+
+static bool output_write(void *context, const void *bytes, size_t size, Error *error) {
+    Output *output = context;
+    if (size > BUFFER_SIZE - output->buffered)
+        return write_buffer_and(output, bytes, size, error);
+    memcpy(output->buffer + output->buffered, bytes, size);
+    output->buffered += size;
+    return true;
+}
+
+Sink output_sink(Output *output) {
+    return (Sink){output_write, output};
+}
+
+bool output_commit(Output *output, Error *error) {
+    return write_buffer_and(output, NULL, 0, error) &&
+           (output->kind != TARGET_FILE || draft_publish(&output->draft) ||
+            cannot_write(output, error));
+}
+
+void output_close(Output *output) {
+    if (!output)
+        return;
+    if (output->kind == TARGET_FILE)
+        draft_close(&output->draft);
+    else if (output->kind == TARGET_STREAM)
+        close(output->descriptor);
+    free(output);
+}

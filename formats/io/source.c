@@ -1,0 +1,294 @@
+#include "formats/io/source.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "formats/io/decoders/decoder.h"
+#include "formats/io/protect.h"
+#include "kernels/core/memory.h"
+
+enum {
+    LEAST_ROOM = 64 << 10,  // a pipe's usual capacity
+    READ_AHEAD = 256 << 10, // decoding further than asked would only leave the cache
+    RELEASE_STEP = 4 << 20, // a multiple of every page size
+};
+
+// The bytes are all there (`whole`), are read from `descriptor`, or are decoded from `inner`.
+struct Source {
+    char *name;
+    Bytes window;
+    bool is_complete;
+    uint64_t position;
+    uint64_t start; // where a rewind leads: past any byte order mark
+
+    Bytes whole;
+    bool owns_mapping;
+    size_t released;
+
+    int descriptor;
+    uint64_t file_size; // 0 where it is unknown
+    bool can_seek;
+
+    Source *inner;
+    const Decoder *decoder;
+    void *decoder_state;
+
+    char *buffer;
+    size_t capacity;
+};
+
+static Source *source_create(const char *name, Error *error) {
+    Source *source = memory_zeroed(1, sizeof *source, error);
+    if (!source)
+        return NULL;
+    source->descriptor = -1;
+    source->window = bytes_of("");
+    source->name = memory_text(name, strlen(name), error);
+    if (source->name)
+        return source;
+    free(source);
+    return NULL;
+}
+
+void source_close(Source *source) {
+    while (source) {
+        Source *inner = source->inner;
+        if (source->owns_mapping)
+            (void)munmap((void *)source->whole.data, source->whole.size);
+        if (source->descriptor >= 0)
+            (void)close(source->descriptor); // nothing was written
+        free(source->decoder_state);
+        free(source->buffer);
+        free(source->name);
+        free(source);
+        source = inner;
+    }
+}
+
+static void set_whole(Source *source, Bytes bytes) {
+    source->whole = source->window = bytes;
+    source->file_size = bytes.size;
+    source->is_complete = source->can_seek = true;
+}
+
+// Moves what `source` was into its `inner`, so that the caller's pointer stays good.
+static bool add_decoder(Source *source, const Decoder *decoder, Error *error) {
+    Source *other = source_create(source->name, error);
+    if (!other)
+        return false;
+    other->decoder_state = memory_zeroed(1, decoder->state_size, error);
+    if (!other->decoder_state) {
+        source_close(other);
+        return false;
+    }
+    const Source outer = *other;
+    *other = *source;
+    *source = outer;
+    source->inner = other;
+    source->decoder = decoder;
+    source->can_seek = other->can_seek;
+    return true;
+}
+
+// Without a byte order mark, UTF-16 shows by the zeros in its first two characters.
+static const Decoder *utf16_decoder_for(Bytes head) {
+    if (bytes_start_with(head, "\xFF\xFE"))
+        return &utf16_little_decoder;
+    if (bytes_start_with(head, "\xFE\xFF"))
+        return &utf16_big_decoder;
+    if (head.size < 4 || !head.data[0] != !head.data[2] || !head.data[1] != !head.data[3] ||
+        !head.data[0] == !head.data[1])
+        return NULL;
+    return head.data[0] ? &utf16_little_decoder : &utf16_big_decoder;
+}
+
+// Waits for a fourth byte only where it could matter, since "[]" alone is a whole scene.
+static bool peek_signature(Source *source, Error *error) {
+    if (!source_extend(source, 2, error))
+        return false;
+    const Bytes head = source->window;
+    const bool is_ascii = head.size < 2 || ((int8_t)head.data[0] > 0 && (int8_t)head.data[1] > 0);
+    return is_ascii || source_extend(source, 4, error);
+}
+
+static bool add_decoders(Source *source, Error *error) {
+    if (!peek_signature(source, error))
+        return false;
+    if (bytes_start_with(source->window, "\x1F\x8B") &&
+        !(add_decoder(source, &gzip_decoder, error) && peek_signature(source, error)))
+        return false;
+    const Decoder *utf16 = utf16_decoder_for(source->window);
+    if (utf16 && !(add_decoder(source, utf16, error) && peek_signature(source, error)))
+        return false;
+    if (bytes_start_with(source->window, "\xEF\xBB\xBF")) {
+        source->start = 3;
+        source_consume(source, 3);
+    }
+    return true;
+}
+
+// A file that cannot be mapped is read instead, as is standard input once it is partly used up.
+static void try_to_map(Source *source, const struct stat *status) {
+    if (!S_ISREG(status->st_mode) || lseek(source->descriptor, 0, SEEK_CUR) != 0)
+        return;
+    source->can_seek = true;
+    source->file_size = (uint64_t)status->st_size;
+    void *mapping = mmap(NULL, source->file_size, PROT_READ, MAP_PRIVATE, source->descriptor, 0);
+    if (mapping == MAP_FAILED)
+        return;
+    set_whole(source, (Bytes){mapping, source->file_size});
+    source->owns_mapping = true;
+    (void)close(source->descriptor);
+    source->descriptor = -1;
+}
+
+static bool open_file(Source *source, const char *path, Error *error) {
+    source->descriptor =
+        path ? open(path, O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    struct stat status;
+    if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
+        return error_errno(error, errno, "cannot open %s", source->name);
+    if (S_ISDIR(status.st_mode))
+        return error_set(error, "%s is a folder: name the files in it, as in %s/*", source->name,
+                         source->name);
+    if (S_ISFIFO(status.st_mode)) // fewer, larger reads; a refusal costs only speed
+        (void)fcntl(source->descriptor, F_SETPIPE_SZ, 1 << 20);
+    try_to_map(source, &status);
+    return protect_file(&status, error);
+}
+
+Source *source_open(const char *path, Error *error) {
+    const bool is_standard = strcmp(path, "-") == 0;
+    Source *source = source_create(is_standard ? "standard input" : path, error);
+    if (source && open_file(source, is_standard ? NULL : path, error) &&
+        add_decoders(source, error))
+        return source;
+    source_close(source);
+    return NULL;
+}
+
+Source *source_from_memory(const char *name, Bytes bytes, Error *error) {
+    Source *source = source_create(name, error);
+    if (!source)
+        return NULL;
+    set_whole(source, bytes.data ? bytes : bytes_of(""));
+    if (add_decoders(source, error))
+        return source;
+    source_close(source);
+    return NULL;
+}
+
+const char *source_name(const Source *source) {
+    return source->name;
+}
+
+Bytes source_window(const Source *source) {
+    return source->window;
+}
+
+bool source_is_complete(const Source *source) {
+    return source->is_complete;
+}
+
+bool source_is_mapped(const Source *source) {
+    return source->whole.data != NULL;
+}
+
+bool source_can_rewind(const Source *source) {
+    return source->can_seek;
+}
+
+bool source_translate_returns(Source *source, Error *error) {
+    return add_decoder(source, &return_decoder, error);
+}
+
+// Leaves at least LEAST_ROOM bytes free after the window, and returns how many; 0 on failure.
+static size_t make_room(Source *source, Error *error) {
+    const size_t size = source->window.size;
+    const size_t offset = source->buffer ? (size_t)(source->window.data - source->buffer) : 0;
+    if (source->capacity - offset - size >= LEAST_ROOM)
+        return source->capacity - offset - size;
+    if (offset > 0)
+        source->window.data = memmove(source->buffer, source->window.data, size);
+    // Room in proportion to the window keeps the moves linear in the input.
+    if (!memory_reserve(&source->buffer, &source->capacity, size + size / 4 + READ_AHEAD, 1, error))
+        return 0;
+    source->window.data = source->buffer;
+    return source->capacity - size;
+}
+
+static bool read_more(Source *source, size_t room, Error *error) {
+    const ssize_t count = read(source->descriptor, (char *)bytes_end(source->window), room);
+    if (count < 0)
+        return errno == EINTR || error_errno(error, errno, "cannot read %s", source->name);
+    source->window.size += (size_t)count;
+    source->is_complete = count == 0;
+    return true;
+}
+
+static bool decode_more(Source *source, size_t room, Error *error) {
+    Source *inner = source->inner;
+    DecoderStep step = {inner->window, inner->is_complete, (char *)bytes_end(source->window), room,
+                        0};
+    if (!source->decoder->step(source->decoder_state, &step, error))
+        return error_prefix(error, "%s", source->name);
+    const size_t used = inner->window.size - step.input.size;
+    source_consume(inner, used);
+    source->window.size += step.written;
+    if (used > 0 || step.written > 0)
+        return true;
+    source->is_complete = inner->is_complete;
+    return source_extend(inner, inner->window.size + 1, error);
+}
+
+bool source_extend(Source *source, size_t size, Error *error) {
+    while (source->window.size < size && !source->is_complete) {
+        const size_t free_room = make_room(source, error);
+        const size_t room = MIN_OF(free_room, MAX_OF(size - source->window.size, READ_AHEAD));
+        if (room == 0 || !(source->inner ? decode_more : read_more)(source, room, error))
+            return false;
+    }
+    return true;
+}
+
+bool source_rewind(Source *source, Error *error) {
+    if (!source->can_seek)
+        return error_set(error, "%s is a pipe, and cannot be read twice", source->name);
+    if (source->descriptor >= 0 && lseek(source->descriptor, 0, SEEK_SET) != 0)
+        return error_errno(error, errno, "cannot read %s again", source->name);
+    if (source->inner) {
+        memset(source->decoder_state, 0, source->decoder->state_size);
+        if (!source_rewind(source->inner, error))
+            return false;
+    }
+    source->is_complete = source_is_mapped(source);
+    source->window =
+        source->is_complete ? source->whole : (Bytes){source->buffer ? source->buffer : "", 0};
+    source->position = source->released = 0;
+    if (!source_extend(source, source->start, error))
+        return false;
+    source_consume(source, MIN_OF(source->start, source->window.size));
+    return true;
+}
+
+void source_consume(Source *source, size_t size) {
+    source->window = bytes_after(source->window, size);
+    source->position += size;
+    const size_t behind = source->position / RELEASE_STEP * RELEASE_STEP;
+    if (!source->owns_mapping || behind == source->released)
+        return;
+    // The pages stay cached, and come back if they are touched again.
+    (void)madvise((char *)source->whole.data + source->released, behind - source->released,
+                  MADV_DONTNEED);
+    source->released = behind;
+}
+
+void source_report_progress(const Source *source, const Reporter *reporter) {
+    while (source->inner)
+        source = source->inner;
+    report_progress(reporter, "reading", source->position, source->file_size);
+}

@@ -1,0 +1,46 @@
+// The bytes of an input, whether it is a file, a pipe or gzip-compressed.
+//
+// A reader looks at a window that starts at its position, asks for more, and consumes what it has
+// parsed. A plain file is mapped, so its window holds the whole rest of the file from the start.
+// UTF-16 arrives as UTF-8, and a byte order mark is dropped.
+#pragma once
+
+#include "formats/io/bytes.h"
+#include "kernels/core/error.h"
+
+typedef struct Source Source;
+
+// "-" is standard input.
+Source *source_open(const char *path, Error *error);
+// Borrows `bytes`, which must outlive the source.
+Source *source_from_memory(const char *name, Bytes bytes, Error *error);
+void source_close(Source *source);
+
+// What messages call this input.
+const char *source_name(const Source *source);
+
+Bytes source_window(const Source *source);
+
+// Grows the window to at least `size` bytes, or to the end of the input. It waits for no more than
+// that, so a pipe is read as it arrives, and takes memory only for bytes that do arrive. Earlier
+// windows become invalid.
+bool source_extend(Source *source, size_t size, Error *error) MUST_CHECK;
+
+// Whether the window reaches the end of the input.
+bool source_is_complete(const Source *source);
+
+// Moves the position on, and lets go of the memory behind it.
+void source_consume(Source *source, size_t size);
+
+// Whether all windows stay valid until the source is closed, consumed or not.
+bool source_is_mapped(const Source *source);
+
+// Tells the reporter how much of the input has been consumed.
+void source_report_progress(const Source *source, const Reporter *reporter);
+
+// From here on, every carriage return arrives as a line feed. Call it before consuming anything.
+bool source_translate_returns(Source *source, Error *error) MUST_CHECK;
+
+// False for a pipe.
+bool source_can_rewind(const Source *source);
+bool source_rewind(Source *source, Error *error) MUST_CHECK;

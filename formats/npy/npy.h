@@ -1,7 +1,0 @@
-// NumPy arrays of shape (points, columns) or (frames, points, columns); a structured array has no
-// last axis. A mapped file is never copied: its tables convert the rows that they are asked for.
-#pragma once
-
-#include "formats/reader.h"
-
-Series *npy_open(Source *source, ReadContext context, Error *error) MUST_CHECK;

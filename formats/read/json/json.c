@@ -1,0 +1,307 @@
+#include "formats/read/json/json.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "formats/read/json/json_tree.h"
+#include "formats/read/text/number.h"
+#include "kernels/core/memory.h"
+
+enum {
+    LONGEST_NUMBER = 1100, // a double's exact decimal expansion is shorter
+    RELEASE_EVERY = 1 << 20,
+    QUOTED_BYTES = 24,
+};
+
+static void look_at_window(Json *json) {
+    const Bytes window = source_window(json->source);
+    json->start = json->at = window.data ? window.data : "";
+    json->end = json->start + window.size;
+}
+
+void json_start(Json *json, Source *source) {
+    *json = (Json){.source = source, .line = 1};
+    look_at_window(json);
+}
+
+void json_finish(Json *json) {
+    free(json->decoded);
+    json->decoded = NULL;
+}
+
+// Gives back what lies behind the position, and asks for `size` bytes from there.
+static void slide_window(Json *json, size_t size) {
+    const size_t used = (size_t)(json->at - json->start);
+    source_consume(json->source, used);
+    json->start_offset += used;
+    json->failed = json->failed || !source_extend(json->source, size, json->error);
+    look_at_window(json);
+}
+
+int json_byte(Json *json, size_t distance) {
+    if (distance >= (size_t)(json->end - json->at))
+        slide_window(json, distance + 1);
+    return distance < (size_t)(json->end - json->at) ? (unsigned char)json->at[distance] : JSON_END;
+}
+
+static inline uint64_t offset_of(const Json *json) {
+    return json->start_offset + (uint64_t)(json->at - json->start);
+}
+
+static void begin_line(Json *json) {
+    json->line++;
+    json->line_offset = offset_of(json);
+}
+
+void json_pass(Json *json, size_t size) {
+    const char *const end = json->at + size;
+    for (const char *newline; (newline = memchr(json->at, '\n', (size_t)(end - json->at)));) {
+        json->at = newline + 1;
+        begin_line(json);
+    }
+    json->at = end;
+    if (json->at - json->start > RELEASE_EVERY)
+        slide_window(json, 0);
+}
+
+static bool is_space(int byte) {
+    return byte == ' ' || byte == '\n' || byte == '\t' || byte == '\r';
+}
+
+static int skip_space(Json *json) {
+    int byte = json_byte(json, 0);
+    for (; is_space(byte); byte = json_byte(json, 0)) {
+        json->at++;
+        if (byte == '\n')
+            begin_line(json);
+    }
+    return byte;
+}
+
+// Between the tokens of bulk data there is seldom more than one space.
+static inline int peek(Json *json) {
+    if (json->at < json->end && *json->at == ' ')
+        json->at++;
+    return (json->at<json->end && * json->at> ' ') ? *json->at : skip_space(json);
+}
+
+static inline JsonSpot spot_of(const Json *json) {
+    return (JsonSpot){json->line, offset_of(json) - json->line_offset + 1};
+}
+
+int json_peek(Json *json) {
+    const int byte = peek(json);
+    json->token = spot_of(json);
+    return byte;
+}
+
+int json_peek_at(Json *json, size_t distance) {
+    while (is_space(json_byte(json, distance)))
+        distance++;
+    return json_byte(json, distance);
+}
+
+bool json_enter(Json *json, char opener, const char *expected) {
+    if (json_peek(json) != opener)
+        return json_expected(json, expected);
+    if (json->depth == JSON_MAX_DEPTH)
+        return json_fail(json, JSON_TOO_DEEP);
+    if (json->at - json->start > RELEASE_EVERY)
+        slide_window(json, 1);
+    JsonLevel *level = &json->levels[json->depth++];
+    level->is_array = opener == '[';
+    level->count = 0;
+    json->at++;
+    return true;
+}
+
+// The length of the string at hand, quotes included, if it has no escape and is all in the window.
+static inline size_t plain_string_size(const Json *json) {
+    for (const char *at = json->at + 1; at < json->end; at++) {
+        if (*at == '"')
+            return (size_t)(at + 1 - json->at);
+        if (*at == '\\' || (unsigned char)*at < ' ')
+            break;
+    }
+    return 0;
+}
+
+static bool decode_string(Json *json, Bytes *text) {
+    JsonTree *tree = json_tree_read(json);
+    if (!tree)
+        return false;
+    const char *value = tree->root->valuestring;
+    free(json->decoded);
+    json->decoded = memory_text(value, strlen(value), json->error);
+    json_tree_free(tree);
+    json->failed = !json->decoded;
+    *text = bytes_of(json->decoded ? json->decoded : "");
+    return !json->failed;
+}
+
+bool json_string(Json *json, const char *expected, Bytes *text) {
+    if (json_peek(json) != '"')
+        return json_expected(json, expected);
+    const size_t size = plain_string_size(json);
+    if (size == 0)
+        return decode_string(json, text);
+    *text = (Bytes){json->at + 1, size - 2};
+    json->at += size;
+    return true;
+}
+
+static bool read_key(Json *json, JsonLevel *level) {
+    Bytes key;
+    level->key[0] = '\0';
+    if (!json_string(json, "a key in double quotes", &key))
+        return false;
+    json->key = json->token;
+    json->key_size = key.size;
+    const size_t size = MIN_OF(key.size, JSON_KEY_SIZE - 1);
+    if (size <= sizeof(uint64_t) && key.data != json->decoded && json->end - key.data > 8)
+        memcpy(level->key, key.data, sizeof(uint64_t)); // one move, where any size is a call
+    else
+        memcpy(level->key, key.data, size);
+    level->key[size] = '\0';
+    if (peek(json) != ':')
+        return json_expected(json, "':' after the key");
+    json->at++;
+    return true;
+}
+
+bool json_next(Json *json) {
+    JsonLevel *level = &json->levels[json->depth - 1];
+    const int closer = level->is_array ? ']' : '}';
+    const int byte = peek(json);
+    if (json->failed)
+        return false;
+    if (byte == closer) {
+        json->at++;
+        json->depth--;
+        return false;
+    }
+    if (level->count > 0) {
+        if (byte != ',')
+            return json_expected(json, level->is_array ? "',' or ']'" : "',' or '}'");
+        json->at++;
+        if (peek(json) == closer)
+            return json_fail_at(json, spot_of(json), "JSON allows no comma before '%c'", closer);
+    }
+    level->count++;
+    return level->is_array || read_key(json, level);
+}
+
+// Brings the whole of a number into the window, waiting for no more of a pipe than the next byte.
+static void await_number(Json *json) {
+    for (size_t size = 1; size < LONGEST_NUMBER; size++) {
+        const int byte = json_byte(json, size);
+        if (byte <= 0 || !strchr("0123456789.eE+-", byte))
+            break;
+    }
+}
+
+bool json_number(Json *json, const char *expected, double *number) {
+    const int byte = json_peek(json);
+    if (json->end - json->at < LONGEST_NUMBER && byte != JSON_END)
+        await_number(json);
+    const char *digits = json->at + (byte == '-');
+    if (digits >= json->end || *digits < '0' || *digits > '9')
+        return json_expected(json, expected);
+    const Number parsed = number_parse(json->at, json->end);
+    if (!isfinite(parsed.value))
+        return json_fail(json, "expected a finite number, but this one is too large to hold");
+    *number = parsed.value;
+    json->at = parsed.end;
+    return true;
+}
+
+bool json_skip_null(Json *json) {
+    if (peek(json) != 'n' || json_byte(json, 3) != 'l' || memcmp(json->at, "null", 4) != 0)
+        return false;
+    json->token = spot_of(json);
+    json->at += 4;
+    return true;
+}
+
+void json_place_descend(JsonPlace *place, const char *key, uint64_t index) {
+    const size_t used = strlen(place->path), room = sizeof place->path - used;
+    if (!key)
+        (void)snprintf(place->path + used, room, "[%" PRIu64 "]", index);
+    else if (*key)
+        (void)snprintf(place->path + used, room, "%s%s", used ? "." : "", key);
+}
+
+JsonPlace json_place(const Json *json, JsonSpot spot) {
+    JsonPlace place = {source_name(json->source), spot, ""};
+    for (const JsonLevel *level = json->levels; level < json->levels + json->depth; level++)
+        if (level->count > 0)
+            json_place_descend(&place, level->is_array ? NULL : level->key, level->count - 1);
+    return place;
+}
+
+void json_place_blame(const JsonPlace *place, Error *error) {
+    error_add_prefix(error, "%s:%" PRIu64 ":%" PRIu64 "%s%s", place->name, place->spot.line,
+                     place->spot.column, place->path[0] ? ": " : "", place->path);
+    error->is_usage = false;
+}
+
+// Whether the text at hand opens more levels than are allowed before it closes any.
+static bool opens_too_deep(const Json *json) {
+    size_t depth = json->depth;
+    for (const char *at = json->at; at < json->end && *at != ']' && *at != '}'; at++)
+        if ((*at == '[' || *at == '{') && ++depth > JSON_MAX_DEPTH)
+            return true;
+    return false;
+}
+
+void json_blame(Json *json, JsonSpot spot) {
+    if (opens_too_deep(json)) // whatever else is wrong with such a file, that matters most
+        error_format(json->error, false, JSON_TOO_DEEP);
+    const JsonPlace place = json_place(json, spot);
+    json_place_blame(&place, json->error);
+    json->failed = true;
+}
+
+void json_complain(Json *json, JsonSpot spot, const char *format, ...) {
+    if (json->failed)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(json->error->message, sizeof json->error->message, format, arguments);
+    va_end(arguments);
+    json_blame(json, spot);
+}
+
+// As much of the token at hand as has arrived and is fit to show.
+static int quotable_size(const Json *json) {
+    const bool is_string = *json->at == '"';
+    int size = 1;
+    for (; size < QUOTED_BYTES && json->at + size < json->end; size++) {
+        const unsigned char byte = (unsigned char)json->at[size];
+        if (is_string && byte == '"')
+            return size + 1;
+        if (byte < ' ' || byte > '~' || (!is_string && strchr(" ,:]}", byte)))
+            break;
+    }
+    return size;
+}
+
+void json_complain_of_token(Json *json, const char *expected) {
+    const int byte = json_peek(json);
+    const JsonSpot spot = json->token;
+    if (byte == JSON_END)
+        json_complain(json, spot, "expected %s, but the input ends; is it cut short?", expected);
+    else if (byte == '[' || byte == '{')
+        json_complain(json, spot, "expected %s, not an %s", expected,
+                      byte == '[' ? "array" : "object");
+    else if (byte == '/' || byte == '#')
+        json_complain(json, spot, "expected %s; JSON has no comments", expected);
+    else if (!isprint(byte))
+        json_complain(json, spot, "expected %s, not the byte 0x%02x", expected, (unsigned)byte);
+    else
+        json_complain(json, spot, "expected %s, not %.*s", expected, quotable_size(json), json->at);
+}

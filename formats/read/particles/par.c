@@ -1,0 +1,40 @@
+// .par: a count, then a row of "x y z vx vy vz r" for each particle.
+#include "formats/read/particles/particles.h"
+#include "formats/read/particles/trajectory.h"
+#include "formats/read/text/words.h"
+
+static const Column par_columns[] = {
+    {"x", COLUMN_NUMBER, ROLE_X},      {"y", COLUMN_NUMBER, ROLE_Y},
+    {"z", COLUMN_NUMBER, ROLE_Z},      {"vx", COLUMN_NUMBER, ROLE_NONE},
+    {"vy", COLUMN_NUMBER, ROLE_NONE},  {"vz", COLUMN_NUMBER, ROLE_NONE},
+    {"r", COLUMN_NUMBER, ROLE_RADIUS},
+};
+
+static bool is_row(Bytes line) {
+    return leading_numbers(line, NULL, 0) == COUNT_OF(par_columns) &&
+           word_count(line) == COUNT_OF(par_columns);
+}
+
+bool par_recognises(uint64_t count, Bytes second, Bytes third) {
+    if (second.size == 0) // a blank line before the rows
+        return is_row(third) && count > 0;
+    // An XYZ comment may be seven numbers too, but then an element follows.
+    return is_row(second) && (third.size == 0 || is_row(third) ||
+                              (leading_numbers(third, NULL, 0) > 0 && word_count(third) != 4));
+}
+
+static bool read_header(Lines *lines, Bytes first_line, FrameHeader *header, Error *error) {
+    header->has_names = true;
+    for (size_t i = 0; i < COUNT_OF(par_columns); i++)
+        if (!column_list_add(&header->columns, bytes_of(par_columns[i].name), par_columns[i].type,
+                             par_columns[i].role, error))
+            return false;
+    return header_set_rows(header, lines, first_line, error);
+}
+
+Series *par_open(Source *source, ReadOptions context, Error *error) {
+    Series *series = trajectory_open(source, "par", read_header, context, error);
+    if (series)
+        series->schema.defaults = (FormatDefaults){SHADING_SNOW, EDGES_HARD, true};
+    return series;
+}

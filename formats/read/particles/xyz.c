@@ -1,0 +1,182 @@
+// XYZ: a count, a comment, then a row for each atom. In extended XYZ the comment is a list of
+// key=value pairs, which name the columns and give the box.
+#include "formats/read/particles/particles.h"
+#include "formats/read/particles/trajectory.h"
+#include "formats/read/text/words.h"
+
+// The length of the key or value that `text` starts with, quotes or brackets included.
+static size_t token_length(Bytes text) {
+    size_t at = 0, depth = 0;
+    for (bool in_quotes = false; at < text.size; at++) {
+        const char c = text.data[at];
+        if (in_quotes && c == '\\')
+            at++;
+        else if (c == '"')
+            in_quotes = !in_quotes;
+        else if (!in_quotes && (c == '[' || c == '{'))
+            depth++;
+        else if (!in_quotes && depth > 0)
+            depth -= c == ']' || c == '}';
+        else if (!in_quotes && (is_blank(c) || c == '='))
+            break;
+    }
+    return MIN_OF(at, text.size);
+}
+
+static Bytes take_token(Bytes *text) {
+    const Bytes token = {text->data, token_length(*text)};
+    *text = text_trim(bytes_after(*text, token.size));
+    const bool is_quoted = token.size >= 2 && token.data[0] == '"' && bytes_end(token)[-1] == '"';
+    return is_quoted ? (Bytes){token.data + 1, token.size - 2} : token;
+}
+
+static bool find_value(Bytes comment, const char *key, Bytes *value) {
+    while (comment.size > 0) {
+        const Bytes name = take_token(&comment);
+        if (!bytes_start_with(comment, "="))
+            continue;
+        comment = text_trim(bytes_after(comment, 1));
+        *value = take_token(&comment);
+        if (word_is(name, key))
+            return true;
+    }
+    return false;
+}
+
+// Reads up to 9 numbers, however they are bracketed and separated, and returns how many there are.
+static size_t read_array(Bytes comment, const char *key, double *values) {
+    Bytes text;
+    size_t count = 0;
+    if (!find_value(comment, key, &text))
+        return 0;
+    while (text.size > 0) {
+        size_t length = 0;
+        while (length < text.size && !strchr(" \t,[]{}", text.data[length]))
+            length++;
+        if (length > 0 &&
+            (count == AXES * AXES || !word_to_number((Bytes){text.data, length}, &values[count++])))
+            return 0;
+        text = bytes_after(text, MAX_OF(length, 1));
+    }
+    return count;
+}
+
+static void read_box(Bytes comment, FrameHeader *header) {
+    double values[AXES * AXES];
+    const size_t count = read_array(comment, "Lattice", values);
+    if (count == AXES * AXES)
+        memcpy(header->edges, values, sizeof header->edges);
+    for (int axis = 0; count == AXES && axis < AXES; axis++)
+        header->edges[axis][axis] = values[axis];
+    for (size_t i = 0; (count == AXES || count == AXES * AXES) && i < count; i++)
+        header->has_box |= values[i] != 0;
+    if (read_array(comment, "Origin", values) == AXES)
+        memcpy(header->origin, values, sizeof header->origin);
+}
+
+static Bytes take_until_colon(Bytes *text) {
+    const char *colon = memchr(text->data, ':', text->size);
+    const Bytes part = bytes_between(text->data, colon ? colon : bytes_end(*text));
+    *text = bytes_after(*text, part.size + (colon != NULL));
+    return part;
+}
+
+static bool read_properties(Bytes properties, ColumnList *columns, Error *error) {
+    do {
+        const Bytes rest = properties;
+        const Bytes name = take_until_colon(&properties), kind = take_until_colon(&properties);
+        uint64_t width = 0;
+        if (!word_to_count(take_until_colon(&properties), &width) || width == 0 ||
+            !word_is_among(kind, "R I S L"))
+            return error_set(error,
+                             "expected name:type:count in Properties, with a type of R, I, S or "
+                             "L, but found \"%.*s\"",
+                             EXCERPT(rest));
+        const ColumnType type = word_is_among(kind, "R I") ? COLUMN_NUMBER : COLUMN_TEXT;
+        const ColumnRole role = type == COLUMN_NUMBER ? particle_role(name) : ROLE_NONE;
+        if (!(width == 1 ? column_list_add(columns, name, type, role, error)
+                         : column_list_add_vector(columns, name, type, width, error)))
+            return false;
+    } while (properties.size > 0);
+    return true;
+}
+
+// A symbol or a type's number, then coordinates. Some programs write bare numbers instead.
+static bool starts_with_species(Bytes row) {
+    const Bytes first = word_take(&row);
+    const size_t numbers = leading_numbers(row, NULL, 0);
+    uint64_t type = 0;
+    double number = 0;
+    return word_to_number(first, &number) ? word_to_count(first, &type) && numbers >= AXES
+                                          : numbers >= 2;
+}
+
+// N-body programs write a count, the size of their universe, then "x y vx vy mass" and perhaps a
+// name.
+static bool is_planet(bool comment_is_number, Bytes row) {
+    return comment_is_number && leading_numbers(row, NULL, 0) == 5;
+}
+
+static bool guess_columns(Bytes row, bool comment_is_number, FrameHeader *header, Error *error) {
+    static const Column named[] = {{"species", COLUMN_TEXT, ROLE_NONE},
+                                   {"x", COLUMN_NUMBER, ROLE_X},
+                                   {"y", COLUMN_NUMBER, ROLE_Y},
+                                   {"z", COLUMN_NUMBER, ROLE_Z}};
+    if (row.size == 0)
+        row = bytes_of("H 0 0 0");
+    header->has_names = starts_with_species(row) && !is_planet(comment_is_number, row);
+    for (size_t i = 0; row.size > 0; i++) {
+        double number = 0;
+        const bool is_number = word_to_number(word_take(&row), &number);
+        const Column unnamed = {"", is_number ? COLUMN_NUMBER : COLUMN_TEXT, ROLE_NONE};
+        const bool is_named = header->has_names && i < COUNT_OF(named) && (i == 0 || is_number);
+        const Column column = is_named ? named[i] : unnamed;
+        if (!column_list_add(&header->columns, bytes_of(column.name), column.type, column.role,
+                             error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_header(Lines *lines, Bytes first_line, FrameHeader *header, Error *error) {
+    Bytes comment, properties, row;
+    if (!header_set_rows(header, lines, first_line, error) ||
+        !header_take_line(lines, &comment, error))
+        return false;
+    read_box(comment, header);
+    header->has_names = find_value(comment, "Properties", &properties);
+    if (header->has_names)
+        return read_properties(properties, &header->columns, error) ||
+               lines_locate(lines, lines->consumed, error);
+    double number = 0;
+    const bool comment_is_number = word_to_number(comment, &number);
+    return header_peek_row(header, lines, &row, error) &&
+           (guess_columns(row, comment_is_number, header, error) ||
+            lines_locate(lines, lines->consumed + 1, error));
+}
+
+// Whether a line is a table's header or first row, rather than a comment.
+static bool heads_table(Bytes line, Bytes row) {
+    if (word_count(line) != word_count(row))
+        return false;
+    if (!starts_with_species(row) || starts_with_species(line))
+        return true;
+    while (line.size > 0)
+        if (word_is(word_take(&line), "x"))
+            return leading_numbers(row, NULL, 0) > 0;
+    return false;
+}
+
+bool xyz_recognises(uint64_t count, Bytes second, Bytes third) {
+    Bytes value;
+    if (find_value(second, "Properties", &value) || find_value(second, "Lattice", &value))
+        return true;
+    if (count == 0)
+        return word_count(second) == 0 || leading_numbers(second, NULL, 0) < word_count(second);
+    return (starts_with_species(third) || leading_numbers(third, NULL, 0) >= 2) &&
+           !heads_table(second, third);
+}
+
+Series *xyz_open(Source *source, ReadOptions context, Error *error) {
+    return trajectory_open(source, "xyz", read_header, context, error);
+}

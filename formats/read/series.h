@@ -1,0 +1,68 @@
+// Rows and columns, frame after frame: what every reader, generator and motion produces.
+#pragma once
+
+#include <stddef.h>
+
+#include "kernels/core/canvas.h"
+#include "kernels/core/error.h"
+#include "kernels/core/table.h"
+
+enum { SERIES_MAX_COLUMNS = 4096 };
+
+typedef enum { COLUMN_NUMBER, COLUMN_TEXT } ColumnType;
+
+// What a format itself says a column is for. Names are only a hint, and are judged in scenes/.
+typedef enum {
+    ROLE_NONE,
+    ROLE_X,
+    ROLE_Y,
+    ROLE_Z,
+    ROLE_RADIUS,
+    ROLE_DIAMETER,
+    ROLE_RED,
+    ROLE_GREEN,
+    ROLE_BLUE,
+    ROLE_ALPHA,
+    ROLE_COLOR_ALPHA, // a colour's fourth component, from 0 to 1
+    ROLE_ID,          // a particle's identity, and so the default order
+    ROLE_COUNTER,     // an index column, which is never a coordinate
+} ColumnRole;
+
+typedef struct {
+    const char *name; // "" where the input gives none
+    ColumnType type;
+    ColumnRole role;
+} Column;
+
+// What a format implies for the picture, where no option says otherwise.
+typedef struct {
+    Shading shading;
+    Edges edges;
+    bool shows_unit_square; // rather than a view that follows the data
+} FormatDefaults;
+
+typedef struct {
+    const char *format; // as --input-format spells it
+    const Column *columns;
+    size_t column_count;
+    bool has_header;
+    FormatDefaults defaults;
+} Schema;
+
+// One thread uses a series at a time.
+typedef struct Series Series;
+struct Series {
+    const char *name; // what messages call it
+    Schema schema;
+    bool can_rewind;
+
+    // The next frame, or NULL in `table` after the last. Only columns whose entry in `wanted` is
+    // true may be read from it: the others need be neither parsed nor kept. A text table's
+    // column types come from its first rows, so the first call may turn a wanted COLUMN_NUMBER
+    // into COLUMN_TEXT in `schema`.
+    bool (*next)(Series *series, const bool *wanted, Table **table, Error *error);
+    // Passes over the next frame as cheaply as the format allows.
+    bool (*skip)(Series *series, bool *had_frame, Error *error);
+    bool (*rewind)(Series *series, Error *error);
+    void (*close)(Series *series);
+};

@@ -1,0 +1,40 @@
+// A table's first records, split with one separator, from which its layout is told.
+#pragma once
+
+#include "formats/read/text/cursor.h"
+#include "formats/read/text/value.h"
+#include "kernels/core/error.h"
+
+typedef struct {
+    Cell cell;
+    ValueKind kind;
+} SampleCell;
+
+typedef struct {
+    const char *start;
+    uint64_t line; // from 0
+    bool is_comment;
+    size_t first_cell, cell_count; // cells past the limit of columns are counted, but not kept
+    size_t filled_count;           // without the empty cells at its end
+    size_t numbers;
+} Record;
+
+typedef struct {
+    Bytes text;
+    char separator;
+    size_t width; // the usual number of cells in a row of data
+    Record *records;
+    size_t record_count, record_capacity;
+    SampleCell *cells;
+    size_t cell_count, cell_capacity;
+} Sample;
+
+// Splits the start of `text` with the separator that suits it best. Empty lines are left out.
+bool sample_take(Sample *sample, Bytes text, Error *error) MUST_CHECK;
+void sample_free(Sample *sample);
+
+// Splits a record again, at blanks. A unit in brackets stays with the name before it.
+bool sample_split_words(Sample *sample, Record *record, Error *error) MUST_CHECK;
+
+// An empty cell where the record has none.
+SampleCell sample_cell(const Sample *sample, const Record *record, size_t column);

@@ -1,0 +1,291 @@
+// Types and decimal marks are chosen from the first rows, so that the rest can be parsed at full
+// speed. Where later rows prove a choice wrong, it is changed and the table is read again.
+#include "formats/read/table/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "formats/read/series_base.h"
+#include "formats/read/table/evidence.h"
+#include "formats/read/table/layout.h"
+#include "formats/read/text/rows.h"
+#include "formats/read/text/words.h"
+#include "kernels/core/memory.h"
+
+enum {
+    HEAD_SIZE = 2 * LINE_LIMIT + 2, // room for a header and a row
+    FILE_EVIDENCE_CELLS = 1 << 14,  // a pipe gets no second reading, so all its head is weighed
+};
+
+typedef struct {
+    Series series;
+    Lines lines;
+    ReadOptions context;
+    Layout layout;
+    MarkChoice marks[SERIES_MAX_COLUMNS];
+    bool was_warned_of[SERIES_MAX_COLUMNS];
+    bool has_warned_of_rows;
+    bool has_full_rows; // in its head, no row leaves out its last cells
+    bool is_past_end;
+} TextTable;
+
+static const char *const mark_names[MARK_COUNT] = {"point", "comma"};
+
+typedef struct {
+    char text[64];
+} ColumnName;
+
+static ColumnName column_name(const TextTable *self, size_t column) {
+    const Bytes name = bytes_of(self->layout.columns.items[column].name);
+    ColumnName result;
+    if (name.size > 0)
+        (void)snprintf(result.text, sizeof result.text, "column \"%.*s\"", EXCERPT(name));
+    else
+        (void)snprintf(result.text, sizeof result.text, "column %zu", column + 1);
+    return result;
+}
+
+static bool table_rewind(Series *series, Error *error) {
+    TextTable *self = (TextTable *)series;
+    self->is_past_end = false;
+    self->lines.consumed = 0;
+    Source *source = self->lines.source;
+    if (!source_rewind(source, error) || !source_extend(source, self->layout.data_offset, error))
+        return false;
+    if (source_window(source).size < self->layout.data_offset)
+        return error_set(error, "%s was cut short while it was being read", series->name);
+    lines_consume(&self->lines, self->layout.data_offset, self->layout.data_line);
+    return true;
+}
+
+static Table *parse_table(TextTable *self, const bool *wanted, Findings *findings, Error *error) {
+    const Schema *schema = &self->series.schema;
+    Field *fields = memory_zeroed(schema->column_count, sizeof *fields, error);
+    if (!fields)
+        return NULL;
+    for (size_t i = 0; i < schema->column_count; i++) {
+        const FieldUse use = schema->columns[i].type == COLUMN_TEXT ? FIELD_TEXT : FIELD_NUMBER;
+        fields[i] = (Field){wanted[i] ? use : FIELD_UNUSED, self->marks[i].mark, i};
+    }
+    const RowPlan plan = {.separator = self->layout.separator,
+                          .is_free_form = true,
+                          .starts_with_text = schema->columns[0].type == COLUMN_TEXT,
+                          .refuses_cut_row = self->has_full_rows,
+                          .fields = fields,
+                          .field_count = schema->column_count,
+                          .schema = schema,
+                          .parsed = wanted,
+                          .kept = wanted};
+    findings->short_rows.count = 0;
+    memset(findings->columns, 0, schema->column_count * sizeof *findings->columns);
+    Table *table = rows_read_all(&self->lines, &plan, self->context, findings, error);
+    free(fields);
+    return table;
+}
+
+// Cells that repeat the column's name are the headers of tables that were joined.
+static bool proves_to_be_text(const TextTable *self, const Table *table, size_t column,
+                              const Oddity *texts) {
+    enum { STEP = 1024 };
+    if (texts->count == 0 ||
+        strcmp(texts->first_text, self->layout.columns.items[column].name) == 0)
+        return false;
+    uint64_t numbers = 0;
+    bool has_fractions = false;
+    for (uint64_t first = 0; first < table->rows; first += STEP) {
+        double values[STEP];
+        const size_t count = MIN_OF(table->rows - first, STEP);
+        table->read(table, first, count, &column, 1, (double *[]){values});
+        for (size_t i = 0; i < count; i++) {
+            numbers += isnan(values[i]) ? 0 : 1;
+            has_fractions |= !isnan(values[i]) && values[i] != floor(values[i]);
+        }
+    }
+    return evidence_says_text(texts->count, numbers, has_fractions);
+}
+
+// Changes the choices that the findings prove wrong, and returns the evidence for one of them.
+static const Oddity *revise_choices(TextTable *self, const Table *table, const Findings *findings,
+                                    size_t *revised_column) {
+    const Oddity *evidence = NULL;
+    for (size_t i = 0; i < self->layout.columns.count; i++) {
+        const ColumnFindings *found = &findings->columns[i];
+        if (proves_to_be_text(self, table, i, &found->texts)) {
+            self->layout.columns.items[i].type = COLUMN_TEXT;
+            evidence = &found->texts;
+            *revised_column = i;
+        } else if (found->other_marks.count > 0 && self->marks[i].basis != MARK_SHOWN) {
+            self->marks[i] = (MarkChoice){!self->marks[i].mark, MARK_SHOWN};
+            evidence = &found->other_marks;
+            *revised_column = i;
+        } else if (found->groups.count > 0 && self->marks[i].basis == MARK_ASSUMED) {
+            self->marks[i].basis = MARK_DOUBTFUL;
+        }
+    }
+    return evidence;
+}
+
+static void warn_of_column(const TextTable *self, size_t column, const ColumnFindings *found) {
+    const Reporter *reporter = self->context.reporter;
+    const MarkChoice choice = self->marks[column];
+    if (found->texts.count > 0)
+        report_notice(reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64
+                      ": \"%s\" in %s is not a number, and counts as missing (%" PRIu64
+                      " such in all)",
+                      self->series.name, found->texts.first_line, found->texts.first_text,
+                      column_name(self, column).text, found->texts.count);
+    if (found->other_marks.count > 0)
+        report_notice(reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": \"%s\" is read with a decimal %s, though other numbers in "
+                      "%s have a decimal %s",
+                      self->series.name, found->other_marks.first_line,
+                      found->other_marks.first_text, mark_names[!choice.mark],
+                      column_name(self, column).text, mark_names[choice.mark]);
+    if (choice.basis == MARK_DOUBTFUL)
+        report_notice(reporter, NOTICE_WARNING,
+                      "%s: the numbers in %s do not show their decimal mark; 1,234 is read as %s, "
+                      "and 1.234 as %s. Save them without thousands separators and with a decimal "
+                      "point to be sure",
+                      self->series.name, column_name(self, column).text,
+                      choice.mark == MARK_COMMA ? "1.234" : "1234",
+                      choice.mark == MARK_COMMA ? "1234" : "written");
+}
+
+// Each thing is said once, however often the table is read.
+static void warn_of_findings(TextTable *self, const bool *wanted, const Findings *findings) {
+    if (findings->totals_line > 0 && !self->has_warned_of_rows)
+        report_notice(self->context.reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": the last row is labelled as a total, and is left out",
+                      self->series.name, findings->totals_line);
+    if (findings->notes_line > 0 && !self->has_warned_of_rows)
+        report_notice(self->context.reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": the text from here on is taken for notes, and is left out",
+                      self->series.name, findings->notes_line);
+    if (findings->short_rows.count > 0 && !self->has_warned_of_rows)
+        report_notice(self->context.reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": fewer than %zu values, so %s as missing (%" PRIu64
+                      " such rows in all)",
+                      self->series.name, findings->short_rows.first_line,
+                      self->layout.columns.count,
+                      self->layout.separator == ' ' ? "the whole row counts" : "the last count",
+                      findings->short_rows.count);
+    self->has_warned_of_rows = true;
+    for (size_t i = 0; i < self->layout.columns.count; i++) {
+        if (wanted[i] && !self->was_warned_of[i] &&
+            self->layout.columns.items[i].type == COLUMN_NUMBER)
+            warn_of_column(self, i, &findings->columns[i]);
+        self->was_warned_of[i] |= wanted[i];
+    }
+}
+
+static Table *read_table(TextTable *self, const bool *wanted, Findings *findings, Error *error) {
+    for (;;) { // a column is revised at most twice
+        Table *table = parse_table(self, wanted, findings, error);
+        size_t column = 0;
+        const Oddity *evidence = table ? revise_choices(self, table, findings, &column) : NULL;
+        if (!evidence)
+            return table;
+        table->close(table);
+        if (!self->series.can_rewind) {
+            error_format(error, false,
+                         "\"%s\" shows that the rows so far misled about the numbers in %s, and a "
+                         "pipe cannot be read again: give the table as a file",
+                         evidence->first_text, column_name(self, column).text);
+            lines_locate(&self->lines, evidence->first_line, error);
+            return NULL;
+        }
+        if (!table_rewind(&self->series, error))
+            return NULL;
+    }
+}
+
+static bool table_next(Series *series, const bool *wanted, Table **table, Error *error) {
+    TextTable *self = (TextTable *)series;
+    *table = NULL;
+    if (self->is_past_end)
+        return true;
+    Findings findings = {
+        .columns = memory_zeroed(series->schema.column_count, sizeof(ColumnFindings), error)};
+    *table = findings.columns ? read_table(self, wanted, &findings, error) : NULL;
+    if (*table)
+        warn_of_findings(self, wanted, &findings);
+    free(findings.columns);
+    self->is_past_end = true;
+    return *table != NULL;
+}
+
+static bool table_skip(Series *series, bool *had_frame, Error *error) {
+    (void)error;
+    TextTable *self = (TextTable *)series;
+    *had_frame = !self->is_past_end;
+    self->is_past_end = true;
+    return true;
+}
+
+static void table_close(Series *series) {
+    TextTable *self = (TextTable *)series;
+    column_list_free(&self->layout.columns);
+    source_close(self->lines.source);
+    free(self);
+}
+
+static bool choose_types(TextTable *self, Bytes rows, Error *error) {
+    const ColumnList *columns = &self->layout.columns;
+    Evidence *evidence = memory_zeroed(columns->count, sizeof *evidence, error);
+    if (!evidence)
+        return false;
+    evidence_gather(evidence, columns->count, rows, self->layout.separator,
+                    self->series.can_rewind ? FILE_EVIDENCE_CELLS : SIZE_MAX);
+    evidence_choose_marks(evidence, columns->count, self->layout.separator, self->marks);
+    for (size_t i = 0; i < columns->count; i++) {
+        const Evidence *seen = &evidence[i];
+        const bool has_fractions = seen->sure[MARK_POINT] || seen->sure[MARK_COMMA] ||
+                                   seen->ambiguous[self->marks[i].mark];
+        // An empty column with no name is a spreadsheet's margin, and must not pass for numbers.
+        const bool is_margin = seen->numbers == 0 && columns->items[i].name[0] == '\0';
+        if (is_margin || evidence_says_text(seen->texts, seen->numbers, has_fractions))
+            columns->items[i].type = COLUMN_TEXT;
+    }
+    self->has_full_rows = evidence[columns->count - 1].absent <= 1;
+    free(evidence);
+    return true;
+}
+
+// Whole lines from the start, none of them past the limit.
+static bool peek_head(const Lines *lines, Bytes *head, Error *error) {
+    Span span;
+    if (!lines_measure(lines, UINT64_MAX, HEAD_SIZE, &span, error))
+        return false;
+    *head = (Bytes){source_window(lines->source).data, span.size};
+    return true;
+}
+
+static bool read_schema(TextTable *self, Error *error) {
+    Layout *layout = &self->layout;
+    Bytes head;
+    if (!peek_head(&self->lines, &head, error) ||
+        !layout_find(layout, &self->lines, head, self->context.reporter, error) ||
+        !choose_types(self, bytes_after(head, layout->data_offset), error))
+        return false;
+    self->series.schema =
+        (Schema){"table", layout->columns.items, layout->columns.count, layout->has_header, {0}};
+    lines_consume(&self->lines, layout->data_offset, layout->data_line);
+    return true;
+}
+
+Series *text_table_open(Source *source, ReadOptions context, Error *error) {
+    static const Series methods = {
+        .next = table_next, .skip = table_skip, .rewind = table_rewind, .close = table_close};
+    TextTable *self = series_create(sizeof *self, &methods, source, error);
+    if (!self)
+        return NULL;
+    self->lines.source = source;
+    self->context = context;
+    if (read_schema(self, error))
+        return &self->series;
+    table_close(&self->series);
+    return NULL;
+}

@@ -1,0 +1,29 @@
+// What a table's cell means: nothing, a number in some country's spelling, or text.
+#pragma once
+
+#include "formats/io/bytes.h"
+
+typedef enum { MARK_POINT, MARK_COMMA, MARK_COUNT } DecimalMark;
+
+typedef enum {
+    VALUE_MISSING,
+    VALUE_TEXT,
+    VALUE_PLAIN,     // a number with no mark: 12
+    VALUE_SURE,      // a number whose decimal mark can only be `mark`: 1,5 or 1.234,5
+    VALUE_AMBIGUOUS, // a number in which `mark` is decimal or groups thousands: 1,234
+} ValueKind;
+
+typedef struct {
+    ValueKind kind;
+    DecimalMark mark;
+    double under[MARK_COUNT]; // the number, if the column's decimal mark is that one; else NaN
+} Value;
+
+Value value_of(Bytes text);
+
+static inline bool value_is_number(Value value) {
+    return value.kind != VALUE_MISSING && value.kind != VALUE_TEXT;
+}
+
+// Stricter than VALUE_MISSING, since "None", "-" and "Na" are fair names for categories.
+bool label_is_missing(Bytes text);

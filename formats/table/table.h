@@ -1,6 +1,0 @@
-// Text tables, as people, programs and spreadsheets save them. A table is a series of one frame.
-#pragma once
-
-#include "formats/reader.h"
-
-Series *text_table_open(Source *source, ReadContext context, Error *error) MUST_CHECK;

@@ -1,0 +1,28 @@
+// Rows and columns of numbers: what a layer's circles are made from.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// One frame's rows. A table never changes, any number of threads may read it, and it stays valid
+// while later frames are taken from its series, until that series is closed.
+typedef struct Table Table;
+struct Table {
+    uint64_t rows;
+    bool has_box; // the simulation box, as its bounds along x, y and z
+    double box_low[3], box_high[3];
+
+    // Writes rows [first, first + count) of `columns[i]` to `values[i]`, for each i below
+    // `column_count`. A missing cell is NaN, and a text cell is its index among labels().
+    void (*read)(const Table *table, uint64_t first, size_t count, const size_t *columns,
+                 size_t column_count, double *const *values);
+    // The same for the listed rows, in any order. NULL in a scene's own tables.
+    void (*gather)(const Table *table, const uint32_t *rows, size_t count, const size_t *columns,
+                   size_t column_count, double *const *values);
+    // The distinct texts of a text column in this table, in order of first appearance.
+    const char *const *(*labels)(const Table *table, size_t column, size_t *count);
+    // A row's line in the input, from 1. NULL where the format has no lines.
+    uint64_t (*line_of_row)(const Table *table, uint64_t row);
+    void (*close)(Table *table);
+};

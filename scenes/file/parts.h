@@ -1,0 +1,19 @@
+// The values of a scene file that are read as trees: settings, generators and motions.
+#pragma once
+
+#include "formats/read/json/json_tree.h"
+#include "scenes/generate/program.h"
+#include "scenes/motion/step.h"
+#include "scenes/settings.h"
+
+// Sets one setting. It borrows `text`, which the caller frees whether or not this succeeds.
+bool parse_setting(const JsonTree *tree, Settings *settings, SettingId id, char **text,
+                   Error *error) MUST_CHECK;
+
+// `scene` gives the frames, their rate and the seed. The generator draws from `random_start` on,
+// unless it says otherwise.
+Program *parse_generator(const JsonTree *tree, ProgramSetup scene, uint64_t random_start,
+                         Error *error) MUST_CHECK;
+
+bool parse_motion(const JsonTree *tree, double fps, uint32_t seed, MotionRules *rules,
+                  Error *error) MUST_CHECK;
