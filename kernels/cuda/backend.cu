@@ -16,7 +16,7 @@ struct UploadPiece {
 struct GpuBackend {
     Backend backend;
     Pool *pool;
-    Renderer renderer;
+    GpuRenderer renderer;
     UploadPiece ring[UPLOAD_RING];
     Buffer<Memory::PINNED> host_pixels;
     // The rows on the device, and the first of them that the caller has not had.
@@ -44,7 +44,8 @@ bool upload_piece(GpuBackend &gpu, UploadPiece &piece, const Frame *frame, uint6
            cuda_ok(cudaEventRecord(piece.sent, stream), "receiving circles", error);
 }
 
-bool upload_slab(void *context, const Frame *frame, Slab slab, Circles *circles, Error *error) {
+bool upload_slab(void *context, const Frame *frame, Slab slab, DeviceCircles *circles,
+                 Error *error) {
     GpuBackend &gpu = *static_cast<GpuBackend *>(context);
     Disc *discs = gpu.renderer.memory.at<Disc>(gpu.renderer.layout.discs);
     Color *colors = gpu.renderer.memory.at<Color>(gpu.renderer.layout.colors);

@@ -18,25 +18,31 @@ constexpr int BATCH_ROUNDS = LARGEST_BATCH / SHADE_THREADS; // slots a thread
 static_assert(SHADE_THREADS == 4 * WARP, "a round's part of a line is one 16-byte load");
 static_assert(CELL_WIDTH == 4 && CELL_HEIGHT == 2, "the numbering of diagonals assumes it");
 
-enum Family { STRAIGHT, RISING, FALLING, FAMILIES }; // STRAIGHT has the columns, then the rows
+enum LineDirection {
+    STRAIGHT,
+    RISING,
+    FALLING,
+    LINE_DIRECTIONS
+}; // STRAIGHT has the columns, then the rows
 
 // Slots fill from the last, which is the front, and a thread handles every SHADE_THREADS-th.
-struct Batch {
+struct CircleBatch {
     float4 brushes[LARGEST_BATCH]; // discs, until they are staged
     float4 colors[LARGEST_BATCH];
     // An odd number of 16-byte pieces spreads a warp's lines over the banks.
-    alignas(16) uint32_t lines[FAMILIES][WARP][BATCH_WORDS | 4];
+    alignas(16) uint32_t lines[LINE_DIRECTIONS][WARP][BATCH_WORDS | 4];
 };
 
 // A thread's pixels.
-struct Cell {
+struct PixelCell {
     unsigned column, row; // among the tile's cells
     Lanes x, y;
     Pixels pixels;
 };
 
 // Starts copying a circle, past the registers, into a slot that this thread will stage.
-__device__ inline void batch_fetch(Batch &batch, int slot, const Circles &circles, uint32_t index) {
+__device__ inline void batch_fetch(CircleBatch &batch, int slot, const DeviceCircles &circles,
+                                   uint32_t index) {
     __pipeline_memcpy_async(&batch.brushes[slot], &circles.discs[index], sizeof(Disc));
     __pipeline_memcpy_async(&batch.colors[slot], &circles.colors[index], sizeof(Color));
 }
@@ -61,13 +67,13 @@ __device__ inline uint32_t diagonal_lines(float across, float reach) {
 }
 
 // A whole warp calls this, for 32 consecutive slots. Returns whether the slot holds a giant.
-__device__ inline bool batch_stage(Batch &batch, unsigned slot, bool is_filled,
+__device__ inline bool batch_stage(CircleBatch &batch, unsigned slot, bool is_filled,
                                    const Canvas &canvas, PixelBox tile, Technique technique) {
     const float4 fetched = is_filled ? batch.brushes[slot] : float4{};
     const Disc disc = {fetched.x, fetched.y, fetched.z, fetched.w};
     const PixelBox box = disc_box(&canvas, disc, tile);
     const bool touches = is_filled && !box_is_empty(box);
-    uint32_t words[FAMILIES] = {0, ~0U, ~0U};
+    uint32_t words[LINE_DIRECTIONS] = {0, ~0U, ~0U};
     if (__any_sync(ALL_LANES, touches)) {
         const uint32_t straight =
             cell_lines(box.left - tile.left, box.right - tile.left, CELL_WIDTH, 0) |
@@ -87,8 +93,8 @@ __device__ inline bool batch_stage(Batch &batch, unsigned slot, bool is_filled,
         }
     }
 #pragma unroll
-    for (int family = 0; family < FAMILIES; family++)
-        batch.lines[family][lane_index()][slot / WARP] = words[family];
+    for (int direction = 0; direction < LINE_DIRECTIONS; direction++)
+        batch.lines[direction][lane_index()][slot / WARP] = words[direction];
     return touches && disc.radius > technique.giant_radius;
 }
 
@@ -96,7 +102,7 @@ __device__ inline bool batch_stage(Batch &batch, unsigned slot, bool is_filled,
 struct CellLines {
     const uint32_t *column, *row, *rising, *falling;
 
-    __device__ CellLines(const Batch &batch, const Cell &cell)
+    __device__ CellLines(const CircleBatch &batch, const PixelCell &cell)
         : column(batch.lines[STRAIGHT][cell.column]),
           row(batch.lines[STRAIGHT][CELL_COLUMNS + cell.row]),
           rising(batch.lines[RISING][2 * cell.column + cell.row]),
@@ -127,13 +133,13 @@ struct CellLines {
     }
 };
 
-__device__ inline bool is_worth_painting(const Pixels &pixels, Limits limits) {
+__device__ inline bool is_worth_painting(const Pixels &pixels, ClearLimits limits) {
     return lanes_largest(pixels.clear) >= limits.stop_below;
 }
 
 // The result of pixels_paint_behind(), but put so that the compiler skips the other pixels by
 // predicate instead of spending an instruction on each to zero its weight.
-__device__ inline void paint_where_it_shows(Pixels &pixels, Stroke stroke, Limits limits) {
+__device__ inline void paint_where_it_shows(Pixels &pixels, Stroke stroke, ClearLimits limits) {
     const LaneMask shows = pixels_open(pixels, limits.closed_below) & stroke.reached;
     stroke.reached = each_lane<LaneMask>([](int) { return true; });
     const Pixels painted = pixels_paint_behind(pixels, stroke.reached, stroke);
@@ -148,8 +154,8 @@ __device__ inline void paint_where_it_shows(Pixels &pixels, Stroke stroke, Limit
 }
 
 // Paints the slots from `first_slot` up behind the cell's pixels.
-__device__ inline void batch_paint(const Batch &batch, int first_slot, Cell &cell,
-                                   Technique technique, Limits limits) {
+__device__ inline void batch_paint(const CircleBatch &batch, int first_slot, PixelCell &cell,
+                                   Technique technique, ClearLimits limits) {
     const CellLines lines(batch, cell);
     uint32_t words = lines.words_with_circles(first_slot), circles = 0;
     int word = 0;

@@ -4,26 +4,26 @@
 
 namespace {
 
-__device__ uint32_t sample_index(const Circles &circles) {
+__device__ uint32_t sample_index(const DeviceCircles &circles) {
     return circles.count / WARPS * warp_index() + lane_index();
 }
 
 // Lists cost work for every bin that a circle touches, and masks cost every tile work for every
 // circle. So masks win once most circles touch several bins: their tiles have much to paint, or
 // close early. All blocks judge by the same sample, and so agree.
-__device__ Binning choose_binning(BinBox box) {
+__device__ BinFormat choose_format(BinBox box) {
     const int straddling = __syncthreads_count(box.width() * box.height() > 1);
-    return straddling > LEAST_STRADDLING_FOR_MASKS ? Binning::MASKS : Binning::LISTS;
+    return straddling > LEAST_STRADDLING_FOR_MASKS ? BinFormat::MASKS : BinFormat::LISTS;
 }
 
 __global__ void __launch_bounds__(CHUNK_THREADS, CHUNK_BLOCKS_PER_SM)
     bin_chunks(const SlabJob job) {
     __shared__ union {
-        Masks<CHUNK / WARP> masks;
-        Lists lists;
+        MaskMemory<CHUNK / WARP> masks;
+        ListMemory lists;
     } shared;
 
-    const OpenBins open = binning_begin(job.progress);
+    const OpenBins open = binning_begin(job.pane);
     if (open.rows == 0)
         return;
     const uint32_t first = blockIdx.x * CHUNK + place_in_chunk(0, lane_index());
@@ -33,15 +33,15 @@ __global__ void __launch_bounds__(CHUNK_THREADS, CHUNK_BLOCKS_PER_SM)
     for (int round = 0; round < ROUNDS; round++)
         discs[round] = load_disc_clamped(job.circles, first + round * WARP);
 
-    Boxes boxes;
+    ThreadBoxes boxes;
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++)
         boxes[round] = bin_box(job, first + round * WARP, discs[round], open);
 
-    const Binning binning = choose_binning(bin_box(job, sample_index(job.circles), sample, open));
+    const BinFormat format = choose_format(bin_box(job, sample_index(job.circles), sample, open));
     if (blockIdx.x == 0 && threadIdx.x == 0)
-        *job.bins.chosen = binning;
-    if (binning == Binning::MASKS)
+        *job.bins.chosen = format;
+    if (format == BinFormat::MASKS)
         bin_as_masks(job.bins, boxes, shared.masks);
     else
         bin_as_lists(job.bins, boxes, shared.lists);

@@ -40,17 +40,17 @@ struct BinBox {
 };
 
 // Begins a binning kernel, and returns the bins worth filling.
-__device__ inline OpenBins binning_begin(const Progress &progress) {
+__device__ inline OpenBins binning_begin(const PaneState &pane) {
 #if __CUDA_ARCH__ >= 900
     cudaTriggerProgrammaticLaunchCompletion(); // the shader waits before it reads any result
 #endif
     if (blockIdx.x == 0 && threadIdx.x == 0)
-        *progress.open_after = {0, 0};
-    return progress.is_first ? OpenBins{~0U, ~0U} : *progress.open_before;
+        *pane.open_after = {0, 0};
+    return pane.is_first ? OpenBins{~0U, ~0U} : *pane.open_before;
 }
 
 // Reads past the slab's end as its last disc, so that loads need no branch and can overlap.
-__device__ inline Disc load_disc_clamped(const Circles &circles, uint32_t index) {
+__device__ inline Disc load_disc_clamped(const DeviceCircles &circles, uint32_t index) {
     return load_disc(circles, min(index, circles.count - 1));
 }
 

@@ -18,14 +18,14 @@ constexpr unsigned MOST_PIXELS_FOR_WARP = 4096;
 constexpr dim3 BLOCKS_FOR_LISTED = {MOST_PIXELS_FOR_WARP / THREADS, 64}; // for each, and at once
 
 struct SplatJob {
-    Target target;
-    Circles circles;
+    DrawTarget target;
+    DeviceCircles circles;
     Technique technique;
     unsigned long long *sums;
     uint32_t *listed_count, *listed;
 };
 
-__device__ size_t sums_offset(const Target &target, int column, int row) {
+__device__ size_t sums_offset(const DrawTarget &target, int column, int row) {
     const size_t pixel = static_cast<size_t>(row - target.window.top) * box_width(target.window) +
                          static_cast<size_t>(column - target.window.left);
     return pixel * ink_channels(target.canvas.blend);
@@ -79,7 +79,8 @@ __global__ void __launch_bounds__(THREADS) splat_listed(const SplatJob job) {
 }
 
 __global__ void __launch_bounds__(THREADS)
-    finish_ink(const Target target, const unsigned long long *all_sums, const DensityMap *density) {
+    finish_ink(const DrawTarget target, const unsigned long long *all_sums,
+               const DensityMap *density) {
     const unsigned across = blockIdx.x * THREADS + threadIdx.x;
     if (across >= box_width(target.window))
         return;
@@ -101,7 +102,7 @@ __global__ void __launch_bounds__(THREADS)
 
 } // namespace
 
-cudaError_t launch_splat_ink(const Target &target, Circles circles, Shading shading,
+cudaError_t launch_splat_ink(const DrawTarget &target, DeviceCircles circles, Shading shading,
                              unsigned long long *sums, uint32_t *scratch, cudaStream_t stream) {
     const Technique technique = {target.canvas.edges, shading, target.canvas.giant_radius};
     const SplatJob job = {target, circles, technique, sums, scratch, scratch + 1};
@@ -113,7 +114,7 @@ cudaError_t launch_splat_ink(const Target &target, Circles circles, Shading shad
     return cudaGetLastError();
 }
 
-cudaError_t launch_finish_ink(const Target &target, const unsigned long long *sums,
+cudaError_t launch_finish_ink(const DrawTarget &target, const unsigned long long *sums,
                               const DensityMap *density, cudaStream_t stream) {
     const dim3 blocks(DIVIDE_UP(box_width(target.window), THREADS), box_height(target.window));
     finish_ink<<<blocks, THREADS, 0, stream>>>(target, sums, density);

@@ -10,7 +10,7 @@ static_assert(CHUNK * 2 * GRID / 8 <= CHUNK_BIN_BYTES && CHUNK % MASK_THREADS ==
               "masks must fit where lists would");
 static_assert(CHUNK * sizeof(uint32_t) <= CHUNK_BIN_BYTES, "and so must the ink's scratch");
 
-size_t set_aside(Layout &layout, size_t bytes) {
+size_t reserve_bytes(DeviceLayout &layout, size_t bytes) {
     const size_t offset = layout.bytes;
     layout.bytes += ROUND_UP(bytes, ALIGNMENT);
     return offset;
@@ -35,26 +35,26 @@ int shift_to_grid(unsigned pixels) {
 
 } // namespace
 
-Layout layout_for(const Frame *frame, size_t budget) {
-    Layout layout = {};
+DeviceLayout layout_for(const Frame *frame, size_t budget) {
+    DeviceLayout layout = {};
     // A power of two, so that a film whose count creeps up seldom has to allocate again.
     size_t wanted = CHUNK;
     while (wanted < MIN_OF(frame_circle_count(frame), MOST_IN_SLAB))
         wanted *= 2;
     const size_t chunks = MIN_OF(wanted / CHUNK, budget / 3 / CHUNK_BYTES);
     layout.slab_capacity = chunks * CHUNK;
-    layout.discs = set_aside(layout, layout.slab_capacity * sizeof(Disc));
-    layout.colors = set_aside(layout, layout.slab_capacity * sizeof(Color));
-    layout.bins = set_aside(layout, ALIGNMENT + chunks * CHUNK_BIN_BYTES);
-    layout.open_bins = set_aside(layout, 2 * MOST_PANES * sizeof(OpenBins));
-    layout.density = set_aside(layout, sizeof(DensityMap));
+    layout.discs = reserve_bytes(layout, layout.slab_capacity * sizeof(Disc));
+    layout.colors = reserve_bytes(layout, layout.slab_capacity * sizeof(Color));
+    layout.bins = reserve_bytes(layout, ALIGNMENT + chunks * CHUNK_BIN_BYTES);
+    layout.open_bins = reserve_bytes(layout, 2 * MOST_PANES * sizeof(OpenBins));
+    layout.density = reserve_bytes(layout, sizeof(DensityMap));
 
     const Canvas &canvas = frame->canvas;
     const size_t across = DIVIDE_UP(canvas.width, TILE), down = DIVIDE_UP(canvas.height, TILE);
     const size_t finished_tile = size_t{TILE * TILE} * canvas_channels(&canvas);
     const size_t unfinished_tile =
         TILE * TILE * unfinished_pixel_bytes(frame, layout.slab_capacity);
-    const size_t working_tile = unfinished_tile + sizeof(TileState);
+    const size_t working_tile = unfinished_tile + sizeof(TileStatus);
     const size_t left = budget - layout.bytes - ALIGNMENT;
 
     const size_t rows_that_fit = left / (across * (finished_tile + working_tile));
@@ -63,9 +63,9 @@ Layout layout_for(const Frame *frame, size_t budget) {
     layout.band_rows = static_cast<uint32_t>(band * TILE);
     layout.window_columns = static_cast<uint32_t>(window * TILE);
     layout.stride = static_cast<uint32_t>(across * finished_tile / TILE);
-    layout.pixels = set_aside(layout, band * across * finished_tile);
-    layout.tile_states = set_aside(layout, band * window * sizeof(TileState));
-    layout.unfinished = set_aside(layout, band * window * unfinished_tile);
+    layout.pixels = reserve_bytes(layout, band * across * finished_tile);
+    layout.tile_statuses = reserve_bytes(layout, band * window * sizeof(TileStatus));
+    layout.unfinished = reserve_bytes(layout, band * window * unfinished_tile);
     return layout;
 }
 
@@ -82,21 +82,21 @@ Panes panes_for(uint64_t circles, PixelBox window) {
             across * DIVIDE_UP(box_height(window), side)};
 }
 
-Bins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memory) {
-    Bins bins = {};
+DeviceBins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memory) {
+    DeviceBins bins = {};
     bins.column_shift = shift_to_grid(box_width(window));
     bins.row_shift = shift_to_grid(box_height(window));
-    bins.chosen = reinterpret_cast<Binning *>(memory);
+    bins.chosen = reinterpret_cast<BinFormat *>(memory);
     memory += ALIGNMENT;
     bins.lines = reinterpret_cast<uint32_t *>(memory);
     if (count > MOST_MASKED) {
-        bins.binning = Binning::BY_SAMPLE;
+        bins.format = BinFormat::BY_SAMPLE;
         bins.chunk_count = static_cast<int>(DIVIDE_UP(count, CHUNK));
         bins.word_count = bins.chunk_count * (CHUNK / WARP);
         bins.ranges = reinterpret_cast<ListRange *>(memory);
         bins.entries = reinterpret_cast<uint16_t *>(memory + bins.chunk_count * CHUNK_RANGE_BYTES);
     } else if (count > MOST_UNBINNED || !is_last) { // only a binning kernel clears the open bins
-        bins.binning = Binning::MASKS;
+        bins.format = BinFormat::MASKS;
         bins.word_count = static_cast<int>(ROUND_UP(count, MASK_THREADS) / WARP);
     }
     return bins;

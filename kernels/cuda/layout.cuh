@@ -4,19 +4,19 @@
 #include "kernels/core/image.h"
 #include "kernels/cuda/stages.cuh"
 
-struct Layout {
+struct DeviceLayout {
     size_t slab_capacity;    // circles
     uint32_t band_rows;      // rows of finished pixels that the device holds
     uint32_t window_columns; // columns drawn at a time; fewer than all only under a tiny budget
     uint32_t stride;
 
     // Byte offsets.
-    size_t discs, colors, bins, open_bins, density, pixels, tile_states, unfinished;
+    size_t discs, colors, bins, open_bins, density, pixels, tile_statuses, unfinished;
     size_t bytes;
 };
 
 // `budget` is at least BACKEND_LEAST_MEMORY, in which any frame fits.
-Layout layout_for(const Frame *frame, size_t budget);
+DeviceLayout layout_for(const Frame *frame, size_t budget);
 
 // The squares of a window that are each binned by themselves, in reading order.
 struct Panes {
@@ -32,4 +32,4 @@ constexpr unsigned MOST_PANES = DIVIDE_UP(IMAGE_MAX_SIDE, PANE) * DIVIDE_UP(IMAG
 Panes panes_for(uint64_t circles, PixelBox window);
 
 // Chooses how to bin `count` circles over a pane, within the bytes that the layout set aside.
-Bins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memory);
+DeviceBins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memory);

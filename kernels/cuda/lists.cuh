@@ -12,14 +12,14 @@ constexpr int ROUNDS = CHUNK / CHUNK_THREADS; // circles a thread
 static_assert(CHUNK <= CHUNK_ENTRIES && CHUNK_ENTRIES <= UINT16_MAX);
 static_assert(BINS == 4 * CHUNK_THREADS, "the scan gives each thread four bins");
 
-struct Lists {
+struct ListMemory {
     alignas(16) uint16_t cursors[WARPS][BINS]; // counts at first; bins are [column][row]
     alignas(16) uint16_t entries[CHUNK_ENTRIES];
     uint32_t warp_totals[WARPS];
 };
 
 // A thread's circles, one from each round.
-using Boxes = BinBox[ROUNDS];
+using ThreadBoxes = BinBox[ROUNDS];
 
 __device__ inline int place_in_chunk(int round, int lane) {
     return (warp_index() * ROUNDS + round) * WARP + lane;
@@ -27,7 +27,7 @@ __device__ inline int place_in_chunk(int round, int lane) {
 
 // Doubles the bins' size until the chunk's (bin, circle) pairs fit, and returns how often. This is
 // what bounds memory: with one bin, a circle makes one pair.
-__device__ inline int coarsen_to_fit(Boxes &boxes, Lists &lists) {
+__device__ inline int coarsen_to_fit(ThreadBoxes &boxes, ListMemory &lists) {
 #pragma unroll 1
     for (int level = 0;; level++) {
         uint32_t pairs = 0;
@@ -44,7 +44,7 @@ __device__ inline int coarsen_to_fit(Boxes &boxes, Lists &lists) {
 }
 
 // Where none of a warp's circles touches more than 2 x 2 bins, each lane handles its own.
-__device__ inline bool all_are_small(const Boxes &boxes) {
+__device__ inline bool all_are_small(const ThreadBoxes &boxes) {
     bool is_small = true;
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++)
@@ -121,7 +121,7 @@ __device__ inline void for_each_round(Step step) {
 
 // Turns counts into cursors, ordered by bin and then by warp, and returns the number of entries.
 // Four 16-bit counts share a 64-bit word; no sum carries, since all stay under CHUNK_ENTRIES.
-__device__ inline uint32_t scan_counts(Lists &lists) {
+__device__ inline uint32_t scan_counts(ListMemory &lists) {
     const auto four_bins = [&](int warp) -> uint64_t & {
         return reinterpret_cast<uint64_t *>(lists.cursors[warp])[threadIdx.x];
     };
@@ -143,7 +143,7 @@ __device__ inline uint32_t scan_counts(Lists &lists) {
 
 // After the scatter, the last warp's cursors mark where each bin ends. Ranges are written for the
 // finest grid, so the shader need not know this chunk's level.
-__device__ inline void write_lists(const Bins &bins, const Lists &lists, int level,
+__device__ inline void write_lists(const DeviceBins &bins, const ListMemory &lists, int level,
                                    uint32_t entries) {
     const uint16_t *ends = lists.cursors[WARPS - 1];
     for (int fine = static_cast<int>(threadIdx.x); fine < BINS; fine += CHUNK_THREADS) {
@@ -158,7 +158,7 @@ __device__ inline void write_lists(const Bins &bins, const Lists &lists, int lev
 }
 
 // The whole block calls this, for the chunk of its own number.
-__device__ inline void bin_as_lists(const Bins &bins, Boxes &boxes, Lists &lists) {
+__device__ inline void bin_as_lists(const DeviceBins &bins, ThreadBoxes &boxes, ListMemory &lists) {
     for (int warp = 0; warp < WARPS; warp++)
         reinterpret_cast<uint64_t *>(lists.cursors[warp])[threadIdx.x] = 0;
     const int level = coarsen_to_fit(boxes, lists);

@@ -6,14 +6,14 @@
 
 // A block's part of every line. It passes through shared memory to be written in whole sectors.
 template <int WORDS>
-struct Masks {
+struct MaskMemory {
     uint32_t lines[2 * GRID][WORDS + 1];
 };
 
 // The whole block calls this. Each warp holds a run of circles, 32 consecutive ones in each round.
 template <int ROUNDS, int WORDS>
-__device__ inline void bin_as_masks(const Bins &bins, const BinBox (&boxes)[ROUNDS],
-                                    Masks<WORDS> &masks) {
+__device__ inline void bin_as_masks(const DeviceBins &bins, const BinBox (&boxes)[ROUNDS],
+                                    MaskMemory<WORDS> &masks) {
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++) {
         const int word = warp_index() * ROUNDS + round;

@@ -7,18 +7,18 @@
 
 namespace {
 
-cudaError_t launch_slab(const Renderer &renderer, const SlabJob &job) {
+cudaError_t launch_slab(const GpuRenderer &renderer, const SlabJob &job) {
     cudaError_t status = cudaSuccess;
-    if (job.bins.binning == Binning::MASKS)
+    if (job.bins.format == BinFormat::MASKS)
         status = launch_bin_masks(job, renderer.stream);
-    else if (job.bins.binning == Binning::BY_SAMPLE)
+    else if (job.bins.format == BinFormat::BY_SAMPLE)
         status = launch_bin_chunks(job, renderer.stream);
-    const bool overlap = renderer.can_overlap && job.bins.binning != Binning::NONE;
+    const bool overlap = renderer.can_overlap && job.bins.format != BinFormat::NONE;
     return status == cudaSuccess ? launch_shade(job, overlap, renderer.stream) : status;
 }
 
 // The part of a target that `box` covers. It starts on a tile's corner.
-Target target_within(Target target, PixelBox box) {
+DrawTarget target_within(DrawTarget target, PixelBox box) {
     target.pixels +=
         static_cast<size_t>(box.top - target.window.top) * target.stride +
         static_cast<size_t>(box.left - target.window.left) * canvas_channels(&target.canvas);
@@ -26,26 +26,26 @@ Target target_within(Target target, PixelBox box) {
     return target;
 }
 
-// `job` has its progress at the first pane's. Each pane's tiles follow those of the one before.
-cudaError_t launch_panes(const Renderer &renderer, SlabJob job, const Panes &panes) {
-    const Target whole = job.target;
+// `job.pane` is the first pane's state. Each pane's tiles follow those of the one before in memory.
+cudaError_t launch_panes(const GpuRenderer &renderer, SlabJob job, const Panes &panes) {
+    const DrawTarget whole = job.target;
     cudaError_t status = cudaSuccess;
-    for (unsigned pane = 0; pane < panes.count && status == cudaSuccess; pane++) {
-        job.target = target_within(whole, panes.box(pane));
-        job.bins = bins_for(job.circles.count, job.progress.is_last, job.target.window,
+    for (unsigned index = 0; index < panes.count && status == cudaSuccess; index++) {
+        job.target = target_within(whole, panes.box(index));
+        job.bins = bins_for(job.circles.count, job.pane.is_last, job.target.window,
                             renderer.memory.at<uint8_t>(renderer.layout.bins));
         status = launch_slab(renderer, job);
 
         const dim3 tiles = window_tiles(job.target.window);
-        job.progress.tile_states += tiles.x * tiles.y;
-        job.progress.saved_pixels += size_t{tiles.x * tiles.y} * TILE * TILE;
-        job.progress.open_before++;
-        job.progress.open_after++;
+        job.pane.tile_statuses += tiles.x * tiles.y;
+        job.pane.saved_pixels += size_t{tiles.x * tiles.y} * TILE * TILE;
+        job.pane.open_before++;
+        job.pane.open_after++;
     }
     return status;
 }
 
-bool wait_for_open_bins(const Renderer &renderer, const OpenBins *on_device, const Panes &panes,
+bool wait_for_open_bins(const GpuRenderer &renderer, const OpenBins *on_device, const Panes &panes,
                         bool *is_any_open, Error *error) {
     OpenBins open[MOST_PANES];
     if (!cuda_ok(cudaMemcpyAsync(open, on_device, panes.count * sizeof *open,
@@ -57,22 +57,22 @@ bool wait_for_open_bins(const Renderer &renderer, const OpenBins *on_device, con
     return true;
 }
 
-bool draw_over(Renderer &renderer, const Frame *frame, const Target &target, CircleSupply supply,
-               Error *error) {
-    const Layout &layout = renderer.layout;
+bool draw_over(GpuRenderer &renderer, const Frame *frame, const DrawTarget &target,
+               CircleSupply supply, Error *error) {
+    const DeviceLayout &layout = renderer.layout;
     OpenBins *open_bins = renderer.memory.at<OpenBins>(layout.open_bins);
     SlabJob job = {};
-    job.limits =
-        renderer.exact ? Limits{CLOSED_BELOW_EXACT, 0} : Limits{CLOSED_BELOW, CLOSED_BELOW};
+    job.limits = renderer.exact ? ClearLimits{CLOSED_BELOW_EXACT, 0}
+                                : ClearLimits{CLOSED_BELOW, CLOSED_BELOW};
     job.target = target;
-    job.progress.tile_states = renderer.memory.at<TileState>(layout.tile_states);
-    job.progress.saved_pixels = renderer.memory.at<float4>(layout.unfinished);
+    job.pane.tile_statuses = renderer.memory.at<TileStatus>(layout.tile_statuses);
+    job.pane.saved_pixels = renderer.memory.at<float4>(layout.unfinished);
 
     uint64_t end = frame_circle_count(frame);
     const Panes panes = panes_for(end, target.window);
     bool is_any_open = true;
     // A frame without circles is one empty slab, which leaves the background.
-    for (uint64_t number = 0; is_any_open && !job.progress.is_last; number++) {
+    for (uint64_t number = 0; is_any_open && !job.pane.is_last; number++) {
         if (end > 0) {
             const Slab slab = frame_slab_before(frame, end, layout.slab_capacity);
             if (!supply.fetch(supply.context, frame, slab, &job.circles, error))
@@ -80,22 +80,22 @@ bool draw_over(Renderer &renderer, const Frame *frame, const Target &target, Cir
             job.shading = slab.shading;
             end = slab.first;
         }
-        job.progress.is_first = number == 0;
-        job.progress.is_last = end == 0;
-        job.progress.open_before = &open_bins[number % 2 * MOST_PANES];
-        job.progress.open_after = &open_bins[(number + 1) % 2 * MOST_PANES];
+        job.pane.is_first = number == 0;
+        job.pane.is_last = end == 0;
+        job.pane.open_before = &open_bins[number % 2 * MOST_PANES];
+        job.pane.open_after = &open_bins[(number + 1) % 2 * MOST_PANES];
         if (!cuda_ok(launch_panes(renderer, job, panes), "starting to draw", error))
             return false;
-        if (supply.is_costly && !job.progress.is_last && !renderer.exact &&
-            !wait_for_open_bins(renderer, job.progress.open_after, panes, &is_any_open, error))
+        if (supply.is_costly && !job.pane.is_last && !renderer.exact &&
+            !wait_for_open_bins(renderer, job.pane.open_after, panes, &is_any_open, error))
             return false;
     }
     return true;
 }
 
-bool draw_ink(Renderer &renderer, const Frame *frame, const Target &target, CircleSupply supply,
-              Error *error) {
-    const Layout &layout = renderer.layout;
+bool draw_ink(GpuRenderer &renderer, const Frame *frame, const DrawTarget &target,
+              CircleSupply supply, Error *error) {
+    const DeviceLayout &layout = renderer.layout;
     auto *sums = renderer.memory.at<unsigned long long>(layout.unfinished);
     auto *scratch = renderer.memory.at<uint32_t>(layout.bins);
     auto *density = renderer.memory.at<DensityMap>(layout.density);
@@ -111,7 +111,7 @@ bool draw_ink(Renderer &renderer, const Frame *frame, const Target &target, Circ
 
     for (uint64_t end = frame_circle_count(frame); end > 0;) {
         const Slab slab = frame_slab_before(frame, end, layout.slab_capacity);
-        Circles circles;
+        DeviceCircles circles;
         if (!supply.fetch(supply.context, frame, slab, &circles, error) ||
             !cuda_ok(
                 launch_splat_ink(target, circles, slab.shading, sums, scratch, renderer.stream),
@@ -123,7 +123,7 @@ bool draw_ink(Renderer &renderer, const Frame *frame, const Target &target, Circ
                    error);
 }
 
-cudaError_t reserve_with_headroom(Renderer &renderer) {
+cudaError_t reserve_with_headroom(GpuRenderer &renderer) {
     if (renderer.layout.bytes <= renderer.memory.size)
         return cudaSuccess;
     size_t free = 0, total = 0;
@@ -139,7 +139,7 @@ cudaError_t reserve_with_headroom(Renderer &renderer) {
 
 } // namespace
 
-bool renderer_open(Renderer &renderer, const BackendOptions *options, Error *error) {
+bool renderer_open(GpuRenderer &renderer, const BackendOptions *options, Error *error) {
     renderer.device = options->device;
     renderer.exact = options->exact;
     renderer.budget =
@@ -152,7 +152,7 @@ bool renderer_open(Renderer &renderer, const BackendOptions *options, Error *err
                    "creating a stream", error);
 }
 
-void renderer_close(Renderer &renderer) {
+void renderer_close(GpuRenderer &renderer) {
     if (!renderer.stream)
         return;
     // Any failure here was reported by the draw that met it.
@@ -162,7 +162,7 @@ void renderer_close(Renderer &renderer) {
     renderer.memory.release();
 }
 
-bool renderer_prepare(Renderer &renderer, const Frame *frame, Error *error) {
+bool renderer_prepare(GpuRenderer &renderer, const Frame *frame, Error *error) {
     if (!cuda_ok(cudaSetDevice(renderer.device), "being selected", error))
         return false;
     for (;;) {
@@ -170,19 +170,19 @@ bool renderer_prepare(Renderer &renderer, const Frame *frame, Error *error) {
         const cudaError_t status = reserve_with_headroom(renderer);
         if (status != cudaErrorMemoryAllocation || renderer.budget == BACKEND_LEAST_MEMORY)
             return cuda_ok(status, "allocating memory", error);
-        (void)cudaGetLastError(); // handled
+        (void)cudaGetLastError(); // clears the failed allocation
         renderer.budget = MAX_OF(renderer.layout.bytes / 2, BACKEND_LEAST_MEMORY);
     }
 }
 
-bool renderer_draw(Renderer &renderer, const Frame *frame, uint32_t first_row, uint32_t rows,
+bool renderer_draw(GpuRenderer &renderer, const Frame *frame, uint32_t first_row, uint32_t rows,
                    CircleSupply supply, Error *error) {
     const Canvas &canvas = frame->canvas;
-    const Layout &layout = renderer.layout;
+    const DeviceLayout &layout = renderer.layout;
     const auto draw_window = canvas.blend == BLEND_OVER ? draw_over : draw_ink;
     for (uint32_t left = 0; left < canvas.width; left += layout.window_columns) {
         const uint32_t right = MIN_OF(left + layout.window_columns, canvas.width);
-        const Target target = {
+        const DrawTarget target = {
             canvas,
             {static_cast<int32_t>(left), static_cast<int32_t>(first_row),
              static_cast<int32_t>(right), static_cast<int32_t>(first_row + rows)},
@@ -194,7 +194,7 @@ bool renderer_draw(Renderer &renderer, const Frame *frame, uint32_t first_row, u
     return true;
 }
 
-bool renderer_download(Renderer &renderer, const Frame *frame, uint32_t first_row, uint32_t rows,
+bool renderer_download(GpuRenderer &renderer, const Frame *frame, uint32_t first_row, uint32_t rows,
                        Buffer<Memory::PINNED> &host, Image *image, Error *error) {
     const size_t stride = renderer.layout.stride;
     const uint8_t *pixels =

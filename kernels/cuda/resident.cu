@@ -9,14 +9,14 @@
 struct ResidentFrame {
     const Frame *frame;
     size_t colors_offset; // in both buffers of circles, which hold all discs and then all colours
-    Renderer renderer;
+    GpuRenderer renderer;
     Buffer<Memory::PINNED> host_circles, host_pixels;
     Buffer<Memory::DEVICE> circles;
 };
 
 namespace {
 
-bool point_at_slab(void *context, const Frame *, Slab slab, Circles *circles, Error *) {
+bool point_at_slab(void *context, const Frame *, Slab slab, DeviceCircles *circles, Error *) {
     const ResidentFrame &resident = *static_cast<ResidentFrame *>(context);
     *circles = {resident.circles.at<Disc>(0) + slab.first,
                 resident.circles.at<Color>(resident.colors_offset) + slab.first,
@@ -77,11 +77,11 @@ void *resident_stream(const ResidentFrame *resident) {
 }
 
 bool resident_upload(ResidentFrame *resident, Error *error) {
-    const Renderer &renderer = resident->renderer;
+    const GpuRenderer &renderer = resident->renderer;
     const size_t scratch = renderer.layout.bins; // the buffers before it serve only uploads
     return cuda_ok(cudaMemsetAsync(renderer.memory.bytes + scratch, 0xA5,
                                    renderer.layout.bytes - scratch, renderer.stream),
-                   "spoiling the last picture", error) &&
+                   "overwriting the last picture", error) &&
            cuda_ok(cudaMemcpyAsync(resident->circles.bytes, resident->host_circles.bytes,
                                    resident->circles.size, cudaMemcpyHostToDevice, renderer.stream),
                    "receiving circles", error);

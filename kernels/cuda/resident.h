@@ -18,7 +18,7 @@ void resident_close(ResidentFrame *resident);
 // The cudaStream_t that the next three use.
 void *resident_stream(const ResidentFrame *resident);
 
-// Queues a fresh copy of the circles, and spoils all that an earlier draw left on the device.
+// Queues a fresh copy of the circles, and overwrites all that an earlier draw left on the device.
 bool resident_upload(ResidentFrame *resident, Error *error) MUST_CHECK;
 
 // Queues all device work from circles to finished pixels, without waiting for it.

@@ -8,18 +8,18 @@
 #include "kernels/cuda/tuning.cuh"
 
 // The part of the picture being drawn, and where its finished pixels go.
-struct Target {
+struct DrawTarget {
     Canvas canvas;
     PixelBox window; // tiles and bins start at its top-left corner
     uint8_t *pixels; // that corner; rows and columns are padded to whole tiles
     uint32_t stride;
 };
 
-enum class Binning {
+enum class BinFormat {
     NONE,
     MASKS,
     LISTS,
-    BY_SAMPLE, // one of the last two, as the device finds best for these circles
+    BY_SAMPLE, // MASKS or LISTS, chosen on the device from a sample of the circles
 };
 
 // Which columns and rows of bins hold a tile that can still change.
@@ -34,40 +34,40 @@ struct alignas(4) ListRange {
 
 // MASKS: bit i of a line is set where circle i touches that column or row of bins.
 // LISTS: for each chunk, each bin's circles in order, numbered from the chunk's first.
-struct Bins {
-    Binning binning;
+struct DeviceBins {
+    BinFormat format;
     int column_shift, row_shift; // from pixels to bins
     int word_count, chunk_count;
     uint32_t *lines;   // [GRID columns, then GRID rows][word_count]
     ListRange *ranges; // [chunk_count][GRID columns][GRID rows]
     uint16_t *entries; // [chunk_count][CHUNK_ENTRIES]
-    Binning *chosen;   // what BY_SAMPLE came to
+    BinFormat *chosen; // the format that BY_SAMPLE chose
 };
 
-enum class TileState : uint8_t { BLANK, SAVED, FINISHED };
+enum class TileStatus : uint8_t { BLANK, SAVED, FINISHED };
 
-// What the slabs of a window hand on to each other.
-struct Progress {
+// What a pane keeps from one slab to the next.
+struct PaneState {
     bool is_first, is_last;
-    TileState *tile_states; // [tiles]
-    float4 *saved_pixels;   // [tiles][TILE * TILE]
+    TileStatus *tile_statuses; // [tiles]
+    float4 *saved_pixels;      // [tiles][TILE * TILE]
     const OpenBins *open_before;
     OpenBins *open_after; // cleared by the binning, filled in by the shader
 };
 
 // Both apply to how clear a pixel is. They differ only with --exact, which never stops.
-struct Limits {
+struct ClearLimits {
     float closed_below; // the pixel takes no more paint
-    float stop_below;   // it is no reason to visit another circle
+    float stop_below;   // the pixel no longer keeps its tile open
 };
 
 struct SlabJob {
-    Circles circles;
+    DeviceCircles circles;
     Shading shading;
-    Limits limits;
-    Target target;
-    Bins bins;
-    Progress progress;
+    ClearLimits limits;
+    DrawTarget target;
+    DeviceBins bins;
+    PaneState pane;
 };
 
 cudaError_t launch_bin_masks(const SlabJob &job, cudaStream_t stream);
@@ -84,9 +84,9 @@ constexpr __host__ __device__ int ink_channels(Blend blend) {
     return blend == BLEND_ADD ? 4 : 1;
 }
 // `scratch` has a word for each circle, and one more.
-cudaError_t launch_splat_ink(const Target &target, Circles circles, Shading shading,
+cudaError_t launch_splat_ink(const DrawTarget &target, DeviceCircles circles, Shading shading,
                              unsigned long long *sums, uint32_t *scratch, cudaStream_t stream);
-cudaError_t launch_finish_ink(const Target &target, const unsigned long long *sums,
+cudaError_t launch_finish_ink(const DrawTarget &target, const unsigned long long *sums,
                               const DensityMap *density, cudaStream_t stream);
 
 __host__ __device__ inline unsigned box_width(PixelBox box) {

@@ -3,12 +3,12 @@
 
 #include "kernels/cuda/batch.cuh"
 
-__device__ inline float4 *saved_cell(const Progress &progress, unsigned tile_index) {
-    return progress.saved_pixels + size_t{tile_index} * TILE * TILE + threadIdx.x;
+__device__ inline float4 *saved_cell(const PaneState &pane, unsigned tile_index) {
+    return pane.saved_pixels + size_t{tile_index} * TILE * TILE + threadIdx.x;
 }
 
-__device__ inline void tile_save(const Progress &progress, unsigned tile_index, Pixels pixels) {
-    float4 *saved = saved_cell(progress, tile_index);
+__device__ inline void tile_save(const PaneState &pane, unsigned tile_index, Pixels pixels) {
+    float4 *saved = saved_cell(pane, tile_index);
     const auto save_plane = [&](Lanes plane) {
         for (int i = 0; i < LANE_COUNT; i += 4, saved += SHADE_THREADS)
             *saved = {plane.at[i], plane.at[i + 1], plane.at[i + 2], plane.at[i + 3]};
@@ -17,8 +17,8 @@ __device__ inline void tile_save(const Progress &progress, unsigned tile_index, 
     save_plane(pixels.clear);
 }
 
-__device__ inline Pixels tile_restore(const Progress &progress, unsigned tile_index) {
-    const float4 *saved = saved_cell(progress, tile_index);
+__device__ inline Pixels tile_restore(const PaneState &pane, unsigned tile_index) {
+    const float4 *saved = saved_cell(pane, tile_index);
     const auto next_plane = [&] {
         Lanes plane;
         for (int i = 0; i < LANE_COUNT; i += 4, saved += SHADE_THREADS) {
@@ -50,7 +50,7 @@ using TileBytes = uint4[TILE * TILE * 4 / sizeof(uint4)];
 
 // Goes through shared memory, so that the picture is written in whole 16-byte pieces.
 template <int CHANNELS>
-__device__ inline void tile_finish(const Target &target, PixelBox tile, const Cell &cell,
+__device__ inline void tile_finish(const DrawTarget &target, PixelBox tile, const PixelCell &cell,
                                    TileBytes &bytes) {
     static_assert(CELL_WIDTH == 4, "a row of a cell is one word for each channel");
     const Pixels background =

@@ -28,14 +28,14 @@ constexpr int FLAT_BLOCKS_PER_SM = 3, SNOW_BLOCKS_PER_SM = 3;
 // so 256 there would cost them 2 us. The largest is what lets six blocks share an SM.
 constexpr int FIRST_BATCH = 128;
 constexpr int LARGEST_BATCH = 512;
-// With this many, painting them beats reading on, since they may close the tile.
+// A batch with this many is painted before more of the bin is read, since it may close the tile.
 constexpr int ENOUGH_FOR_BATCH = 64;
 // In pixels. A smaller circle's box has no corner that holds a whole cell. For larger ones,
 // octagons save 10 to 20%.
 constexpr float LEAST_OCTAGON_REACH = 4;
 
-// Segments of a bin that a tile looks through at a time: all the chunks of the largest slab.
-constexpr int STRETCH = 1024;
+// Segments of a bin in a tile's table: all the chunks of the largest slab.
+constexpr int TABLE_SEGMENTS = 1024;
 
 // Bins form a grid of at most 32 x 32, so a circle's columns and rows are each one word, and a
 // warp's lanes can each own a row. Past 1024 pixels a side, several tiles share a bin.
