@@ -17,18 +17,18 @@ typedef struct {
     double seconds;
     bool painted;
     Error error;
-} Band;
+} ReferenceBand;
 
 struct Reference {
     Still *still;
     size_t band_count;
-    Band bands[];
+    ReferenceBand bands[];
 };
 
 static void paint_band(void *context, size_t task, unsigned worker) {
     (void)worker;
     Reference *reference = context;
-    Band *band = &reference->bands[task];
+    ReferenceBand *band = &reference->bands[task];
     const double start = clock_seconds();
     band->image.pixels = memory_bulk(band->image.rows, band->image.stride, &band->error);
     band->painted = band->image.pixels && serial_paint_rows(&reference->still->frame, band->top,
@@ -38,7 +38,8 @@ static void paint_band(void *context, size_t task, unsigned worker) {
 
 // Band `index` of `count`. Sampled bands move through their shares, so that they take in the first
 // row, the last, and rows at many offsets from a tile's edge.
-static void place_band(Band *band, const Canvas *canvas, size_t index, size_t count, bool sampled) {
+static void place_band(ReferenceBand *band, const Canvas *canvas, size_t index, size_t count,
+                       bool sampled) {
     const size_t top = canvas->height * index / count;
     const size_t share = canvas->height * (index + 1) / count - top;
     const size_t rows = sampled ? DIVIDE_UP(share, SAMPLED_SHARE) : share;
@@ -55,7 +56,7 @@ Reference *reference_load(const BenchOptions *options, const char *input, bool s
         sampled ? SAMPLED_BANDS : (size_t)BANDS_PER_THREAD * pool_size(options->pool);
     Still *still = still_load(options, input, smooth, error);
     Reference *reference =
-        still ? memory_zeroed(1, sizeof *reference + most * sizeof(Band), error) : NULL;
+        still ? memory_zeroed(1, sizeof *reference + most * sizeof(ReferenceBand), error) : NULL;
     if (!reference) {
         still_free(still);
         return NULL;
@@ -105,7 +106,7 @@ bool reference_check(const Reference *reference, const Image *image, Error *erro
                          image->width, image->rows, image->channels, canvas->width, canvas->height,
                          canvas_channels(canvas));
     for (size_t i = 0; i < reference->band_count; i++) {
-        const Band *band = &reference->bands[i];
+        const ReferenceBand *band = &reference->bands[i];
         Image part = *image;
         part.pixels = image_row(image, band->top);
         part.rows = band->image.rows;

@@ -19,8 +19,13 @@ typedef struct {
 } Check;
 
 static bool draw_if_used_up(Painter *painter, const Frame *frame, uint32_t row, Error *error) {
-    return painter->band.rows > 0 ||
-           painter->backend->draw(painter->backend, frame, row, &painter->band, error);
+    if (painter->band.rows > 0)
+        return true;
+    Band band;
+    if (!painter->backend->draw(painter->backend, frame, row, &band, error))
+        return false;
+    painter->band = band.image;
+    return true;
 }
 
 static Image take_rows(Painter *painter, uint32_t rows) {

@@ -13,15 +13,15 @@ bool backend_draw_whole(Backend *backend, const Frame *frame, Image *image, Erro
                      canvas->height, channels};
     if (!image->pixels)
         return false;
-    Image band;
-    for (uint32_t top = 0; top < canvas->height; top += band.rows) {
+    Band band;
+    for (uint32_t top = 0; top < canvas->height; top = band_end(&band)) {
         if (!backend->draw(backend, frame, top, &band, error)) {
             free(image->pixels);
             image->pixels = NULL;
             return false;
         }
-        for (uint32_t row = 0; row < band.rows; row++)
-            memcpy(image_row(image, top + row), image_row(&band, row), stride);
+        for (uint32_t row = 0; row < band.image.rows; row++)
+            memcpy(image_row(image, top + row), image_row(&band.image, row), stride);
     }
     return true;
 }

@@ -1,9 +1,9 @@
 // What every renderer offers: a frame in, bands of finished pixels out.
 #pragma once
 
+#include "kernels/core/band.h"
 #include "kernels/core/error.h"
 #include "kernels/core/frame.h"
-#include "kernels/core/image.h"
 #include "kernels/core/pool.h"
 
 BEGIN_C_API
@@ -11,10 +11,11 @@ BEGIN_C_API
 #define BACKEND_LEAST_MEMORY ((size_t)32 << 20)
 
 typedef struct {
-    Pool *pool;    // borrowed; NULL works on the calling thread
-    size_t memory; // a cap on working memory, at least BACKEND_LEAST_MEMORY; 0 for the default
-    int device;    // which GPU
-    bool exact;    // visit hidden circles too
+    Pool *pool;        // borrowed; NULL works on the calling thread
+    size_t memory;     // a cap on working memory, at least BACKEND_LEAST_MEMORY; 0 for the default
+    int device;        // which GPU
+    bool exact;        // visit hidden circles too
+    bool may_compress; // the caller takes compressed bands as well as pixels
 } BackendOptions;
 
 // One thread uses a back end at a time. Several may be open at once, on one GPU too, where their
@@ -23,9 +24,9 @@ typedef struct Backend Backend;
 struct Backend {
     const char *name;
     // Draws rows from `first_row` down, as many as fit in memory: all of them, for most pictures.
-    // The pixels are the back end's, and last until its next call. A call that starts at the row
-    // where the last one ended must be for the same frame.
-    bool (*draw)(Backend *backend, const Frame *frame, uint32_t first_row, Image *band,
+    // What the band points to is the back end's, and lasts until its next call. A call that starts
+    // at the row where the last one ended must be for the same frame.
+    bool (*draw)(Backend *backend, const Frame *frame, uint32_t first_row, Band *band,
                  Error *error);
     void (*close)(Backend *backend);
 };
@@ -36,7 +37,8 @@ BackendOpen serial_backend_open;
 BackendOpen cpu_backend_open;
 BackendOpen gpu_backend_open;
 
-// Draws every band into one image. The caller frees its pixels.
+// Draws every band into one image, with a back end that may not compress. The caller frees its
+// pixels.
 bool backend_draw_whole(Backend *backend, const Frame *frame, Image *image,
                         Error *error) MUST_CHECK;
 

@@ -138,7 +138,7 @@ static void give_up_gpu(Auto *automatic, const Error *cause) {
 }
 
 static bool draw_on(Auto *automatic, Backend *side, const Frame *frame, uint32_t first_row,
-                    Image *band, Error *error) {
+                    Band *band, Error *error) {
     if (!side || !side->draw(side, frame, first_row, band, error))
         return false;
     Chooser *chooser = automatic->chooser;
@@ -149,7 +149,7 @@ static bool draw_on(Auto *automatic, Backend *side, const Frame *frame, uint32_t
     return true;
 }
 
-static bool auto_draw(Backend *backend, const Frame *frame, uint32_t first_row, Image *band,
+static bool auto_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band,
                       Error *error) {
     Auto *automatic = (Auto *)backend;
     if (automatic->gpu ||

@@ -109,7 +109,7 @@ bool serial_paint_rows(const Frame *frame, uint32_t first_row, const Image *band
     return true;
 }
 
-static bool serial_draw(Backend *backend, const Frame *frame, uint32_t first_row, Image *band,
+static bool serial_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band,
                         Error *error) {
     Serial *serial = (Serial *)backend;
     const Canvas *canvas = &frame->canvas;
@@ -120,8 +120,9 @@ static bool serial_draw(Backend *backend, const Frame *frame, uint32_t first_row
 
     free(serial->pixels);
     serial->pixels = memory_bulk(rows, stride, error);
-    *band = (Image){serial->pixels, stride, canvas->width, rows, channels};
-    return serial->pixels && serial_paint_rows(frame, first_row, band, error);
+    const Image image = {serial->pixels, stride, canvas->width, rows, channels};
+    *band = band_of_pixels(image, first_row, canvas->height);
+    return serial->pixels && serial_paint_rows(frame, first_row, &image, error);
 }
 
 static void serial_close(Backend *backend) {

@@ -44,10 +44,10 @@ static bool draw_and_encode(Pipeline *pipeline, const Frame *frame, Error *error
     Writer *writer = pipeline->writer;
     const Sink sink = {write_timed, pipeline};
     const uint32_t height = frame->canvas.height;
-    Image band = {0};
-    for (uint32_t top = 0; top < height; top += band.rows)
+    Band band = {0};
+    for (uint32_t top = 0; top < height; top = band_end(&band))
         if (!lap(pipeline, STAGE_DRAW, backend->draw(backend, frame, top, &band, error)) ||
-            !lap(pipeline, STAGE_ENCODE, writer->write(writer, &band, top, height, sink, error)))
+            !lap(pipeline, STAGE_ENCODE, writer->write(writer, &band, sink, error)))
             return false;
     return true;
 }
@@ -115,9 +115,11 @@ Trial *file_trial_open(const Problem *problem, Refusal *refusal) {
                               pipeline_close,   NULL,         pipeline->stage_ms};
     pipeline->job = problem->job;
     const WriterOptions writer_options = {COMPRESSION_FAST, problem->options.pool};
-    pipeline->backend = problem->job->open_backend(&problem->options, error);
-    pipeline->writer = pipeline->backend ? png_writer_open(&writer_options, error) : NULL;
-    if (pipeline->writer)
+    pipeline->writer = png_writer_open(&writer_options, error);
+    BackendOptions options = problem->options;
+    options.may_compress = pipeline->writer && pipeline->writer->takes_compressed;
+    pipeline->backend = pipeline->writer ? problem->job->open_backend(&options, error) : NULL;
+    if (pipeline->backend)
         return &pipeline->trial;
     pipeline_close(&pipeline->trial);
     return NULL;

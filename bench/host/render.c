@@ -35,12 +35,12 @@ static bool assemble(Drawing *drawing, const Image *band, uint32_t top, Error *e
 static bool drawing_run(Trial *trial, Error *error) {
     Drawing *drawing = (Drawing *)trial;
     const uint32_t height = drawing->frame->canvas.height;
-    Image band = {0};
-    for (uint32_t top = 0; top < height; top += band.rows)
+    Band band = {0};
+    for (uint32_t top = 0; top < height; top = band_end(&band))
         if (!drawing->backend->draw(drawing->backend, drawing->frame, top, &band, error) ||
-            (band.rows < height && !assemble(drawing, &band, top, error)))
+            (band.image.rows < height && !assemble(drawing, &band.image, top, error)))
             return false;
-    drawing->picture = band.rows < height ? drawing->assembled : band;
+    drawing->picture = band.image.rows < height ? drawing->assembled : band.image;
     return true;
 }
 

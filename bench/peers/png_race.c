@@ -33,7 +33,8 @@ static void encode_with_circler(const Image *image, Sink sink) {
     const WriterOptions options = {.compression = COMPRESSION_FAST};
     Error error;
     Writer *writer = png_writer_open(&options, &error);
-    if (!writer || !writer->write(writer, image, 0, image->rows, sink, &error))
+    const Band band = band_of_pixels(*image, 0, image->rows);
+    if (!writer || !writer->write(writer, &band, sink, &error) || !writer_finish(writer, &error))
         errx(1, "%s", error.message);
     writer_close(writer);
 }

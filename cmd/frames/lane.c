@@ -50,15 +50,15 @@ static bool lane_write(void *context, const void *bytes, size_t size, Error *err
 
 static bool draw_and_encode(Lane *lane, const Frame *frame, Error *error) {
     const uint32_t height = frame->canvas.height;
-    Image band;
-    for (uint32_t top = 0; top < height; top += band.rows) {
+    Band band;
+    for (uint32_t top = 0; top < height; top = band_end(&band)) {
         report_progress(&console_reporter, "drawing rows", top, height);
         const double start = clock_seconds();
         if (!lane->backend->draw(lane->backend, frame, top, &band, error))
             return false;
         const double drawn = clock_seconds();
         lane->sink_seconds = 0;
-        if (!lane->writer->write(lane->writer, &band, top, height, (Sink){lane_write, lane}, error))
+        if (!lane->writer->write(lane->writer, &band, (Sink){lane_write, lane}, error))
             return false;
         lane->tally.seconds[STAGE_DRAW] += drawn - start;
         lane->tally.seconds[STAGE_ENCODE] += clock_seconds() - drawn - lane->sink_seconds;
@@ -69,10 +69,12 @@ static bool draw_and_encode(Lane *lane, const Frame *frame, Error *error) {
 static bool open_tools(Lane *lane, Error *error) {
     const double start = clock_seconds();
     const WriterOptions options = {lane->plan->compression, lane->drawing.options.pool};
+    if (!lane->writer && !(lane->writer = lane->plan->format->open(&options, error)))
+        return false;
+    lane->drawing.options.may_compress = lane->writer->takes_compressed;
     lane->backend = chooser_open(lane->drawing.chooser, &lane->drawing.options, error);
-    lane->writer = lane->backend ? lane->plan->format->open(&options, error) : NULL;
     lane->starting = clock_seconds() - start;
-    return lane->writer != NULL;
+    return lane->backend != NULL;
 }
 
 static bool begin_output(Lane *lane, const Take *take, Error *error) {
@@ -101,7 +103,7 @@ static bool end_output(Lane *lane, bool is_whole, Error *error) {
 
 bool lane_render(Lane *lane, const Take *take, Error *error) {
     const Frame *frame = shot_frame(take->shot);
-    if ((!lane->writer && !open_tools(lane, error)) || !begin_output(lane, take, error))
+    if ((!lane->backend && !open_tools(lane, error)) || !begin_output(lane, take, error))
         return false;
     const bool is_whole = draw_and_encode(lane, frame, error) && take_turn(lane, error);
     if (!end_output(lane, is_whole, error))

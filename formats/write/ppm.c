@@ -11,18 +11,18 @@ static bool write_header(uint32_t width, uint32_t height, Sink sink, Error *erro
     return sink.write(sink.context, header, (size_t)length, error);
 }
 
-static bool ppm_write(Writer *writer, const Image *band, uint32_t first_row, uint32_t height,
-                      Sink sink, Error *error) {
+static bool ppm_write(Writer *writer, const Band *band, Sink sink, Error *error) {
     (void)writer;
-    if (band->channels != 3)
+    const Image *image = &band->image;
+    if (image->channels != 3)
         return error_set(error, "PPM cannot hold transparency; write PNG, or give an opaque "
                                 "--background");
-    if (first_row == 0 && !write_header(band->width, height, sink, error))
+    if (band->first_row == 0 && !write_header(image->width, band->picture_height, sink, error))
         return false;
-    const size_t row_size = (size_t)band->width * band->channels;
-    const uint32_t rows_at_once = band->stride == row_size ? band->rows : 1;
-    for (uint32_t row = 0; row < band->rows; row += rows_at_once)
-        if (!sink.write(sink.context, image_row(band, row), rows_at_once * row_size, error))
+    const size_t row_size = (size_t)image->width * image->channels;
+    const uint32_t rows_at_once = image->stride == row_size ? image->rows : 1;
+    for (uint32_t row = 0; row < image->rows; row += rows_at_once)
+        if (!sink.write(sink.context, image_row(image, row), rows_at_once * row_size, error))
             return false;
     return true;
 }
@@ -35,6 +35,6 @@ Writer *ppm_writer_open(const WriterOptions *options, Error *error) {
     (void)options;
     Writer *writer = memory_zeroed(1, sizeof *writer, error);
     if (writer)
-        *writer = (Writer){ppm_write, ppm_close};
+        *writer = (Writer){.write = ppm_write, .close = ppm_close};
     return writer;
 }

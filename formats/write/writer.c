@@ -21,6 +21,10 @@ bool image_format_recognises(Bytes head) {
     return false;
 }
 
+bool writer_finish(Writer *writer, Error *error) {
+    return !writer->finish || writer->finish(writer, error);
+}
+
 void writer_close(Writer *writer) {
     if (writer)
         writer->close(writer);

@@ -1,11 +1,12 @@
 // Pictures to bytes, band by band, so that no picture has to fit in memory.
 //
-// The bytes depend only on the pixels: not on the threads, nor on where the bands are cut.
+// The bytes depend only on the pixels: not on the threads, nor on where the bands are cut,
+// nor on which of them came compressed.
 #pragma once
 
 #include "formats/io/bytes.h"
+#include "kernels/core/band.h"
 #include "kernels/core/error.h"
-#include "kernels/core/image.h"
 #include "kernels/core/pool.h"
 
 // Where a writer's bytes go. A sink that times itself separates writing from encoding.
@@ -25,10 +26,11 @@ typedef struct {
 // them.
 typedef struct Writer Writer;
 struct Writer {
-    // Takes the rows from `first_row` down of a picture `height` rows high. Row 0 starts a picture
-    // and the last row ends it; bands come in order, and all go to one sink.
-    bool (*write)(Writer *writer, const Image *band, uint32_t first_row, uint32_t height, Sink sink,
-                  Error *error);
+    bool takes_compressed; // bands, as well as pixels; see BackendOptions.may_compress
+    // Row 0 starts a picture and the last row ends it; its bands come in order, and go to one sink.
+    bool (*write)(Writer *writer, const Band *band, Sink sink, Error *error);
+    // NULL where the output is complete after each picture.
+    bool (*finish)(Writer *writer, Error *error);
     void (*close)(Writer *writer);
 };
 
@@ -49,6 +51,9 @@ const ImageFormat *image_format_named(const char *name);
 
 // Whether a file that starts with these bytes is in a format that we write.
 bool image_format_recognises(Bytes head);
+
+// Completes the output, once, after the last picture. To abandon it, close the writer without this.
+bool writer_finish(Writer *writer, Error *error) MUST_CHECK;
 
 // Accepts NULL.
 void writer_close(Writer *writer);

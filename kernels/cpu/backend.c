@@ -45,7 +45,7 @@ static bool reserve_buffers(Cpu *cpu, Error *error) {
     return true;
 }
 
-static bool cpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Image *band,
+static bool cpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band,
                      Error *error) {
     Cpu *cpu = (Cpu *)backend;
     Drawing *drawing = &cpu->drawing;
@@ -56,8 +56,9 @@ static bool cpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, I
 
     const Plan *plan = &drawing->plan;
     const uint32_t width = frame->canvas.width, channels = canvas_channels(&frame->canvas);
-    drawing->band = *band = (Image){drawing->buffers[BUFFER_PIXELS], (size_t)width * channels,
-                                    width, plan->rows, channels};
+    drawing->band = (Image){drawing->buffers[BUFFER_PIXELS], (size_t)width * channels, width,
+                            plan->rows, channels};
+    *band = band_of_pixels(drawing->band, first_row, frame->canvas.height);
     for (uint32_t left = 0; left < width; left += plan->window_width)
         window_draw(drawing, (PixelBox){(int32_t)left, (int32_t)first_row,
                                         (int32_t)MIN_OF(left + plan->window_width, width),

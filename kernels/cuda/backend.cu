@@ -72,7 +72,7 @@ bool draw_band(GpuBackend &gpu, const Frame *frame, uint32_t first_row, Error *e
     return true;
 }
 
-bool gpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Image *band, Error *error) {
+bool gpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band, Error *error) {
     GpuBackend &gpu = *reinterpret_cast<GpuBackend *>(backend);
     const bool is_drawn = first_row > 0 && first_row == gpu.next_row && first_row < gpu.band_bottom;
     if (!is_drawn && !draw_band(gpu, frame, first_row, error))
@@ -81,8 +81,9 @@ bool gpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Image *b
         MIN_OF(DOWNLOAD_BYTES, gpu.renderer.budget / 2) / gpu.renderer.layout.stride / TILE * TILE;
     const auto rows = static_cast<uint32_t>(MIN_OF(gpu.band_bottom - first_row, rows_that_fit));
     gpu.next_row = first_row + rows;
+    *band = band_of_pixels({}, first_row, frame->canvas.height);
     return renderer_download(gpu.renderer, frame, first_row - gpu.band_top, rows, gpu.host_pixels,
-                             band, error);
+                             &band->image, error);
 }
 
 void gpu_close(Backend *backend) {

@@ -53,8 +53,8 @@ static bool write_bands(Writer *writer, Image image, uint32_t band_rows, Memory 
         band.rows = MIN_OF(band_rows, image.rows - top);
         band.pixels = test_keep(malloc(band.rows * band.stride));
         memcpy(band.pixels, image_row(&image, top), band.rows * band.stride);
-        written =
-            writer->write(writer, &band, top, image.rows, (Sink){write_to_memory, memory}, error);
+        const Band placed = band_of_pixels(band, top, image.rows);
+        written = writer->write(writer, &placed, (Sink){write_to_memory, memory}, error);
         memset(band.pixels, 0x5A, band.rows * band.stride);
         test_release(mark);
     }

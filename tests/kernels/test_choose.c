@@ -33,14 +33,14 @@ static bool fake_start(int device, Error *error) {
     return !fake.is_absent || error_set(error, "no driver");
 }
 
-static bool fake_draw(Backend *backend, const Frame *frame, uint32_t first_row, Image *band,
+static bool fake_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band,
                       Error *error) {
     Backend *cpu = ((FakeGpu *)backend)->cpu;
     if (fake.bands == fake.bands_before_failure)
         return error_set(error, "fell off the bus");
     fake.bands++;
     assert_true(cpu->draw(cpu, frame, first_row, band, error));
-    band->rows = MIN_OF(band->rows, FAKE_BAND_ROWS);
+    band->image.rows = MIN_OF(band->image.rows, FAKE_BAND_ROWS);
     return true;
 }
 

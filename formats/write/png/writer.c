@@ -131,9 +131,10 @@ static void copy_rows(const Image *to, uint32_t first, Image from) {
                (size_t)from.width * from.channels);
 }
 
-static bool png_write(Writer *writer, const Image *band, uint32_t first_row, uint32_t height,
-                      Sink sink, Error *error) {
+static bool png_write(Writer *writer, const Band *whole, Sink sink, Error *error) {
     PngWriter *png = (PngWriter *)writer;
+    const Image *band = &whole->image;
+    const uint32_t first_row = whole->first_row, height = whole->picture_height;
     if (first_row == 0 && !begin_picture(png, band, height, sink, error))
         return false;
     const uint32_t strip_rows = png->buffers.strip_rows, end = first_row + band->rows;
@@ -173,7 +174,7 @@ Writer *png_writer_open(const WriterOptions *options, Error *error) {
     PngWriter *png = memory_zeroed(1, sizeof *png, error);
     if (!png)
         return NULL;
-    png->writer = (Writer){png_write, png_close};
+    png->writer = (Writer){.write = png_write, .close = png_close};
     png->options = *options;
     return &png->writer;
 }
