@@ -28,15 +28,15 @@ typedef struct {
     uint8_t *pixels;
 } Serial;
 
-static void blend(Sums *sums, Blend mode, Stroke stroke) {
+static void blend(Sums *sums, Blend mode, Fragment fragment) {
     if (mode == BLEND_OVER) {
-        const double alpha = stroke.alpha;
-        sums->over.red = alpha * (double)stroke.red + (1 - alpha) * sums->over.red;
-        sums->over.green = alpha * (double)stroke.green + (1 - alpha) * sums->over.green;
-        sums->over.blue = alpha * (double)stroke.blue + (1 - alpha) * sums->over.blue;
+        const double alpha = fragment.alpha;
+        sums->over.red = alpha * (double)fragment.red + (1 - alpha) * sums->over.red;
+        sums->over.green = alpha * (double)fragment.green + (1 - alpha) * sums->over.green;
+        sums->over.blue = alpha * (double)fragment.blue + (1 - alpha) * sums->over.blue;
         sums->over.alpha = alpha + (1 - alpha) * sums->over.alpha;
     } else {
-        const Ink ink = ink_of_stroke(stroke);
+        const Ink ink = ink_of_fragment(fragment);
         sums->ink.red += (uint32_t)ink.red;
         sums->ink.green += (uint32_t)ink.green;
         sums->ink.blue += (uint32_t)ink.blue;
@@ -46,16 +46,16 @@ static void blend(Sums *sums, Blend mode, Stroke stroke) {
 
 static void paint_circle(const Canvas *canvas, PixelBox band, Sums *sums, Disc disc, Color color,
                          Shading shading) {
-    const Technique technique = {canvas->edges, shading, canvas->giant_radius};
-    const Brush brush = brush_make(disc, technique);
+    const DrawMode mode = {canvas->edges, shading, canvas->giant_radius};
+    const PreparedDisc prepared = disc_prepare(disc, mode);
     const PixelBox box = disc_box(canvas, disc, band);
     for (int32_t row = box.top; row < box.bottom; row++) {
         Sums *row_sums = sums + (size_t)(row - band.top) * canvas->width;
         for (int32_t column = box.left; column < box.right; column++) {
-            const Stroke stroke = brush_stroke(brush, color, canvas_column_x(canvas, column),
-                                               canvas_row_y(canvas, row), technique);
-            if (stroke.reached)
-                blend(&row_sums[column], canvas->blend, stroke);
+            const Fragment fragment = disc_fragment(
+                prepared, color, canvas_column_x(canvas, column), canvas_row_y(canvas, row), mode);
+            if (fragment.reached)
+                blend(&row_sums[column], canvas->blend, fragment);
         }
     }
 }

@@ -236,8 +236,9 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"alpha_max", "alpha-max", "V", "the value in that column which is opaque"},
         POSITIVE_FIELD(style.alpha_max)},
     [SETTING_SHADING] = {
-        {"shading", "shading", "flat|snow", "even discs, or flakes that fade toward the rim"},
-        FIELD(style.shading), parse_choice, "flat or snow", 0, 0},
+        {"shading", "shading", SHADING_CHOICES,
+         "even discs, or flakes that fade toward the rim"},
+        FIELD(style.shading), parse_choice, SHADING_CHOICES_IN_WORDS, 0, 0},
     [SETTING_ORDER] = {
         {"order", "order", "input|shuffle|COL|-COL", "the painting order; the last is on top"},
         FIELD(style.order), parse_order, "input, shuffle, COL or -COL", 0, 0},

@@ -25,18 +25,15 @@ struct Scene {
         return {0, 0, static_cast<int32_t>(canvas.width), static_cast<int32_t>(canvas.height)};
     }
 
-    // Calls `work` with the scene's Technique as a constant, so that its branches vanish.
+    // Calls `work` with the scene's DrawMode as a constant, so that its branches vanish.
     template <class Work>
-    __device__ __forceinline__ void with_technique(Work work) const {
-        const bool is_hard = canvas.edges == EDGES_HARD, is_flat = shading == SHADING_FLAT;
-        if (is_hard && is_flat)
-            work(Technique{EDGES_HARD, SHADING_FLAT, canvas.giant_radius});
-        else if (is_hard)
-            work(Technique{EDGES_HARD, SHADING_SNOW, canvas.giant_radius});
-        else if (is_flat)
-            work(Technique{EDGES_SMOOTH, SHADING_FLAT, canvas.giant_radius});
-        else
-            work(Technique{EDGES_SMOOTH, SHADING_SNOW, canvas.giant_radius});
+    __device__ __forceinline__ void with_mode(Work work) const {
+#define WORK_IF_CHOSEN(id, ...)                                                                    \
+    if (shading == (id) && canvas.edges == EDGES_HARD)                                             \
+        return work(DrawMode{EDGES_HARD, id, canvas.giant_radius});                                \
+    if (shading == (id))                                                                           \
+        return work(DrawMode{EDGES_SMOOTH, id, canvas.giant_radius});
+        SHADINGS(WORK_IF_CHOSEN)
     }
 
     // Whether a disc may ink a square of pixels. The margin covers smooth edges and rounding.
@@ -52,7 +49,7 @@ struct Scene {
 
 // A circle ready to paint, as tiles keep it in shared memory.
 struct alignas(16) Dab {
-    Brush brush;
+    PreparedDisc prepared;
     Color color;
 };
 
@@ -61,14 +58,13 @@ struct Painter {
     int32_t column, row;
     Pixels pixel = pixels_blank();
 
-    __device__ __forceinline__ Stroke stroke(const Scene &scene, Dab dab,
-                                             Technique technique) const {
-        return brush_stroke(dab.brush, dab.color, canvas_column_x(&scene.canvas, column),
-                            canvas_row_y(&scene.canvas, row), technique);
+    __device__ __forceinline__ Fragment fragment(const Scene &scene, Dab dab, DrawMode mode) const {
+        return disc_fragment(dab.prepared, dab.color, canvas_column_x(&scene.canvas, column),
+                             canvas_row_y(&scene.canvas, row), mode);
     }
 
-    __device__ __forceinline__ void paint(const Scene &scene, Dab dab, Technique technique) {
-        const Stroke laid = stroke(scene, dab, technique);
+    __device__ __forceinline__ void paint(const Scene &scene, Dab dab, DrawMode mode) {
+        const Fragment laid = fragment(scene, dab, mode);
         if (laid.reached)
             pixel = pixels_paint_behind(pixel, true, laid);
     }
@@ -87,9 +83,8 @@ struct Painter {
     }
 };
 
-static __device__ __forceinline__ Dab dab_of(const Scene &scene, size_t circle,
-                                             Technique technique) {
-    return {brush_make(scene.disc(circle), technique), scene.color(circle)};
+static __device__ __forceinline__ Dab dab_of(const Scene &scene, size_t circle, DrawMode mode) {
+    return {disc_prepare(scene.disc(circle), mode), scene.color(circle)};
 }
 
 class BaselineRenderer : public DeviceTrial {

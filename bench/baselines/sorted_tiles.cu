@@ -15,14 +15,14 @@ __global__ void __launch_bounds__(THREADS)
                        static_cast<int32_t>(blockIdx.y * SIDE + threadIdx.x / SIDE)};
     const size_t tile = static_cast<size_t>(blockIdx.y) * cells.across + blockIdx.x;
     const Offset first = cells.starts[tile];
-    scene.with_technique([&](Technique technique) {
+    scene.with_mode([&](DrawMode mode) {
         for (Offset end = cells.starts[tile + 1]; end > first;) {
             const auto count = static_cast<uint32_t>(MIN_OF(end - first, THREADS));
             if (threadIdx.x < count)
-                batch[threadIdx.x] = dab_of(scene, circles[end - 1 - threadIdx.x], technique);
+                batch[threadIdx.x] = dab_of(scene, circles[end - 1 - threadIdx.x], mode);
             __syncthreads();
             for (uint32_t i = 0; i < count; i++)
-                painter.paint(scene, batch[i], technique);
+                painter.paint(scene, batch[i], mode);
             __syncthreads();
             end -= count;
         }

@@ -42,21 +42,21 @@ __global__ void __launch_bounds__(BATCH) shade_batches(Scene scene) {
         painters[i].row = patch_top + lane_index() / PATCH_WIDTH * PIXELS_PER_THREAD + i;
     }
 
-    scene.with_technique([&](Technique technique) {
+    scene.with_mode([&](DrawMode mode) {
         for (int64_t end = scene.count; end > 0; end -= BATCH) {
             const int64_t circle = end - 1 - threadIdx.x;
             const bool is_hit = circle >= 0 && scene.may_touch(scene.disc(circle), left, top, SIDE);
             const Rank rank = rank_hits(is_hit, warp_hits);
             if (is_hit)
-                batch[rank.own] = dab_of(scene, circle, technique);
+                batch[rank.own] = dab_of(scene, circle, mode);
             __syncthreads();
             // The next batch is written only after rank_hits()' barrier, which follows this loop.
             for (uint32_t i = 0; i < rank.total; i++) {
                 const Dab dab = batch[i];
-                const Disc disc = {dab.brush.x, dab.brush.y, dab.brush.radius, 0};
+                const Disc disc = {dab.prepared.x, dab.prepared.y, dab.prepared.radius, 0};
                 if (scene.may_touch(disc, patch_left, patch_top, PATCH_WIDTH))
                     for (Painter &painter : painters)
-                        painter.paint(scene, dab, technique);
+                        painter.paint(scene, dab, mode);
             }
         }
     });

@@ -16,7 +16,8 @@ static const Prices GPU_PRICES = {
 
 // A block costs this many times more on the CPU.
 static const double BLEND_FACTORS[] = {[BLEND_OVER] = 1, [BLEND_ADD] = 1.8, [BLEND_DENSITY] = 0.7};
-#define SNOW_FACTOR 2.5
+#define SHADING_FACTOR(id, name, opacity, cost) [id] = (cost),
+static const double SHADING_FACTORS[] = {SHADINGS(SHADING_FACTOR)};
 #define HALF_WIDTH_FACTOR 1.7 // for each halving of the vector
 
 // Past this many pixels the picture leaves the caches, and a circle's price grows with it, up to
@@ -39,7 +40,7 @@ static double seconds_at(Prices prices, Survey work, double pixels) {
 static FrameCost cost_of_work(Survey work, double pixels, Blend blend, Shading shading) {
     Prices cpu = CPU_PRICES;
     cpu.circle *= fmin(fmax(pixels / CACHED_PIXELS, 1), MOST_UNCACHED_FACTOR);
-    cpu.block *= BLEND_FACTORS[blend] * (shading == SHADING_SNOW ? SNOW_FACTOR : 1);
+    cpu.block *= BLEND_FACTORS[blend] * SHADING_FACTORS[shading];
     for (int lanes = instruction_set_usable(0)->lanes; lanes < BLOCK_PIXELS; lanes *= 2)
         cpu.block *= HALF_WIDTH_FACTOR;
     return (FrameCost){seconds_at(cpu, work, pixels), seconds_at(GPU_PRICES, work, pixels)};

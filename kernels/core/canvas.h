@@ -10,12 +10,12 @@
 #include <stdint.h>
 
 #include "kernels/core/api.h"
+#include "kernels/core/shadings.h"
 
 BEGIN_C_API
 
 typedef enum { EDGES_SMOOTH, EDGES_HARD } Edges;
 typedef enum { BLEND_OVER, BLEND_ADD, BLEND_DENSITY } Blend;
-typedef enum { SHADING_FLAT, SHADING_SNOW } Shading;
 
 // Red, green and blue run from 0 to 2 and alpha from 0 to 1, not premultiplied.
 typedef struct {

@@ -6,17 +6,17 @@
 
 #include "kernels/core/shade.h"
 
-// What a stroke adds to each sum: truncate each value to an integer, which is at most 2^30.
+// What a fragment adds to each sum: truncate each value to an integer, which is at most 2^30.
 // `density` sums alpha only.
 typedef struct {
     Lanes red, green, blue, alpha;
 } Ink;
 
-LANES_INLINE Ink ink_of_stroke(Stroke stroke) {
-    const Lanes amount = lanes_keep(stroke.reached, stroke.alpha * lanes_all(INK_UNIT));
+LANES_INLINE Ink ink_of_fragment(Fragment fragment) {
+    const Lanes amount = lanes_keep(fragment.reached, fragment.alpha * lanes_all(INK_UNIT));
     const Lanes half = lanes_all(0.5F);
-    const Ink ink = {lanes_fma(amount, stroke.red, half), lanes_fma(amount, stroke.green, half),
-                     lanes_fma(amount, stroke.blue, half), amount + half};
+    const Ink ink = {lanes_fma(amount, fragment.red, half), lanes_fma(amount, fragment.green, half),
+                     lanes_fma(amount, fragment.blue, half), amount + half};
     return ink;
 }
 

@@ -18,19 +18,19 @@ typedef struct {
     Edges edges;
     Shading shading;
     float giant_radius;
-} Technique;
+} DrawMode;
 
 // A disc with the per-circle arithmetic done.
 typedef struct {
     float x, y, radius;
     float extra; // a giant's radius_rest; for any other, 1 / radius
-} Brush;
+} PreparedDisc;
 
-// What one circle lays on some pixels: nothing outside `reached`.
+// A circle's colour on some pixels, with its coverage in alpha. Only `reached` pixels take it.
 typedef struct {
     Lanes red, green, blue, alpha;
     LaneMask reached;
-} Stroke;
+} Fragment;
 
 // Pixels part-way through front-to-back blending. Colour is premultiplied.
 typedef struct {
@@ -44,15 +44,15 @@ typedef struct {
 } Levels;
 
 // Hard flat circles never need their inverse radius, and are spared the division.
-LANES_INLINE bool brush_differs_from_disc(Technique technique) {
-    return technique.edges == EDGES_SMOOTH || technique.shading == SHADING_SNOW;
+LANES_INLINE bool mode_needs_inverse_radius(DrawMode mode) {
+    return mode.edges == EDGES_SMOOTH || mode.shading != SHADING_FLAT;
 }
 
-LANES_INLINE Brush brush_make(Disc disc, Technique technique) {
-    Brush brush = {disc.x, disc.y, disc.radius, disc.radius_rest};
-    if (brush_differs_from_disc(technique) && disc.radius <= technique.giant_radius)
-        brush.extra = 1.0F / MAX_OF(disc.radius, 0x1p-60F); // its square must stay finite
-    return brush;
+LANES_INLINE PreparedDisc disc_prepare(Disc disc, DrawMode mode) {
+    PreparedDisc prepared = {disc.x, disc.y, disc.radius, disc.radius_rest};
+    if (mode_needs_inverse_radius(mode) && disc.radius <= mode.giant_radius)
+        prepared.extra = 1.0F / MAX_OF(disc.radius, 0x1p-60F); // its square must stay finite
+    return prepared;
 }
 
 // How much of a pixel, `distance` from the middle of a strip `width` wide, lies in the strip.
@@ -72,32 +72,38 @@ LANES_INLINE Lanes tiny_coverage(Lanes dx, Lanes dy, float radius) {
 
 // A ramp one pixel wide that is linear in the squared distance. It needs no square root, holds
 // the circle's area exactly, and is within 0.07 of a pixel's true coverage from TINY_RADIUS up.
-LANES_INLINE Lanes ramp_coverage(Lanes distance2, Brush brush) {
-    return lanes_saturate(lanes_fma(distance2, lanes_all(-0.5F * brush.extra),
-                                    lanes_all(fmaf(brush.radius, 0.5F, 0.5F))));
+LANES_INLINE Lanes ramp_coverage(Lanes distance2, PreparedDisc disc) {
+    return lanes_saturate(lanes_fma(distance2, lanes_all(-0.5F * disc.extra),
+                                    lanes_all(fmaf(disc.radius, 0.5F, 0.5F))));
 }
 
 // The same ramp, or the hard edge, in double precision.
-LANES_INLINE Lanes giant_coverage(Lanes x, Lanes y, Brush brush, Edges edges) {
+LANES_INLINE Lanes giant_coverage(Lanes x, Lanes y, PreparedDisc disc, Edges edges) {
     float xs[LANE_COUNT], ys[LANE_COUNT], coverage[LANE_COUNT];
     lanes_store(xs, x);
     lanes_store(ys, y);
-    const double radius = (double)brush.radius + (double)brush.extra;
-    const double slope = (double)(0.5F / brush.radius);
+    const double radius = (double)disc.radius + (double)disc.extra;
+    const double slope = (double)(0.5F / disc.radius);
     KEEP_ROLLED
     for (int lane = 0; lane < LANE_COUNT; lane++) {
-        const double dx = (double)brush.x - (double)xs[lane];
-        const double dy = (double)brush.y - (double)ys[lane];
+        const double dx = (double)disc.x - (double)xs[lane];
+        const double dy = (double)disc.y - (double)ys[lane];
         const float depth = (float)((radius * radius - (dx * dx + dy * dy)) * slope);
         coverage[lane] = edges == EDGES_HARD ? (float)(depth >= 0) : depth + 0.5F;
     }
     return lanes_saturate(lanes_load(coverage));
 }
 
-// A snowflake fades as exp(-4q) and turns blue toward its rim, where q is the squared distance
-// from its centre in radii. The polynomials are minimax fits: exp(-q) to 2 parts in 100,000, and
-// the colour ramps 4 sqrt(q) - 1 and 4 sqrt(q) - 3 to a tenth of a level.
-LANES_INLINE Stroke snow_shade(Stroke stroke, Lanes q) {
+// A shading may change the colour and lower the alpha. q is the squared distance from the centre in
+// radii, at most 1.
+LANES_INLINE Fragment flat_shade(Fragment fragment, Lanes q) {
+    (void)q;
+    return fragment;
+}
+
+// Fades as exp(-4q) and turns blue toward the rim. The polynomials are minimax fits: exp(-q) to 2
+// parts in 100,000, and the colour ramps 4 sqrt(q) - 1 and 4 sqrt(q) - 3 to a tenth of a level.
+LANES_INLINE Fragment snow_shade(Fragment fragment, Lanes q) {
     Lanes fade = lanes_fma(q, lanes_all(0.0250101049F), lanes_all(-0.152665332F));
     fade = lanes_fma(q, fade, lanes_all(0.494862018F));
     fade = lanes_fma(q, fade, lanes_all(-0.999305301F));
@@ -110,35 +116,38 @@ LANES_INLINE Stroke snow_shade(Stroke stroke, Lanes q) {
     Lanes outer = lanes_fma(q, lanes_all(-0.747313989F), lanes_all(3.44755248F));
     outer = lanes_saturate(lanes_fma(q, outer, lanes_all(-1.70151616F)));
 
-    stroke.red = lanes_fma(inner, stroke.red * lanes_all(-0.2F), stroke.red);
-    stroke.green = lanes_fma(inner + outer, stroke.green * lanes_all(-0.1F), stroke.green);
-    stroke.alpha = stroke.alpha * (fade * fade);
-    return stroke;
+    fragment.red = lanes_fma(inner, fragment.red * lanes_all(-0.2F), fragment.red);
+    fragment.green = lanes_fma(inner + outer, fragment.green * lanes_all(-0.1F), fragment.green);
+    fragment.alpha = fragment.alpha * (fade * fade);
+    return fragment;
 }
 
-// One circle's stroke on the pixels whose centres are at (x, y).
-LANES_INLINE Stroke brush_stroke(Brush brush, Color color, Lanes x, Lanes y, Technique technique) {
-    const Lanes dx = lanes_all(brush.x) - x, dy = lanes_all(brush.y) - y;
+// What one circle contributes to the pixels whose centres are at (x, y).
+LANES_INLINE Fragment disc_fragment(PreparedDisc disc, Color color, Lanes x, Lanes y,
+                                    DrawMode mode) {
+    const Lanes dx = lanes_all(disc.x) - x, dy = lanes_all(disc.y) - y;
     // The classic rule rounds each square on its own.
     const Lanes distance2 =
-        technique.edges == EDGES_HARD ? dx * dx + dy * dy : lanes_fma(dx, dx, dy * dy);
-    const bool is_giant = brush.radius > technique.giant_radius;
+        mode.edges == EDGES_HARD ? dx * dx + dy * dy : lanes_fma(dx, dx, dy * dy);
+    const bool is_giant = disc.radius > mode.giant_radius;
 
-    Stroke stroke = {lanes_all(color.red), lanes_all(color.green), lanes_all(color.blue),
-                     lanes_all(color.alpha), lanes_at_most(lanes_all(0), lanes_all(0))};
+    Fragment fragment = {lanes_all(color.red), lanes_all(color.green), lanes_all(color.blue),
+                         lanes_all(color.alpha), lanes_at_most(lanes_all(0), lanes_all(0))};
     if (is_giant)
-        stroke.alpha = stroke.alpha * giant_coverage(x, y, brush, technique.edges);
-    else if (technique.edges == EDGES_HARD)
-        stroke.reached = lanes_at_most(distance2, lanes_all(brush.radius * brush.radius));
-    else if (brush.radius < TINY_RADIUS)
-        stroke.alpha = stroke.alpha * tiny_coverage(dx, dy, brush.radius);
+        fragment.alpha = fragment.alpha * giant_coverage(x, y, disc, mode.edges);
+    else if (mode.edges == EDGES_HARD)
+        fragment.reached = lanes_at_most(distance2, lanes_all(disc.radius * disc.radius));
+    else if (disc.radius < TINY_RADIUS)
+        fragment.alpha = fragment.alpha * tiny_coverage(dx, dy, disc.radius);
     else
-        stroke.alpha = stroke.alpha * ramp_coverage(distance2, brush);
+        fragment.alpha = fragment.alpha * ramp_coverage(distance2, disc);
 
-    if (technique.shading == SHADING_FLAT)
-        return stroke;
-    const float inverse = is_giant ? 1.0F / brush.radius : brush.extra;
-    return snow_shade(stroke, lanes_saturate(distance2 * lanes_all(inverse * inverse)));
+    if (mode.shading == SHADING_FLAT)
+        return fragment;
+    const float inverse = is_giant ? 1.0F / disc.radius : disc.extra;
+    const Lanes q = lanes_saturate(distance2 * lanes_all(inverse * inverse));
+#define SHADE_IF_CHOSEN(id, name, ...) mode.shading == (id) ? name##_shade(fragment, q):
+    return SHADINGS(SHADE_IF_CHOSEN) fragment;
 }
 
 LANES_INLINE Pixels pixels_blank(void) {
@@ -150,12 +159,12 @@ LANES_INLINE LaneMask pixels_open(Pixels pixels, float closed_below) {
     return lanes_at_most(lanes_all(closed_below), pixels.clear);
 }
 
-// Blends a stroke in behind all that the `open` pixels already show.
-LANES_INLINE Pixels pixels_paint_behind(Pixels pixels, LaneMask open, Stroke stroke) {
-    const Lanes weight = lanes_keep(open & stroke.reached, pixels.clear * stroke.alpha);
-    pixels.red = lanes_fma(weight, stroke.red, pixels.red);
-    pixels.green = lanes_fma(weight, stroke.green, pixels.green);
-    pixels.blue = lanes_fma(weight, stroke.blue, pixels.blue);
+// Blends a fragment behind what the `open` pixels already show.
+LANES_INLINE Pixels pixels_paint_behind(Pixels pixels, LaneMask open, Fragment fragment) {
+    const Lanes weight = lanes_keep(open & fragment.reached, pixels.clear * fragment.alpha);
+    pixels.red = lanes_fma(weight, fragment.red, pixels.red);
+    pixels.green = lanes_fma(weight, fragment.green, pixels.green);
+    pixels.blue = lanes_fma(weight, fragment.blue, pixels.blue);
     pixels.clear = pixels.clear - weight;
     return pixels;
 }

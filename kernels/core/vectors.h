@@ -1,19 +1,23 @@
-// Compiles one function for each instruction set, so that its loops are vectorised for each.
+// Detects the processor's vector instructions, and compiles a function once for each set of them.
 //
 // The variants give identical results, since the build lets no operation be fused or reordered.
 #pragma once
 
+// Each includes those before it.
 typedef enum { VECTORS_PORTABLE, VECTORS_AVX2, VECTORS_AVX512, VECTORS_COUNT } Vectors;
 
 #ifdef __x86_64__
-#define FOR_AVX2 __attribute__((target("avx2")))
-#define FOR_AVX512 __attribute__((target("avx512f,avx512dq,avx512vl,avx512bw")))
+#define AVX2_FEATURES "avx2,fma,bmi,bmi2,popcnt"
+#define AVX512_FEATURES "avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2,popcnt"
+#define FOR_AVX2 __attribute__((target(AVX2_FEATURES)))
+#define FOR_AVX512 __attribute__((target(AVX512_FEATURES)))
+#define CPU_HAS __builtin_cpu_supports
 
 static inline Vectors vectors_widest(void) {
-    if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
-        __builtin_cpu_supports("avx512bw"))
-        return VECTORS_AVX512;
-    return __builtin_cpu_supports("avx2") ? VECTORS_AVX2 : VECTORS_PORTABLE;
+    if (!(CPU_HAS("avx2") && CPU_HAS("fma") && CPU_HAS("bmi2")))
+        return VECTORS_PORTABLE;
+    return CPU_HAS("avx512bw") && CPU_HAS("avx512dq") && CPU_HAS("avx512vl") ? VECTORS_AVX512
+                                                                             : VECTORS_AVX2;
 }
 #else
 #define FOR_AVX2

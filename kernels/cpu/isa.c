@@ -10,7 +10,7 @@ static const InstructionSet *const SETS[] = {
 
 const InstructionSet *instruction_set_usable(size_t rank) {
     for (size_t i = 0; i < COUNT_OF(SETS); i++)
-        if (SETS[i]->is_usable() && rank-- == 0)
+        if (SETS[i]->vectors <= vectors_widest() && rank-- == 0)
             return SETS[i];
     return NULL;
 }

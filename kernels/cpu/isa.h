@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/backend.h"
+#include "kernels/core/vectors.h"
 #include "kernels/cpu/tiles.h"
 #include "kernels/cpu/tuning.h"
 
@@ -15,7 +16,7 @@ typedef struct {
     // The first and last block that it touches, counted from the window's corner.
     uint32_t left[CIRCLES_PER_GROUP], right[CIRCLES_PER_GROUP];
     uint32_t top[CIRCLES_PER_GROUP], bottom[CIRCLES_PER_GROUP];
-    float extra[CIRCLES_PER_GROUP]; // its Brush's
+    float extra[CIRCLES_PER_GROUP]; // its PreparedDisc's
 } Footprints;
 
 _Static_assert(CIRCLES_PER_GROUP == 64, "a group has a bit for each circle");
@@ -37,7 +38,7 @@ typedef struct {
 typedef struct {
     const char *name;
     int lanes;
-    bool (*is_usable)(void);
+    Vectors vectors; // what the processor must have
     // Takes exactly CIRCLES_PER_GROUP discs.
     void (*locate)(const Canvas *canvas, Shading shading, const Grid *grid, const Disc *discs,
                    Footprints *footprints);

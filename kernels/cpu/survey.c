@@ -4,8 +4,9 @@
 
 enum { SAMPLE_CIRCLES = 64, FIRST_STRETCH = 256, STRETCH_GROWTH = 4 };
 
-// The mean of exp(-4q) over a snowflake.
-#define SNOW_OPACITY 0.245
+#define SHADING_OPACITY(id, name, opacity, ...) [id] = (opacity),
+static const double MEAN_OPACITIES[] = {SHADINGS(SHADING_OPACITY)};
+
 // One opaque circle closes its pixels, but it takes several layers of them to leave no gap.
 #define MOST_OPACITY 0.8
 
@@ -32,8 +33,7 @@ static Survey sample_before(const Frame *frame, PixelBox window, uint64_t end) {
             continue;
         const double radius = (double)discs[i].radius * (double)frame->canvas.pixel_count;
         const double area = M_PI * fmin(radius * radius, box_area(box) / 4);
-        const double opacity =
-            (double)colors[i].alpha * (slab.shading == SHADING_SNOW ? SNOW_OPACITY : 1);
+        const double opacity = (double)colors[i].alpha * MEAN_OPACITIES[slab.shading];
         sum.pairs += cells_touched(box, TILE_SIDE);
         sum.blocks += cells_touched(box, BLOCK_SIDE);
         sum.depth -= area * log1p(-fmin(opacity, MOST_OPACITY));

@@ -40,7 +40,7 @@ static inline PixelBox grid_tile_box(const Grid *grid, uint32_t tile) {
                       MIN_OF(top + TILE_SIDE, grid->window.bottom)};
 }
 
-// Half a cache line. The disc's last field holds its Brush's `extra`.
+// Half a cache line. The disc's last field holds its PreparedDisc's `extra`.
 typedef struct {
     Disc disc;
     Color color;

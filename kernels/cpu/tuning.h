@@ -42,15 +42,16 @@ enum {
     // slab, so the first slab is never made smaller.
     FIRST_SLAB_PAIRS_PER_TILE = 64,
 
-    // A circle on at most this many open blocks of a tile joins a queue of strokes, which is then
+    // A circle on at most this many open blocks of a tile joins a queue of fragments, which is then
     // painted with no branch to mispredict. A larger one earns a loop of its own.
     QUEUE_MOST_BLOCKS = 8,
-    QUEUE_STROKES = 128,
+    QUEUE_FRAGMENTS = 128,
     // Circles fetched together, so that their cache misses overlap. Half as many are up to 19%
     // slower.
     BATCH_CIRCLES = 64,
-    // Finding the closed blocks costs about ten strokes, and finding them late costs strokes too.
-    STROKES_PER_CHECK = 96,
+    // Finding the closed blocks costs about ten fragments, and finding them late costs fragments
+    // too.
+    FRAGMENTS_PER_CHECK = 96,
 
     // With this many circles, most of a tile's saved pixels will be needed, and fetching them in
     // order beats missing the cache on each block, by a fifth of a frame of specks.

@@ -27,7 +27,7 @@ enum LineDirection {
 
 // Slots fill from the last, which is the front, and a thread handles every SHADE_THREADS-th.
 struct CircleBatch {
-    float4 brushes[LARGEST_BATCH]; // discs, until they are staged
+    float4 discs[LARGEST_BATCH]; // a Disc, and once staged a PreparedDisc
     float4 colors[LARGEST_BATCH];
     // An odd number of 16-byte pieces spreads a warp's lines over the banks.
     alignas(16) uint32_t lines[LINE_DIRECTIONS][WARP][BATCH_WORDS | 4];
@@ -43,7 +43,7 @@ struct PixelCell {
 // Starts copying a circle, past the registers, into a slot that this thread will stage.
 __device__ inline void batch_fetch(CircleBatch &batch, int slot, const DeviceCircles &circles,
                                    uint32_t index) {
-    __pipeline_memcpy_async(&batch.brushes[slot], &circles.discs[index], sizeof(Disc));
+    __pipeline_memcpy_async(&batch.discs[slot], &circles.discs[index], sizeof(Disc));
     __pipeline_memcpy_async(&batch.colors[slot], &circles.colors[index], sizeof(Color));
 }
 
@@ -68,8 +68,8 @@ __device__ inline uint32_t diagonal_lines(float across, float reach) {
 
 // A whole warp calls this, for 32 consecutive slots. Returns whether the slot holds a giant.
 __device__ inline bool batch_stage(CircleBatch &batch, unsigned slot, bool is_filled,
-                                   const Canvas &canvas, PixelBox tile, Technique technique) {
-    const float4 fetched = is_filled ? batch.brushes[slot] : float4{};
+                                   const Canvas &canvas, PixelBox tile, DrawMode mode) {
+    const float4 fetched = is_filled ? batch.discs[slot] : float4{};
     const Disc disc = {fetched.x, fetched.y, fetched.z, fetched.w};
     const PixelBox box = disc_box(&canvas, disc, tile);
     const bool touches = is_filled && !box_is_empty(box);
@@ -79,8 +79,8 @@ __device__ inline bool batch_stage(CircleBatch &batch, unsigned slot, bool is_fi
             cell_lines(box.left - tile.left, box.right - tile.left, CELL_WIDTH, 0) |
             cell_lines(box.top - tile.top, box.bottom - tile.top, CELL_HEIGHT, CELL_COLUMNS);
         words[STRAIGHT] = warp_transpose(touches ? straight : 0);
-        if (brush_differs_from_disc(technique))
-            batch.brushes[slot].w = brush_make(disc, technique).extra;
+        if (mode_needs_inverse_radius(mode))
+            batch.discs[slot].w = disc_prepare(disc, mode).extra;
 
         const Footprint at = disc_footprint(&canvas, disc);
         if (__any_sync(ALL_LANES, at.reach >= LEAST_OCTAGON_REACH)) {
@@ -95,7 +95,7 @@ __device__ inline bool batch_stage(CircleBatch &batch, unsigned slot, bool is_fi
 #pragma unroll
     for (int direction = 0; direction < LINE_DIRECTIONS; direction++)
         batch.lines[direction][lane_index()][slot / WARP] = words[direction];
-    return touches && disc.radius > technique.giant_radius;
+    return touches && disc.radius > mode.giant_radius;
 }
 
 // The four lines through a cell.
@@ -139,10 +139,10 @@ __device__ inline bool is_worth_painting(const Pixels &pixels, ClearLimits limit
 
 // The result of pixels_paint_behind(), but put so that the compiler skips the other pixels by
 // predicate instead of spending an instruction on each to zero its weight.
-__device__ inline void paint_where_it_shows(Pixels &pixels, Stroke stroke, ClearLimits limits) {
-    const LaneMask shows = pixels_open(pixels, limits.closed_below) & stroke.reached;
-    stroke.reached = each_lane<LaneMask>([](int) { return true; });
-    const Pixels painted = pixels_paint_behind(pixels, stroke.reached, stroke);
+__device__ inline void paint_where_it_shows(Pixels &pixels, Fragment fragment, ClearLimits limits) {
+    const LaneMask shows = pixels_open(pixels, limits.closed_below) & fragment.reached;
+    fragment.reached = each_lane<LaneMask>([](int) { return true; });
+    const Pixels painted = pixels_paint_behind(pixels, fragment.reached, fragment);
 #pragma unroll
     for (int i = 0; i < LANE_COUNT; i++)
         if (shows.at[i]) {
@@ -155,7 +155,7 @@ __device__ inline void paint_where_it_shows(Pixels &pixels, Stroke stroke, Clear
 
 // Paints the slots from `first_slot` up behind the cell's pixels.
 __device__ inline void batch_paint(const CircleBatch &batch, int first_slot, PixelCell &cell,
-                                   Technique technique, ClearLimits limits) {
+                                   DrawMode mode, ClearLimits limits) {
     const CellLines lines(batch, cell);
     uint32_t words = lines.words_with_circles(first_slot), circles = 0;
     int word = 0;
@@ -165,10 +165,10 @@ __device__ inline void batch_paint(const CircleBatch &batch, int first_slot, Pix
             circles = lines.circles(word);
         }
         const int slot = word * WARP + take_highest_bit(circles);
-        const float4 brush = batch.brushes[slot], color = batch.colors[slot];
-        const Stroke stroke =
-            brush_stroke({brush.x, brush.y, brush.z, brush.w}, {color.x, color.y, color.z, color.w},
-                         cell.x, cell.y, technique);
-        paint_where_it_shows(cell.pixels, stroke, limits);
+        const float4 prepared = batch.discs[slot], color = batch.colors[slot];
+        const Fragment fragment =
+            disc_fragment({prepared.x, prepared.y, prepared.z, prepared.w},
+                          {color.x, color.y, color.z, color.w}, cell.x, cell.y, mode);
+        paint_where_it_shows(cell.pixels, fragment, limits);
     }
 }

@@ -20,7 +20,7 @@ constexpr dim3 BLOCKS_FOR_LISTED = {MOST_PIXELS_FOR_WARP / THREADS, 64}; // for 
 struct SplatJob {
     DrawTarget target;
     DeviceCircles circles;
-    Technique technique;
+    DrawMode mode;
     unsigned long long *sums;
     uint32_t *listed_count, *listed;
 };
@@ -36,14 +36,15 @@ __device__ void splat(const SplatJob &job, uint32_t index, unsigned first, unsig
     const Canvas &canvas = job.target.canvas;
     const Disc disc = load_disc(job.circles, index);
     const Color color = load_color(job.circles, index);
-    const Brush brush = brush_make(disc, job.technique);
+    const PreparedDisc prepared = disc_prepare(disc, job.mode);
     const PixelBox box = disc_box(&canvas, disc, job.target.window);
     const unsigned width = box_width(box), area = width * box_height(box);
     for (unsigned i = first; i < area; i += step) {
         const int column = box.left + static_cast<int>(i % width);
         const int row = box.top + static_cast<int>(i / width);
-        const Ink ink = ink_of_stroke(brush_stroke(brush, color, canvas_column_x(&canvas, column),
-                                                   canvas_row_y(&canvas, row), job.technique));
+        const Ink ink =
+            ink_of_fragment(disc_fragment(prepared, color, canvas_column_x(&canvas, column),
+                                          canvas_row_y(&canvas, row), job.mode));
         unsigned long long *sums = job.sums + sums_offset(job.target, column, row);
         const auto add = [&](int channel, float amount) {
             if (amount >= 1)
@@ -104,8 +105,8 @@ __global__ void __launch_bounds__(THREADS)
 
 cudaError_t launch_splat_ink(const DrawTarget &target, DeviceCircles circles, Shading shading,
                              unsigned long long *sums, uint32_t *scratch, cudaStream_t stream) {
-    const Technique technique = {target.canvas.edges, shading, target.canvas.giant_radius};
-    const SplatJob job = {target, circles, technique, sums, scratch, scratch + 1};
+    const DrawMode mode = {target.canvas.edges, shading, target.canvas.giant_radius};
+    const SplatJob job = {target, circles, mode, sums, scratch, scratch + 1};
     const cudaError_t status = cudaMemsetAsync(job.listed_count, 0, sizeof(uint32_t), stream);
     if (status != cudaSuccess)
         return status;

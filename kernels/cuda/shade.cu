@@ -86,13 +86,13 @@ __device__ int fill_batch(const SlabJob &job, ShadeMemory &shared, TileBin bin, 
 
 // Tells whether the batch holds a giant.
 __device__ bool stage_batch(CircleBatch &batch, int first_slot, const Canvas &canvas, PixelBox tile,
-                            Technique technique) {
+                            DrawMode mode) {
     batch_await_fetches();
     bool has_giant = false;
 #pragma unroll 1
     for (int end = LARGEST_BATCH; end > first_slot; end -= SHADE_THREADS) {
         const int slot = end - SHADE_THREADS + static_cast<int>(threadIdx.x);
-        has_giant |= batch_stage(batch, slot, slot >= first_slot, canvas, tile, technique);
+        has_giant |= batch_stage(batch, slot, slot >= first_slot, canvas, tile, mode);
     }
     return __syncthreads_or(has_giant);
 }
@@ -101,8 +101,8 @@ enum class PaintResult { UNTOUCHED, PAINTED, OPAQUE, MET_GIANT };
 
 template <bool PAINTS_GIANTS>
 __device__ PaintResult paint_bin(const SlabJob &job, ShadeMemory &shared, PixelBox tile,
-                                 TileBin bin, PixelCell &cell, Technique technique) {
-    const Technique without_giants = {technique.edges, technique.shading, INFINITY};
+                                 TileBin bin, PixelCell &cell, DrawMode mode) {
+    const DrawMode without_giants = {mode.edges, mode.shading, INFINITY};
     BinCursor cursor = {bin_segment_count(job.bins, bin),
                         bin.format == BinFormat::NONE ? static_cast<int>(job.circles.count) : 0};
     for (bool is_first = true;; is_first = false) {
@@ -110,10 +110,9 @@ __device__ PaintResult paint_bin(const SlabJob &job, ShadeMemory &shared, PixelB
             fill_batch(job, shared, bin, cursor, is_first ? FIRST_BATCH : LARGEST_BATCH);
         if (first_slot == LARGEST_BATCH)
             return is_first ? PaintResult::UNTOUCHED : PaintResult::PAINTED;
-        if (stage_batch(shared.batch, first_slot, job.target.canvas, tile, technique) &&
-            !PAINTS_GIANTS)
+        if (stage_batch(shared.batch, first_slot, job.target.canvas, tile, mode) && !PAINTS_GIANTS)
             return PaintResult::MET_GIANT;
-        batch_paint(shared.batch, first_slot, cell, PAINTS_GIANTS ? technique : without_giants,
+        batch_paint(shared.batch, first_slot, cell, PAINTS_GIANTS ? mode : without_giants,
                     job.limits);
         if (!__syncthreads_or(is_worth_painting(cell.pixels, job.limits)))
             return PaintResult::OPAQUE;
@@ -180,8 +179,8 @@ __device__ __noinline__ void shade_tile_with_giants(const SlabJob &job, ShadeMem
 }
 
 template <Edges EDGES, Shading SHADING>
-__global__ void __launch_bounds__(SHADE_THREADS,
-                                  SHADING == SHADING_SNOW ? SNOW_BLOCKS_PER_SM : FLAT_BLOCKS_PER_SM)
+__global__ void __launch_bounds__(SHADE_THREADS, SHADING == SHADING_FLAT ? FLAT_BLOCKS_PER_SM
+                                                                         : SHADED_BLOCKS_PER_SM)
     shade(const __grid_constant__ SlabJob job) {
     __shared__ ShadeMemory shared;
     if (!shade_tile<false>(job, shared, EDGES, SHADING))
@@ -191,11 +190,10 @@ __global__ void __launch_bounds__(SHADE_THREADS,
 using ShadeKernel = void (*)(SlabJob);
 
 ShadeKernel shade_kernel(Edges edges, Shading shading) {
-    if (shading == SHADING_SNOW)
-        return edges == EDGES_HARD ? shade<EDGES_HARD, SHADING_SNOW>
-                                   : shade<EDGES_SMOOTH, SHADING_SNOW>;
-    return edges == EDGES_HARD ? shade<EDGES_HARD, SHADING_FLAT>
-                               : shade<EDGES_SMOOTH, SHADING_FLAT>;
+#define KERNEL_OF_SHADING(id, ...)                                                                 \
+    edges == EDGES_HARD ? shade<EDGES_HARD, id> : shade<EDGES_SMOOTH, id>,
+    const ShadeKernel kernels[] = {SHADINGS(KERNEL_OF_SHADING)};
+    return kernels[shading];
 }
 
 } // namespace

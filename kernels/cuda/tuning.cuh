@@ -16,12 +16,12 @@ constexpr int CELL_ROWS = TILE / CELL_HEIGHT;
 constexpr int SHADE_THREADS = CELL_COLUMNS * CELL_ROWS;
 
 // These set a thread's registers. Eight blocks would shade 1024 x 1024 in one wave, but spill in
-// the inner loop and gain nothing; snow, which needs more, takes 8% longer with six. Most GPUs
-// outside the data centre have shared memory for only two or three.
+// the inner loop and gain nothing; a shading needs more, and snow takes 8% longer with six. Most
+// GPUs outside the data centre have shared memory for only two or three.
 #if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || (__CUDA_ARCH__ >= 1000 && __CUDA_ARCH__ < 1200)
-constexpr int FLAT_BLOCKS_PER_SM = 6, SNOW_BLOCKS_PER_SM = 5;
+constexpr int FLAT_BLOCKS_PER_SM = 6, SHADED_BLOCKS_PER_SM = 5;
 #else
-constexpr int FLAT_BLOCKS_PER_SM = 3, SNOW_BLOCKS_PER_SM = 3;
+constexpr int FLAT_BLOCKS_PER_SM = 3, SHADED_BLOCKS_PER_SM = 3;
 #endif
 
 // Circles staged in shared memory at a time. Tiles of large circles close within the first batch,

@@ -19,9 +19,9 @@ enum { KEPT_INKS = 1 << 15 };
 
 #define MOST_CIRCLES ((double)MOST_RUNS * SHORTEST_RUN) // in view
 #define MOST_CELLS 0x1p20
-#define FEWEST_CELLS 0x1p16 // a coarser grid would blur the peaks away
-#define MOST_STROKES 0x1p24 // pixels visited
-#define SMALL_RADIUS 2.0    // in pixels
+#define FEWEST_CELLS 0x1p16   // a coarser grid would blur the peaks away
+#define MOST_FRAGMENTS 0x1p24 // pixels visited
+#define SMALL_RADIUS 2.0      // in pixels
 
 _Static_assert((int)DENSITY_LEVELS == (int)COLORMAP_LEVELS, "a level for each colour of a map");
 
@@ -95,17 +95,17 @@ static void draw_circle(Splat *splat, Disc disc, float alpha, Shading shading) {
     const double drawn = drawn_radius(splat, radius), weight = weight_of(splat, radius);
     const Disc placed = disc_place(grid, (double)disc.x * to_pixels * splat->shrink[0],
                                    (double)disc.y * to_pixels * splat->shrink[1], drawn);
-    const Technique technique = {grid->edges, shading, grid->giant_radius};
-    const Brush brush = brush_make(placed, technique);
+    const DrawMode mode = {grid->edges, shading, grid->giant_radius};
+    const PreparedDisc prepared = disc_prepare(placed, mode);
     const PixelBox box = disc_box(grid, placed, whole_of(grid));
     for (int32_t row = box.top; row < box.bottom; row++)
         for (int32_t column = box.left; column < box.right; column++) {
-            const Stroke stroke =
-                brush_stroke(brush, (Color){.alpha = alpha}, canvas_column_x(grid, column),
-                             canvas_row_y(grid, row), technique);
-            if (stroke.reached)
+            const Fragment fragment =
+                disc_fragment(prepared, (Color){.alpha = alpha}, canvas_column_x(grid, column),
+                              canvas_row_y(grid, row), mode);
+            if (fragment.reached)
                 splat->cells[(size_t)row * grid->width + (size_t)column] +=
-                    (double)stroke.alpha * weight;
+                    (double)fragment.alpha * weight;
         }
 }
 
@@ -113,7 +113,7 @@ static void draw_circle(Splat *splat, Disc disc, float alpha, Shading shading) {
 static double size_splat(Splat *splat, double total) {
     const Canvas *canvas = &splat->frame->canvas;
     const double pixels = (double)canvas->width * canvas->height;
-    const double affordable = sqrt(MOST_STROKES / fmax(total * splat->area, 1));
+    const double affordable = sqrt(MOST_FRAGMENTS / fmax(total * splat->area, 1));
     const double most = MOST_CIRCLES / fmax(splat->in_view, (double)SHORTEST_RUN / LONGEST_RUN);
     const double share = fmin(fmin(most / total, MOST_CELLS / pixels), affordable);
     const double side = sqrt(fmin(fmax(share, FEWEST_CELLS / pixels), 1));
@@ -125,7 +125,7 @@ static double size_splat(Splat *splat, double total) {
     const double weight = weight_of(splat, sqrt(splat->area / fmax(splat->in_view, 1e-9) / M_PI));
     // A few circles are all drawn, even on a smaller grid.
     const double wanted = fmax(total * cells * weight, fmin(total, 4096));
-    return fmin(fmin(wanted, most), MOST_STROKES / fmax(splat->area / weight, 1));
+    return fmin(fmin(wanted, most), MOST_FRAGMENTS / fmax(splat->area / weight, 1));
 }
 
 // `weight` makes up for a share of the circles that is not the share of the pixels.

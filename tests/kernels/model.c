@@ -13,17 +13,17 @@ static void paint_behind(const Frame *frame, uint64_t index, float closed_below,
     Disc disc;
     Color color;
     frame_read(frame, index, 1, &disc, &color);
-    const Technique technique = {canvas->edges, frame_slab_before(frame, index + 1, 1).shading,
-                                 canvas->giant_radius};
-    const Brush brush = brush_make(disc, technique);
+    const DrawMode mode = {canvas->edges, frame_slab_before(frame, index + 1, 1).shading,
+                           canvas->giant_radius};
+    const PreparedDisc prepared = disc_prepare(disc, mode);
     const PixelBox box =
         disc_box(canvas, disc, (PixelBox){0, 0, (int32_t)canvas->width, (int32_t)canvas->height});
     for (int32_t row = box.top; row < box.bottom; row++)
         for (int32_t column = box.left; column < box.right; column++) {
             Pixels *pixel = &pixels[(size_t)row * canvas->width + (size_t)column];
-            const Stroke stroke = brush_stroke(brush, color, canvas_column_x(canvas, column),
-                                               canvas_row_y(canvas, row), technique);
-            *pixel = pixels_paint_behind(*pixel, pixels_open(*pixel, closed_below), stroke);
+            const Fragment fragment = disc_fragment(
+                prepared, color, canvas_column_x(canvas, column), canvas_row_y(canvas, row), mode);
+            *pixel = pixels_paint_behind(*pixel, pixels_open(*pixel, closed_below), fragment);
         }
 }
 

@@ -11,11 +11,11 @@
 static const Color OPAQUE = {1, 1, 1, 1};
 
 static float coverage_at(const Canvas *canvas, Disc disc, int32_t column, int32_t row) {
-    const Technique technique = {canvas->edges, SHADING_FLAT, canvas->giant_radius};
-    const Stroke stroke =
-        brush_stroke(brush_make(disc, technique), OPAQUE, canvas_column_x(canvas, column),
-                     canvas_row_y(canvas, row), technique);
-    return stroke.reached ? stroke.alpha : 0;
+    const DrawMode mode = {canvas->edges, SHADING_FLAT, canvas->giant_radius};
+    const Fragment fragment =
+        disc_fragment(disc_prepare(disc, mode), OPAQUE, canvas_column_x(canvas, column),
+                      canvas_row_y(canvas, row), mode);
+    return fragment.reached ? fragment.alpha : 0;
 }
 
 // The integral from 0 to x of a circle's upper half.
@@ -149,10 +149,11 @@ static void snow_follows_its_five_stops_and_its_exponential(void **state) {
     enum { STEPS = 100000 };
     for (int step = 0; step <= STEPS; step++) {
         const double distance = (double)step / STEPS;
-        const Stroke stroke = snow_shade((Stroke){1, 1, 1, 1, true}, (float)(distance * distance));
-        assert_true(fabs((double)stroke.alpha / exp(-4 * distance * distance) - 1) < 3e-4);
+        const Fragment fragment =
+            snow_shade((Fragment){1, 1, 1, 1, true}, (float)(distance * distance));
+        assert_true(fabs((double)fragment.alpha / exp(-4 * distance * distance) - 1) < 3e-4);
         const int stop = MIN_OF((int)(4 * distance), 3);
-        const double color[3] = {stroke.red, stroke.green, stroke.blue};
+        const double color[3] = {fragment.red, fragment.green, fragment.blue};
         for (int channel = 0; channel < 3; channel++) {
             const double from = STOPS[stop][channel], to = STOPS[stop + 1][channel];
             assert_true(fabs(color[channel] - (from + (to - from) * (4 * distance - stop))) <

@@ -6,12 +6,7 @@
 
 #include "kernels/cpu/isa/target.h"
 
-static bool is_usable(void) {
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-           __builtin_cpu_supports("bmi2");
-}
-
-BEGIN_TARGET("avx2,fma,bmi,bmi2,popcnt")
+BEGIN_TARGET(AVX2_FEATURES)
 
 enum { LANE_COUNT = 8 };
 #define UNROLLED _Pragma("GCC unroll 8")
@@ -56,5 +51,5 @@ LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
 
 END_TARGET
 
-const InstructionSet AVX2_SET = {"avx2", LANE_COUNT, is_usable, locate, blank, paint, finish};
+const InstructionSet AVX2_SET = {"avx2", LANE_COUNT, VECTORS_AVX2, locate, blank, paint, finish};
 #endif

@@ -6,13 +6,7 @@
 
 #include "kernels/cpu/isa/target.h"
 
-static bool is_usable(void) {
-    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
-           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
-           __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-}
-
-BEGIN_TARGET("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2,popcnt")
+BEGIN_TARGET(AVX512_FEATURES)
 
 enum { LANE_COUNT = 16 };
 #define UNROLLED _Pragma("GCC unroll 16")
@@ -57,5 +51,6 @@ LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
 
 END_TARGET
 
-const InstructionSet AVX512_SET = {"avx512", LANE_COUNT, is_usable, locate, blank, paint, finish};
+const InstructionSet AVX512_SET = {"avx512", LANE_COUNT, VECTORS_AVX512, locate,
+                                   blank,    paint,      finish};
 #endif

@@ -5,10 +5,10 @@
 #include "kernels/core/shade.h"
 #include "kernels/cpu/isa.h"
 
-LANES_INLINE void locate_as(Canvas canvas, Technique technique, Grid grid,
-                            const Disc *restrict discs, Footprints *restrict found) {
+LANES_INLINE void locate_as(Canvas canvas, DrawMode mode, Grid grid, const Disc *restrict discs,
+                            Footprints *restrict found) {
     enum { ACROSS = TILE_BLOCKS_ACROSS };
-    canvas.edges = technique.edges;
+    canvas.edges = mode.edges;
     float least_sides[CIRCLES_PER_GROUP];
     for (int i = 0; i < CIRCLES_PER_GROUP; i++) {
         const Disc disc = {discs[i].x, discs[i].y, discs[i].radius, discs[i].radius_rest};
@@ -29,7 +29,7 @@ LANES_INLINE void locate_as(Canvas canvas, Technique technique, Grid grid,
         found->right[i] = right;
         found->top[i] = top;
         found->bottom[i] = bottom;
-        found->extra[i] = brush_make(disc, technique).extra;
+        found->extra[i] = disc_prepare(disc, mode).extra;
     }
     found->inside = 0;
     for (int at = 0; at < CIRCLES_PER_GROUP; at += LANE_COUNT) {
@@ -41,10 +41,10 @@ LANES_INLINE void locate_as(Canvas canvas, Technique technique, Grid grid,
 static void locate(const Canvas *canvas, Shading shading, const Grid *grid,
                    const Disc *restrict discs, Footprints *restrict found) {
     const float giant = canvas->giant_radius;
-    if (canvas->edges == EDGES_SMOOTH)
-        locate_as(*canvas, (Technique){EDGES_SMOOTH, SHADING_FLAT, giant}, *grid, discs, found);
-    else if (shading == SHADING_SNOW)
-        locate_as(*canvas, (Technique){EDGES_HARD, SHADING_SNOW, giant}, *grid, discs, found);
-    else
-        locate_as(*canvas, (Technique){EDGES_HARD, SHADING_FLAT, giant}, *grid, discs, found);
+    if (canvas->edges == EDGES_SMOOTH) // every shading then prepares its discs alike
+        locate_as(*canvas, (DrawMode){EDGES_SMOOTH, SHADING_FLAT, giant}, *grid, discs, found);
+#define LOCATE_IF_CHOSEN(id, ...)                                                                  \
+    if (canvas->edges == EDGES_HARD && shading == (id))                                            \
+        locate_as(*canvas, (DrawMode){EDGES_HARD, id, giant}, *grid, discs, found);
+    SHADINGS(LOCATE_IF_CHOSEN)
 }

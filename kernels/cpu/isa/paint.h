@@ -13,10 +13,10 @@ typedef struct {
     float least_x[TILE_BLOCKS], most_x[TILE_BLOCKS], least_y[TILE_BLOCKS], most_y[TILE_BLOCKS];
 } Places;
 
-// Pass this by value with constant `blend` and `technique`, and the branches on them vanish.
+// Pass this by value with constant `blend` and `mode`, and the branches on them vanish.
 typedef struct {
     Blend blend;
-    Technique technique;
+    DrawMode mode;
     float closed_below;
     const Places *places;
     void *sums;
@@ -35,10 +35,10 @@ typedef struct {
     uint32_t taken;
 } Bookmark;
 
-// Strokes of small circles, waiting to be painted in order.
+// Fragments of small circles, waiting to be painted in order.
 typedef struct {
-    const Circle *circles[QUEUE_STROKES + QUEUE_MOST_BLOCKS];
-    uint8_t blocks[QUEUE_STROKES + QUEUE_MOST_BLOCKS];
+    const Circle *circles[QUEUE_FRAGMENTS + QUEUE_MOST_BLOCKS];
+    uint8_t blocks[QUEUE_FRAGMENTS + QUEUE_MOST_BLOCKS];
 } Queue;
 
 static void find_places(Canvas canvas, PixelBox box, Places *restrict places) {
@@ -59,21 +59,22 @@ static void find_places(Canvas canvas, PixelBox box, Places *restrict places) {
     }
 }
 
-LANES_INLINE Brush brush_of(const Circle *circle) {
-    return (Brush){circle->disc.x, circle->disc.y, circle->disc.radius, circle->disc.radius_rest};
+LANES_INLINE PreparedDisc prepared_disc_of(const Circle *circle) {
+    return (PreparedDisc){circle->disc.x, circle->disc.y, circle->disc.radius,
+                          circle->disc.radius_rest};
 }
 
 // Returns a bit for each of the vector's pixels that is open still.
-LANES_INLINE unsigned blend_stroke(Easel easel, size_t block, int at, Stroke stroke) {
+LANES_INLINE unsigned blend_fragment(Easel easel, size_t block, int at, Fragment fragment) {
     if (easel.blend == BLEND_OVER) {
         OverBlock *sums = (OverBlock *)easel.sums + block;
         const Pixels before = pixels_load(sums, at);
         const Pixels after =
-            pixels_paint_behind(before, pixels_open(before, easel.closed_below), stroke);
+            pixels_paint_behind(before, pixels_open(before, easel.closed_below), fragment);
         pixels_store(sums, at, after);
         return lane_mask_bits(pixels_open(after, easel.closed_below));
     }
-    const Ink ink = ink_of_stroke(stroke);
+    const Ink ink = ink_of_fragment(fragment);
     if (easel.blend == BLEND_ADD) {
         AddBlock *sums = (AddBlock *)easel.sums + block;
         lanes_add_to_sums(sums->red + at, ink.red);
@@ -86,21 +87,21 @@ LANES_INLINE unsigned blend_stroke(Easel easel, size_t block, int at, Stroke str
     return 1;
 }
 
-LANES_INLINE void paint_block(Easel easel, Brush brush, Color color, size_t block) {
+LANES_INLINE void paint_block(Easel easel, PreparedDisc disc, Color color, size_t block) {
     const float *x = easel.places->x[block % TILE_BLOCKS_ACROSS];
     const float *y = easel.places->y[block / TILE_BLOCKS_ACROSS];
     unsigned open = 0;
     UNROLLED
     for (int at = 0; at < BLOCK_PIXELS; at += LANE_COUNT) {
-        const Stroke stroke =
-            brush_stroke(brush, color, lanes_load(x), lanes_load(y + at), easel.technique);
-        open |= blend_stroke(easel, block, at, stroke);
+        const Fragment fragment =
+            disc_fragment(disc, color, lanes_load(x), lanes_load(y + at), easel.mode);
+        open |= blend_fragment(easel, block, at, fragment);
     }
     if (easel.blend == BLEND_OVER)
         easel.open_pixels[block] = (int32_t)open;
 }
 
-// Asked only now and then, so that choosing the next strokes need not wait for the last ones.
+// Asked only now and then, so that choosing the next fragments need not wait for the last ones.
 LANES_INLINE BlockSet blocks_closed(Easel easel) {
     BlockSet closed = 0;
     UNROLLED
@@ -113,58 +114,59 @@ LANES_INLINE BlockSet blocks_closed(Easel easel) {
 
 // The blocks that a circle inks, found by trying the point of each that is nearest its centre.
 // That misses none, because coverage never grows with distance, rounded or not.
-LANES_INLINE BlockSet blocks_inked(Easel easel, Brush brush) {
+LANES_INLINE BlockSet blocks_inked(Easel easel, PreparedDisc disc) {
     const Places *places = easel.places;
     const Color opaque = {0, 0, 0, 1};
-    easel.technique.shading = SHADING_FLAT;
+    easel.mode.shading = SHADING_FLAT;
     BlockSet missed = 0;
     UNROLLED
     for (int at = 0; at < TILE_BLOCKS; at += LANE_COUNT) {
-        const Lanes x = lanes_min(lanes_max(lanes_all(brush.x), lanes_load(places->least_x + at)),
+        const Lanes x = lanes_min(lanes_max(lanes_all(disc.x), lanes_load(places->least_x + at)),
                                   lanes_load(places->most_x + at));
-        const Lanes y = lanes_min(lanes_max(lanes_all(brush.y), lanes_load(places->least_y + at)),
+        const Lanes y = lanes_min(lanes_max(lanes_all(disc.y), lanes_load(places->least_y + at)),
                                   lanes_load(places->most_y + at));
-        const Stroke stroke = brush_stroke(brush, opaque, x, y, easel.technique);
-        const LaneMask bare = lanes_at_most(lanes_keep(stroke.reached, stroke.alpha), lanes_all(0));
+        const Fragment fragment = disc_fragment(disc, opaque, x, y, easel.mode);
+        const LaneMask bare =
+            lanes_at_most(lanes_keep(fragment.reached, fragment.alpha), lanes_all(0));
         missed |= (BlockSet)lane_mask_bits(bare) << at;
     }
     return ~missed;
 }
 
-// Giants are rare and their arithmetic is long, so one copy serves every technique.
+// Giants are rare and their arithmetic is long, so one copy serves every mode.
 static __attribute__((noinline)) void paint_giant(Easel easel, const Circle *circle,
                                                   BlockSet blocks) {
-    for (blocks &= blocks_inked(easel, brush_of(circle)); blocks != 0; blocks &= blocks - 1)
-        paint_block(easel, brush_of(circle), circle->color, first_block(blocks));
+    for (blocks &= blocks_inked(easel, prepared_disc_of(circle)); blocks != 0; blocks &= blocks - 1)
+        paint_block(easel, prepared_disc_of(circle), circle->color, first_block(blocks));
 }
 
 LANES_INLINE void paint_large(Easel easel, const Circle *circle, BlockSet blocks) {
-    const Brush brush = brush_of(circle);
+    const PreparedDisc disc = prepared_disc_of(circle);
     const Color color = circle->color;
-    if (brush.radius > easel.technique.giant_radius) {
+    if (disc.radius > easel.mode.giant_radius) {
         paint_giant(easel, circle, blocks);
         return;
     }
     // A tiny circle never has this many blocks. Saying so lets the compiler drop that case.
-    if (easel.technique.edges == EDGES_SMOOTH && brush.radius < TINY_RADIUS)
+    if (easel.mode.edges == EDGES_SMOOTH && disc.radius < TINY_RADIUS)
         __builtin_unreachable();
-    for (blocks &= blocks_inked(easel, brush); blocks != 0; blocks &= blocks - 1)
-        paint_block(easel, brush, color, first_block(blocks));
+    for (blocks &= blocks_inked(easel, disc); blocks != 0; blocks &= blocks - 1)
+        paint_block(easel, disc, color, first_block(blocks));
 }
 
 LANES_INLINE void paint_queue(Easel easel, const Queue *queue, size_t length) {
     for (size_t i = 0; i < length; i++) {
         const Circle *circle = queue->circles[i];
-        const Brush brush = brush_of(circle);
-        if (__builtin_expect(brush.radius > easel.technique.giant_radius, 0))
+        const PreparedDisc disc = prepared_disc_of(circle);
+        if (__builtin_expect(disc.radius > easel.mode.giant_radius, 0))
             paint_giant(easel, circle, (BlockSet)1 << queue->blocks[i]);
         else
-            paint_block(easel, brush, circle->color, queue->blocks[i]);
+            paint_block(easel, disc, circle->color, queue->blocks[i]);
     }
 }
 
-// Writes four strokes whatever the number of blocks, which beats guessing that number. Returns the
-// blocks that are left.
+// Writes four fragments whatever the number of blocks, which beats guessing that number. Returns
+// the blocks that are left.
 LANES_INLINE BlockSet queue_four(Queue *queue, size_t at, const Circle *circle, BlockSet blocks) {
     UNROLLED
     for (size_t i = 0; i < 4; i++, blocks &= blocks - 1) {
@@ -204,23 +206,23 @@ LANES_INLINE BlockSet paint_batch(Easel easel, const Batch *batch, size_t count,
     size_t queued = 0, unchecked = 0;
     for (size_t i = 0; i < count && open != 0; i++) {
         const BlockSet blocks = batch->blocks[i] & open;
-        const size_t strokes = (size_t)__builtin_popcountll(blocks);
-        if (strokes <= QUEUE_MOST_BLOCKS) {
+        const size_t fragments = (size_t)__builtin_popcountll(blocks);
+        if (fragments <= QUEUE_MOST_BLOCKS) {
             const BlockSet more = queue_four(&queue, queued, batch->circles[i], blocks);
-            if (strokes > 4)
+            if (fragments > 4)
                 queue_four(&queue, queued + 4, batch->circles[i], more);
-            queued += strokes;
-            if (queued < QUEUE_STROKES && i + 1 < count)
+            queued += fragments;
+            if (queued < QUEUE_FRAGMENTS && i + 1 < count)
                 continue;
         }
         paint_queue(easel, &queue, queued);
         unchecked += queued;
         queued = 0;
-        if (strokes > QUEUE_MOST_BLOCKS) {
+        if (fragments > QUEUE_MOST_BLOCKS) {
             paint_large(easel, batch->circles[i], blocks);
-            unchecked += strokes;
+            unchecked += fragments;
         }
-        if (may_close && (unchecked >= STROKES_PER_CHECK || i + 1 == count)) {
+        if (may_close && (unchecked >= FRAGMENTS_PER_CHECK || i + 1 == count)) {
             open &= ~blocks_closed(easel);
             unchecked = 0;
         }
@@ -237,23 +239,24 @@ SPECIALISED BlockSet paint_as(const TileJob *job, Easel easel, BlockSet open) {
     return open;
 }
 
-// Snow is seldom drawn with the other blends, which therefore keep their branch on the shading.
+// Only `over` has a copy of the loops for each shading. The other blends are seldom shaded.
 LANES_INLINE BlockSet paint_by_shading(const TileJob *job, Easel easel, BlockSet open) {
-    easel.technique.shading = job->shading;
+    easel.mode.shading = job->shading;
     if (easel.blend != BLEND_OVER)
         return paint_as(job, easel, open);
-    easel.technique.shading = SHADING_FLAT;
-    if (job->shading == SHADING_FLAT)
+#define PAINT_IF_CHOSEN(id, ...)                                                                   \
+    easel.mode.shading = id;                                                                       \
+    if (job->shading == (id))                                                                      \
         return paint_as(job, easel, open);
-    easel.technique.shading = SHADING_SNOW;
-    return paint_as(job, easel, open);
+    SHADINGS(PAINT_IF_CHOSEN)
+    return open;
 }
 
 LANES_INLINE BlockSet paint_by_edges(const TileJob *job, Easel easel, BlockSet open) {
-    easel.technique.edges = EDGES_SMOOTH;
+    easel.mode.edges = EDGES_SMOOTH;
     if (job->frame->canvas.edges == EDGES_SMOOTH)
         return paint_by_shading(job, easel, open);
-    easel.technique.edges = EDGES_HARD;
+    easel.mode.edges = EDGES_HARD;
     return paint_by_shading(job, easel, open);
 }
 
@@ -265,7 +268,7 @@ static BlockSet paint(const TileJob *job, BlockSet open) {
     for (int block = 0; block < TILE_BLOCKS; block++)
         open_pixels[block] = 1;
     Easel easel = {.blend = BLEND_OVER,
-                   .technique.giant_radius = canvas->giant_radius,
+                   .mode.giant_radius = canvas->giant_radius,
                    .closed_below = job->exact ? CLOSED_BELOW_EXACT : CLOSED_BELOW,
                    .places = &places,
                    .sums = job->sums,

@@ -1,10 +1,6 @@
 // Four lanes in plain C, which the compiler turns into NEON, SSE2 or whatever there is.
 #include "kernels/cpu/isa.h"
 
-static bool is_usable(void) {
-    return true;
-}
-
 enum { LANE_COUNT = 4 };
 #define UNROLLED // it would multiply the code by four
 #include "kernels/cpu/isa/lanes_vector.h"
@@ -54,5 +50,5 @@ LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
 
 #include "kernels/cpu/isa/body.h"
 
-const InstructionSet PORTABLE_SET = {"portable", LANE_COUNT, is_usable, locate,
-                                     blank,      paint,      finish};
+const InstructionSet PORTABLE_SET = {"portable", LANE_COUNT, VECTORS_PORTABLE, locate, blank,
+                                     paint,      finish};
