@@ -2,44 +2,25 @@
 
 #include <string.h>
 
-static bool next(Series *series, const bool *wanted, Table **table, Error *error) {
+static bool read_frame(Series *series, uint64_t frame, const bool *wanted, Table **table,
+                       Error *error) {
     Timeline *timeline = (Timeline *)series;
-    *table = NULL;
-    if (timeline->position == timeline->frames)
-        return true;
-    *table = timeline->make(timeline, timeline->position++, wanted, error);
-    return *table != NULL;
-}
-
-static bool skip(Series *series, bool *had_frame, Error *error) {
-    (void)error;
-    Timeline *timeline = (Timeline *)series;
-    *had_frame = timeline->position < timeline->frames;
-    timeline->position += *had_frame;
-    return true;
-}
-
-static bool start_over(Series *series, Error *error) {
-    (void)error;
-    ((Timeline *)series)->position = 0;
-    return true;
+    *table = frame < series->frames ? timeline->make(timeline, frame, wanted, error) : NULL;
+    return *table || frame >= series->frames;
 }
 
 void timeline_start(Timeline *timeline, uint64_t frames) {
-    timeline->frames = frames;
-    timeline->series.can_rewind = true;
-    timeline->series.next = next;
-    timeline->series.skip = skip;
-    timeline->series.rewind = start_over;
+    timeline->series.frames = frames;
+    timeline->series.read = read_frame;
 }
 
 ColumnRole role_of_name(const char *name) {
     static const Column KNOWN[] = {
-        {"x", COLUMN_NUMBER, ROLE_X},           {"y", COLUMN_NUMBER, ROLE_Y},
-        {"z", COLUMN_NUMBER, ROLE_Z},           {"r", COLUMN_NUMBER, ROLE_RADIUS},
-        {"radius", COLUMN_NUMBER, ROLE_RADIUS}, {"red", COLUMN_NUMBER, ROLE_RED},
-        {"green", COLUMN_NUMBER, ROLE_GREEN},   {"blue", COLUMN_NUMBER, ROLE_BLUE},
-        {"alpha", COLUMN_NUMBER, ROLE_ALPHA},
+        {"x", COLUMN_NUMBER, ROLE_X, false},           {"y", COLUMN_NUMBER, ROLE_Y, false},
+        {"z", COLUMN_NUMBER, ROLE_Z, false},           {"r", COLUMN_NUMBER, ROLE_RADIUS, false},
+        {"radius", COLUMN_NUMBER, ROLE_RADIUS, false}, {"red", COLUMN_NUMBER, ROLE_RED, false},
+        {"green", COLUMN_NUMBER, ROLE_GREEN, false},   {"blue", COLUMN_NUMBER, ROLE_BLUE, false},
+        {"alpha", COLUMN_NUMBER, ROLE_ALPHA, false},
     };
     for (size_t i = 0; i < COUNT_OF(KNOWN); i++)
         if (strcmp(name, KNOWN[i].name) == 0)

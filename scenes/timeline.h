@@ -11,7 +11,6 @@ typedef struct Timeline Timeline;
 // The first member of whatever implements it.
 struct Timeline {
     Series series; // its owner sets `name`, `schema` and `close`
-    uint64_t frames, position;
     Table *(*make)(Timeline *timeline, uint64_t frame, const bool *wanted, Error *error);
 };
 

@@ -23,7 +23,7 @@ struct Source {
     Bytes window;
     bool is_complete;
     uint64_t position;
-    uint64_t start; // where a rewind leads: past any byte order mark
+    uint64_t start; // the size of its byte order mark
 
     Bytes whole;
     bool owns_mapping;
@@ -198,7 +198,11 @@ bool source_is_mapped(const Source *source) {
     return source->whole.data != NULL;
 }
 
-bool source_can_rewind(const Source *source) {
+uint64_t source_position(const Source *source) {
+    return source->position - source->start;
+}
+
+bool source_can_seek(const Source *source) {
     return source->can_seek;
 }
 
@@ -255,23 +259,37 @@ bool source_extend(Source *source, size_t size, Error *error) {
     return true;
 }
 
-bool source_rewind(Source *source, Error *error) {
+// Moves to `target`, or to the start where the bytes are decoded.
+static bool jump(Source *source, uint64_t target, Error *error) {
     if (!source->can_seek)
         return error_set(error, "%s is a pipe, and cannot be read twice", source->name);
-    if (source->descriptor >= 0 && lseek(source->descriptor, 0, SEEK_SET) != 0)
+    source->position = source->inner ? 0 : MIN_OF(target, source->file_size);
+    if (source->descriptor >= 0 && lseek(source->descriptor, (off_t)source->position, SEEK_SET) < 0)
         return error_errno(error, errno, "cannot read %s again", source->name);
-    if (source->inner) {
-        memset(source->decoder_state, 0, source->decoder->state_size);
-        if (!source_rewind(source->inner, error))
-            return false;
-    }
+    source->released = source->position / RELEASE_STEP * RELEASE_STEP;
     source->is_complete = source_is_mapped(source);
-    source->window =
-        source->is_complete ? source->whole : (Bytes){source->buffer ? source->buffer : "", 0};
-    source->position = source->released = 0;
-    if (!source_extend(source, source->start, error))
+    source->window = source->is_complete ? bytes_after(source->whole, source->position)
+                                         : (Bytes){source->buffer ? source->buffer : "", 0};
+    if (!source->inner)
+        return true;
+    memset(source->decoder_state, 0, source->decoder->state_size);
+    return source_seek(source->inner, 0, error);
+}
+
+bool source_seek(Source *source, uint64_t position, Error *error) {
+    const uint64_t target = source->start + position;
+    const bool is_plain_file = source->can_seek && !source->inner;
+    if ((target < source->position ||
+         (is_plain_file && target > source->position + source->window.size)) &&
+        !jump(source, target, error))
         return false;
-    source_consume(source, MIN_OF(source->start, source->window.size));
+    while (source->position < target) {
+        if (!source_extend(source, 1, error))
+            return false;
+        if (source->window.size == 0)
+            return error_set(error, "%s was cut short while it was being read", source->name);
+        source_consume(source, MIN_OF(target - source->position, source->window.size));
+    }
     return true;
 }
 

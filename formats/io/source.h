@@ -41,6 +41,12 @@ void source_report_progress(const Source *source, const Reporter *reporter);
 // From here on, every carriage return arrives as a line feed. Call it before consuming anything.
 bool source_translate_returns(Source *source, Error *error) MUST_CHECK;
 
-// False for a pipe.
-bool source_can_rewind(const Source *source);
-bool source_rewind(Source *source, Error *error) MUST_CHECK;
+// How many bytes have been consumed, counted after decoding.
+uint64_t source_position(const Source *source);
+
+// Moves to a position, and fails if the input ends before it. A decoded source passes over the
+// bytes between, from its start if it must go back.
+bool source_seek(Source *source, uint64_t position, Error *error) MUST_CHECK;
+
+// False for a pipe, which can only move forward.
+bool source_can_seek(const Source *source);

@@ -9,6 +9,8 @@
 
 enum { SERIES_MAX_COLUMNS = 4096 };
 
+#define UNKNOWN_FRAMES UINT64_MAX
+
 typedef enum { COLUMN_NUMBER, COLUMN_TEXT } ColumnType;
 
 // What a format itself says a column is for. Names are only a hint, and are judged in scenes/.
@@ -32,6 +34,7 @@ typedef struct {
     const char *name; // "" where the input gives none
     ColumnType type;
     ColumnRole role;
+    bool is_constant; // the same in every frame
 } Column;
 
 // What a format implies for the picture, where no option says otherwise.
@@ -54,15 +57,17 @@ typedef struct Series Series;
 struct Series {
     const char *name; // what messages call it
     Schema schema;
-    bool can_rewind;
+    uint64_t frames; // UNKNOWN_FRAMES until the end has been seen
 
-    // The next frame, or NULL in `table` after the last. Only columns whose entry in `wanted` is
-    // true may be read from it: the others need be neither parsed nor kept. A text table's
-    // column types come from its first rows, so the first call may turn a wanted COLUMN_NUMBER
-    // into COLUMN_TEXT in `schema`.
-    bool (*next)(Series *series, const bool *wanted, Table **table, Error *error);
-    // Passes over the next frame as cheaply as the format allows.
-    bool (*skip)(Series *series, bool *had_frame, Error *error);
-    bool (*rewind)(Series *series, Error *error);
+    // Passes over the frames before `frame` as cheaply as the format allows. Sets `frames` if they
+    // end first. It never goes back. NULL where `frames` is known from the start and any frame can
+    // be read directly.
+    bool (*seek)(Series *series, uint64_t frame, Error *error);
+    // Frame `frame`, or NULL in `table` where there is none, and then `frames` is known. It seeks
+    // by itself. Only a pipe cannot go back. Only columns whose entry in `wanted` is true may be
+    // read from the table: the others need be neither parsed nor kept. A text table's column types
+    // come from its first rows, so the first call may turn a wanted COLUMN_NUMBER into COLUMN_TEXT
+    // in `schema`.
+    bool (*read)(Series *series, uint64_t frame, const bool *wanted, Table **table, Error *error);
     void (*close)(Series *series);
 };

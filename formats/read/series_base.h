@@ -16,6 +16,5 @@ static inline void *series_create(size_t size, const Series *methods, Source *so
     }
     *series = *methods;
     series->name = source_name(source);
-    series->can_rewind = source_can_rewind(source);
     return series;
 }

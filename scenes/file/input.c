@@ -52,7 +52,7 @@ Input *input_open(const InputRequest *request, Error *error) {
         input_close(input);
         return NULL;
     }
-    input->can_reopen = source_can_rewind(input->source);
+    input->can_reopen = source_can_seek(input->source);
     json_start(&input->json, input->source);
     input->bulk = (Bulk){&input->json, request->read.reporter, .strict = request->read.strict};
     return input;

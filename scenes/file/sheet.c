@@ -4,10 +4,9 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
-#include "scenes/timeline.h"
 
 typedef struct {
-    Timeline timeline;
+    Series series;
     Table table; // every frame that it gives
     Sheet sheet;
     ColorUnits units;
@@ -38,16 +37,18 @@ static const SheetSeries *series_of(const Table *table) {
     return (const SheetSeries *)((const char *)table - offsetof(SheetSeries, table));
 }
 
-static void read_strand(Strand strand, uint64_t first, size_t count, double *values) {
-    if (strand.table)
+// Reads the rows that `rows` lists, or those from `first` on if it is NULL.
+static void read_strand(Strand strand, uint64_t first, const uint32_t *rows, size_t count,
+                        double *values) {
+    if (strand.table && rows)
+        strand.table->gather(strand.table, rows, count, &strand.column, 1, &values);
+    else if (strand.table)
         strand.table->read(strand.table, first, count, &strand.column, 1, &values);
     for (size_t i = 0; !strand.table && i < count; i++)
         values[i] = NAN;
 }
 
-static void read_component(Strand strand, ColorUnit unit, uint64_t first, size_t count,
-                           double *values) {
-    read_strand(strand, first, count, values);
+static void scale_component(ColorUnit unit, size_t count, double *values) {
     const double scale = unit.given / unit.written;
     for (size_t i = 0; i < count; i++)
         values[i] = MAX_OF(values[i] * scale, -values[i] * unit.given);
@@ -63,21 +64,28 @@ static Table *extra_table(const SheetSeries *series, size_t column) {
     return series->sheet.extras[column - series->field_count].table;
 }
 
+static void read_column(const SheetSeries *series, size_t column, uint64_t first,
+                        const uint32_t *rows, size_t count, double *values) {
+    if (column >= series->field_count) {
+        read_strand((Strand){extra_table(series, column), 0}, first, rows, count, values);
+        return;
+    }
+    const Field field = series->fields[column];
+    read_strand(series->sheet.fields[field], first, rows, count, values);
+    if (field >= FIELD_RED)
+        scale_component(unit_of(series->units, field), count, values);
+}
+
 static void read_rows(const Table *table, uint64_t first, size_t count, const size_t *columns,
                       size_t column_count, double *const *values) {
-    const SheetSeries *series = series_of(table);
-    for (size_t i = 0; i < column_count; i++) {
-        if (columns[i] >= series->field_count) {
-            read_strand((Strand){extra_table(series, columns[i]), 0}, first, count, values[i]);
-            continue;
-        }
-        const Field field = series->fields[columns[i]];
-        const Strand strand = series->sheet.fields[field];
-        if (field >= FIELD_RED)
-            read_component(strand, unit_of(series->units, field), first, count, values[i]);
-        else
-            read_strand(strand, first, count, values[i]);
-    }
+    for (size_t i = 0; i < column_count; i++)
+        read_column(series_of(table), columns[i], first, NULL, count, values[i]);
+}
+
+static void gather_rows(const Table *table, const uint32_t *rows, size_t count,
+                        const size_t *columns, size_t column_count, double *const *values) {
+    for (size_t i = 0; i < column_count; i++)
+        read_column(series_of(table), columns[i], 0, rows, count, values[i]);
 }
 
 static const char *const *labels(const Table *table, size_t column, size_t *count) {
@@ -90,9 +98,11 @@ static void leave_open(Table *table) {
     (void)table;
 }
 
-static Table *make_table(Timeline *timeline, uint64_t frame, const bool *wanted, Error *error) {
-    (void)frame, (void)wanted, (void)error;
-    return &((SheetSeries *)timeline)->table;
+static bool read_frame(Series *series, uint64_t frame, const bool *wanted, Table **table,
+                       Error *error) {
+    (void)wanted, (void)error;
+    *table = frame == 0 ? &((SheetSeries *)series)->table : NULL;
+    return true;
 }
 
 static void close_series(Series *series) {
@@ -103,31 +113,35 @@ static void close_series(Series *series) {
 Series *sheet_open(Sheet *sheet, ColorUnits units, const char *name, Error *error) {
     static const char *const NAMES[FIELD_COUNT] = {
         "x", "y", "z", "vx", "vy", "r", "red", "green", "blue", "alpha", "color_alpha"};
+    static const ColumnRole ROLES[FIELD_COUNT] = {
+        ROLE_X,   ROLE_Y,     ROLE_Z,    ROLE_NONE,  ROLE_NONE,       ROLE_RADIUS,
+        ROLE_RED, ROLE_GREEN, ROLE_BLUE, ROLE_ALPHA, ROLE_COLOR_ALPHA};
     SheetSeries *series = memory_zeroed(
         1, sizeof *series + (FIELD_COUNT + sheet->extra_count) * sizeof(Column), error);
     if (!series)
         return NULL;
     size_t count = 0;
     for (Field field = 0; field < FIELD_COUNT; field++) {
-        const ColumnRole role =
-            field == FIELD_COLOR_ALPHA ? ROLE_COLOR_ALPHA : role_of_name(NAMES[field]);
         series->fields[count] = field;
-        series->columns[count] = (Column){NAMES[field], COLUMN_NUMBER, role};
+        series->columns[count] = (Column){NAMES[field], COLUMN_NUMBER, ROLES[field], true};
         count += field <= FIELD_Y || sheet->fields[field].table;
     }
     series->field_count = count;
     for (size_t i = 0; i < sheet->extra_count; i++)
         series->columns[count++] =
-            (Column){sheet->extras[i].name, sheet->extras[i].type, ROLE_NONE};
-    series->table =
-        (Table){.rows = sheet->rows, .read = read_rows, .labels = labels, .close = leave_open};
-    series->timeline = (Timeline){{.name = name,
-                                   .schema = {"json", series->columns, count, true, {0}},
-                                   .close = close_series},
-                                  .make = make_table};
-    timeline_start(&series->timeline, 1);
+            (Column){sheet->extras[i].name, sheet->extras[i].type, ROLE_NONE, true};
+    series->table = (Table){.rows = sheet->rows,
+                            .read = read_rows,
+                            .gather = gather_rows,
+                            .labels = labels,
+                            .close = leave_open};
+    series->series = (Series){.name = name,
+                              .schema = {"json", series->columns, count, true, {0}},
+                              .frames = 1,
+                              .read = read_frame,
+                              .close = close_series};
     series->units = units;
     series->sheet = *sheet;
     *sheet = (Sheet){0};
-    return &series->timeline.series;
+    return &series->series;
 }

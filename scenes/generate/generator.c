@@ -52,7 +52,7 @@ Series *generator_open(Program *program, const char *name, Error *error) {
     generator->program = program;
     for (size_t i = 0; i < program->variable_count; i++) {
         const char *variable = program->variables[i].name;
-        generator->columns[i] = (Column){variable, COLUMN_NUMBER, role_of_name(variable)};
+        generator->columns[i] = (Column){variable, COLUMN_NUMBER, role_of_name(variable), false};
     }
     const Schema schema = {"json", generator->columns, program->variable_count, true, {0}};
     generator->timeline = (Timeline){

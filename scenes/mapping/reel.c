@@ -64,15 +64,11 @@ Reel *reel_open(Document *document, const FilmRequest *request, Error *error) {
 }
 
 static bool track_pass(Track *track, uint64_t frame, Error *error) {
-    while (track->position < MIN_OF(frame, track->length)) {
-        bool had_frame = false;
-        if (!track->series->skip(track->series, &had_frame, error))
-            return false;
-        if (had_frame)
-            track->position++;
-        else
-            track->length = track->position;
-    }
+    Series *series = track->series;
+    if (series->seek && !series->seek(series, frame, error))
+        return false;
+    if (series->frames < frame)
+        track->length = series->frames;
     return true;
 }
 
@@ -80,21 +76,13 @@ static bool track_pass(Track *track, uint64_t frame, Error *error) {
 static bool track_load(Track *track, uint64_t frame, Error *error) {
     if (frame >= track->length || (track->cel && track->cel_frame == frame))
         return true;
-    if (frame < track->position) {
-        if (!track->series->rewind(track->series, error))
-            return false;
-        track->position = 0;
-    }
     Table *table = NULL;
-    if (!track_pass(track, frame, error) ||
-        (frame < track->length &&
-         !track->series->next(track->series, track->wanted, &table, error)))
+    if (!track->series->read(track->series, frame, track->wanted, &table, error))
         return false;
     if (!table) {
-        track->length = track->position;
+        track->length = track->series->frames;
         return true;
     }
-    track->position++;
     Cel *cel = memory_zeroed(1, sizeof *cel, error);
     if (!cel) {
         table->close(table);

@@ -25,7 +25,6 @@ typedef struct {
     bool *wanted;
     Cel *cel; // NULL for a series without frames
     uint64_t cel_frame;
-    uint64_t position; // the frame that the series would give next
     uint64_t length;
 } Track;
 

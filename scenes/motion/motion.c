@@ -128,7 +128,7 @@ static bool read_source(Motion *motion, Error *error) {
     Series *source = motion->source;
     bool wanted[SERIES_MAX_COLUMNS];
     memset(wanted, true, sizeof wanted);
-    if (!source->next(source, wanted, &motion->written, error))
+    if (!source->read(source, 0, wanted, &motion->written, error))
         return false;
     motion->swarm.table = motion->written;
     return motion->written || error_set(error, "%s has no frame to set in motion", source->name);

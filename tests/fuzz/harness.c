@@ -50,7 +50,7 @@ static bool read_frames(Series *series, size_t step, size_t *frames) {
     for (*frames = 0; *frames < MOST_FRAMES; ++*frames) {
         Error error = {0};
         Table *table = NULL;
-        if (!series->next(series, wanted, &table, &error)) {
+        if (!series->read(series, *frames, wanted, &table, &error)) {
             fuzz_require(error.message[0] != '\0');
             return false;
         }
@@ -66,17 +66,15 @@ void fuzz_series(Series *series) {
     fuzz_require(series->schema.column_count <= SERIES_MAX_COLUMNS);
     size_t frames = 0, frames_again = 0;
     const bool is_whole = read_frames(series, 1, &frames);
-    Error error;
-    fuzz_require(series->rewind(series, &error));
     const bool is_whole_again = read_frames(series, 2, &frames_again);
     fuzz_require(!is_whole || (is_whole_again && frames_again == frames));
 
-    fuzz_require(series->rewind(series, &error));
-    for (size_t frame = 0; frame <= frames && frame < MOST_FRAMES; frame++) {
-        bool had_frame = false;
-        const bool ok = series->skip(series, &had_frame, &error);
-        fuzz_require(!is_whole || (ok && had_frame == (frame < frames)));
+    for (size_t frame = frames; series->seek && frame-- > 0;) {
+        Error error;
+        const bool ok = series->seek(series, frame, &error);
+        fuzz_require(!is_whole || (ok && frame < series->frames));
     }
+    fuzz_require(!is_whole || frames == MOST_FRAMES || series->frames == frames);
 }
 
 static void check_notice(void *context, NoticeKind kind, const char *message) {

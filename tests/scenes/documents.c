@@ -67,13 +67,10 @@ size_t column_index(const Series *series, const char *name) {
 
 Table *table_at(Series *series, uint64_t frame) {
     Error error;
-    bool wanted[SERIES_MAX_COLUMNS], had_frame = true;
+    bool wanted[SERIES_MAX_COLUMNS];
     memset(wanted, true, sizeof wanted);
-    assert_true(series->rewind(series, &error));
-    for (uint64_t i = 0; i < frame; i++)
-        assert_true((series->skip)(series, &had_frame, &error) && had_frame);
     Table *table = NULL;
-    if (!series->next(series, wanted, &table, &error) || !table)
+    if (!series->read(series, frame, wanted, &table, &error) || !table)
         test_fail("there is no such frame");
     return table;
 }

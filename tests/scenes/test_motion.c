@@ -94,7 +94,7 @@ static void a_frame_is_the_same_however_it_is_reached(void **state) {
     Table *held = NULL;
     for (int frame = 0; frame <= 153; frame++) {
         Table *table = NULL;
-        assert_true(series->next(series, wanted, &table, &error));
+        assert_true(series->read(series, (uint64_t)frame, wanted, &table, &error));
         if (frame == 150)
             held = table;
         else
@@ -136,9 +136,7 @@ static void open_frames_may_be_read_in_any_order_and_at_once(void **state) {
     wanted[open.column] = true;
     Error error;
     for (size_t i = 0; i < OPEN_FRAMES; i++) {
-        if (i == OPEN_FRAMES / 2)
-            assert_true(series->rewind(series, &error));
-        assert_true(series->next(series, wanted, &open.tables[i], &error));
+        assert_true(series->read(series, i % (OPEN_FRAMES / 2), wanted, &open.tables[i], &error));
         open.values[i] = test_keep(calloc((size_t)open.tables[i]->rows, sizeof(double)));
     }
     Pool *pool = pool_create(3, &error);

@@ -21,13 +21,12 @@ typedef struct {
     Source *source;
     const Reporter *reporter;
     NpyHeader header; // with a field for each column, once the shape is settled
-    uint64_t frames, rows, next_frame;
+    uint64_t frames, rows;
     uint64_t frame_stride, row_stride, data_size; // in bytes
     // Where the source is not mapped, each table gets a copy of its frame; but Fortran order
     // interleaves the frames, so they share one of the whole array.
     const char *data;
     char *shared_copy;
-    bool has_seen_end;
 } Npy;
 
 typedef struct {
@@ -139,44 +138,65 @@ static void warn_of_excess(const Npy *self) {
 
 // Looks past the last frame, which is also where gzip data shows whether it was damaged.
 static bool check_end(Npy *self, Error *error) {
-    if (source_is_mapped(self->source) || self->has_seen_end)
+    if (self->series.frames != UNKNOWN_FRAMES)
         return true;
     if (!source_extend(self->source, 1, error))
         return false;
     if (source_window(self->source).size > 0)
         warn_of_excess(self);
-    self->has_seen_end = true;
+    self->series.frames = self->frames;
     return true;
 }
 
-// Moves past the next frame, and points `table`, unless it is NULL, at its bytes.
-static bool pass_frame(Npy *self, NpyTable *table, Error *error) {
-    const uint64_t frame = self->next_frame++;
-    if (!self->data && self->header.is_fortran_order && self->data_size > 0) {
-        if (!take_bytes(self, self->data_size, &self->shared_copy, error))
-            return false;
-        self->data = self->shared_copy;
-    }
-    if (!self->data) {
-        if (!take_bytes(self, self->data_size / self->frames, table ? &table->copy : NULL, error))
-            return false;
-    } else if (source_is_mapped(self->source) && !self->header.is_fortran_order && frame > 0) {
-        source_consume(self->source, self->frame_stride); // lets go of the frame before
-    }
-    if (frame > 0)
-        source_report_progress(self->source, self->reporter);
-    if (table)
-        table->data =
-            self->data && self->rows > 0 ? self->data + frame * self->frame_stride : table->copy;
-    // A pipe's last frame is drawn without waiting for its writer to finish.
-    return self->next_frame < self->frames || !self->series.can_rewind || check_end(self, error);
+static uint64_t frame_position(const Npy *self, uint64_t frame) {
+    return self->header.size + frame * (self->data_size / self->frames);
 }
 
-static bool npy_next(Series *series, const bool *wanted, Table **result, Error *error) {
+// Passes forward to a frame of a source that is not mapped.
+static bool pass_to_frame(Npy *self, uint64_t frame, Error *error) {
+    if (self->header.is_fortran_order && self->data_size > 0) {
+        if (!self->data && !(source_seek(self->source, self->header.size, error) &&
+                             take_bytes(self, self->data_size, &self->shared_copy, error)))
+            return false;
+        self->data = self->shared_copy;
+        return true;
+    }
+    const uint64_t start = frame_position(self, frame), position = source_position(self->source);
+    return start <= position || take_bytes(self, start - position, NULL, error);
+}
+
+static bool npy_seek(Series *series, uint64_t frame, Error *error) {
+    Npy *self = (Npy *)series;
+    if (frame >= series->frames)
+        return true;
+    return pass_to_frame(self, MIN_OF(frame, self->frames), error) &&
+           (frame < self->frames || check_end(self, error));
+}
+
+// Points `table` at the bytes of a frame that has been sought.
+static bool load_frame(Npy *self, uint64_t frame, NpyTable *table, Error *error) {
+    // Moving a mapped source on lets go of the frames before.
+    if (!(self->data && self->header.is_fortran_order) &&
+        !source_seek(self->source, frame_position(self, frame), error))
+        return false;
+    if (!self->data && !take_bytes(self, self->data_size / self->frames, &table->copy, error))
+        return false;
+    if (frame > 0)
+        source_report_progress(self->source, self->reporter);
+    table->data =
+        self->data && self->rows > 0 ? self->data + frame * self->frame_stride : table->copy;
+    // A pipe's last frame is drawn without waiting for its writer to finish.
+    return frame + 1 < self->frames || !source_can_seek(self->source) || check_end(self, error);
+}
+
+static bool npy_read(Series *series, uint64_t frame, const bool *wanted, Table **result,
+                     Error *error) {
     Npy *self = (Npy *)series;
     *result = NULL;
-    if (self->next_frame == self->frames)
-        return check_end(self, error);
+    if (series->seek && !npy_seek(series, frame, error))
+        return false;
+    if (frame >= self->frames)
+        return true;
     const size_t column_count = series->schema.column_count;
     NpyTable *table = memory_zeroed(1, sizeof *table + column_count * sizeof(TextColumn), error);
     if (!table)
@@ -187,7 +207,7 @@ static bool npy_next(Series *series, const bool *wanted, Table **result, Error *
                            .labels = table_labels,
                            .close = table_close};
     table->npy = self;
-    bool ok = pass_frame(self, table, error);
+    bool ok = load_frame(self, frame, table, error);
     for (size_t i = 0; ok && i < column_count; i++)
         if (wanted[i] && series->schema.columns[i].type == COLUMN_TEXT)
             ok = index_texts(table, i, error);
@@ -196,20 +216,6 @@ static bool npy_next(Series *series, const bool *wanted, Table **result, Error *
     else
         table_close(&table->table);
     return ok;
-}
-
-static bool npy_skip(Series *series, bool *had_frame, Error *error) {
-    Npy *self = (Npy *)series;
-    *had_frame = self->next_frame < self->frames;
-    return *had_frame ? pass_frame(self, NULL, error) : check_end(self, error);
-}
-
-static bool npy_rewind(Series *series, Error *error) {
-    Npy *self = (Npy *)series;
-    self->next_frame = 0;
-    if (self->shared_copy && self->data)
-        return true;
-    return source_rewind(self->source, error) && take_bytes(self, self->header.size, NULL, error);
 }
 
 static void npy_close(Series *series) {
@@ -279,8 +285,11 @@ static bool read_schema(Npy *self, Error *error) {
     if (!settle_shape(self, error))
         return error_prefix(error, "%s", self->series.name);
     source_consume(self->source, header->size);
-    if (source_is_mapped(self->source))
+    if (source_is_mapped(self->source)) {
         self->data = source_window(self->source).data;
+        self->series.frames = self->frames;
+        self->series.seek = NULL;
+    }
     if (self->data_size == UINT64_MAX ||
         (source_is_complete(self->source) && source_window(self->source).size < self->data_size))
         return cut_short(self, error);
@@ -293,7 +302,7 @@ static bool read_schema(Npy *self, Error *error) {
 
 Series *npy_open(Source *source, ReadOptions context, Error *error) {
     static const Series methods = {
-        .next = npy_next, .skip = npy_skip, .rewind = npy_rewind, .close = npy_close};
+        .frames = UNKNOWN_FRAMES, .seek = npy_seek, .read = npy_read, .close = npy_close};
     Npy *self = series_create(sizeof *self, &methods, source, error);
     if (!self)
         return NULL;

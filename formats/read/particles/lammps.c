@@ -87,7 +87,7 @@ static bool choose_coordinate(FrameHeader *header, int axis, Error *error) {
     if (scaled.has_fraction)
         columns->items[fraction].type = COLUMN_NUMBER;
     if (real < count)
-        columns->items[real] = (Column){columns->items[real].name, COLUMN_NUMBER, role};
+        columns->items[real] = (Column){columns->items[real].name, COLUMN_NUMBER, role, false};
     if (!scaled.is_derived)
         return true;
     if (!header->has_box)

@@ -4,10 +4,10 @@
 #include "formats/read/text/words.h"
 
 static const Column par_columns[] = {
-    {"x", COLUMN_NUMBER, ROLE_X},      {"y", COLUMN_NUMBER, ROLE_Y},
-    {"z", COLUMN_NUMBER, ROLE_Z},      {"vx", COLUMN_NUMBER, ROLE_NONE},
-    {"vy", COLUMN_NUMBER, ROLE_NONE},  {"vz", COLUMN_NUMBER, ROLE_NONE},
-    {"r", COLUMN_NUMBER, ROLE_RADIUS},
+    {"x", COLUMN_NUMBER, ROLE_X, false},      {"y", COLUMN_NUMBER, ROLE_Y, false},
+    {"z", COLUMN_NUMBER, ROLE_Z, false},      {"vx", COLUMN_NUMBER, ROLE_NONE, false},
+    {"vy", COLUMN_NUMBER, ROLE_NONE, false},  {"vz", COLUMN_NUMBER, ROLE_NONE, false},
+    {"r", COLUMN_NUMBER, ROLE_RADIUS, false},
 };
 
 static bool is_row(Bytes line) {

@@ -10,13 +10,20 @@
 #include "kernels/core/memory.h"
 
 typedef struct {
+    uint64_t position, line; // in the source, and the number of the line before
+} FrameStart;
+
+typedef struct {
     Series series;
     Lines lines;
     HeaderRead *read_header;
     ReadOptions context;
     ColumnList columns; // the first frame's
     FrameHeader header;
-    bool is_at_rows; // `header` belongs to a frame that has not been taken yet
+    uint64_t frame;     // the one that `lines` stands at; UNKNOWN_FRAMES after a failure
+    bool is_at_rows;    // its header has been read
+    FrameStart *starts; // of the frames reached so far; a pipe keeps only the first
+    size_t start_count, start_capacity;
 } Trajectory;
 
 // How one frame's columns become the series'. A later frame may have others, in another order.
@@ -195,44 +202,81 @@ static Table *read_frame(Trajectory *self, const bool *wanted, Error *error) {
     return table;
 }
 
-static bool trajectory_next(Series *series, const bool *wanted, Table **table, Error *error) {
+static bool remember_start(Trajectory *self, Error *error) {
+    if (!memory_reserve((void *)&self->starts, &self->start_capacity, self->start_count + 1,
+                        sizeof *self->starts, error))
+        return false;
+    self->starts[self->start_count++] =
+        (FrameStart){source_position(self->lines.source), self->lines.consumed};
+    return true;
+}
+
+// Reads the frame that `lines` stands at into `table`, or passes over it if that is NULL.
+static bool take_frame(Trajectory *self, const bool *wanted, Table **table, Error *error) {
+    const uint64_t frame = self->frame;
+    self->frame = UNKNOWN_FRAMES;
+    if (!reach_rows(self, error))
+        return false;
+    if (!self->is_at_rows) {
+        self->frame = self->series.frames = frame;
+        return true;
+    }
+    self->is_at_rows = false;
+    if (table ? !(*table = read_frame(self, wanted, error))
+              : !rows_skip(&self->lines, self->header.rows, self->context.reporter, error))
+        return false;
+    self->frame = frame + 1;
+    return true;
+}
+
+static bool move_to_frame(Trajectory *self, uint64_t frame, Error *error) {
+    const Series *series = &self->series;
+    const uint64_t known = MIN_OF(frame, self->start_count - 1);
+    if (frame < series->frames && (frame < self->frame || known > self->frame)) {
+        self->frame = UNKNOWN_FRAMES;
+        if (!source_seek(self->lines.source, self->starts[known].position, error))
+            return false;
+        self->lines.consumed = self->starts[known].line;
+        self->frame = known;
+        self->is_at_rows = false;
+    }
+    while (frame < series->frames) {
+        if (self->frame == self->start_count && source_can_seek(self->lines.source) &&
+            !remember_start(self, error))
+            return false;
+        if (self->frame == frame)
+            break;
+        if (!take_frame(self, NULL, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static bool trajectory_seek(Series *series, uint64_t frame, Error *error) {
+    Trajectory *self = (Trajectory *)series;
+    const bool is_passed = self->frame != UNKNOWN_FRAMES && frame <= self->frame;
+    return is_passed || move_to_frame(self, frame, error);
+}
+
+static bool trajectory_read(Series *series, uint64_t frame, const bool *wanted, Table **table,
+                            Error *error) {
     Trajectory *self = (Trajectory *)series;
     *table = NULL;
-    if (!reach_rows(self, error))
-        return false;
-    if (!self->is_at_rows)
-        return true;
-    self->is_at_rows = false;
-    *table = read_frame(self, wanted, error);
-    return *table != NULL;
-}
-
-static bool trajectory_skip(Series *series, bool *had_frame, Error *error) {
-    Trajectory *self = (Trajectory *)series;
-    if (!reach_rows(self, error))
-        return false;
-    *had_frame = self->is_at_rows;
-    self->is_at_rows = false;
-    return rows_skip(&self->lines, self->header.rows, self->context.reporter, error);
-}
-
-static bool trajectory_rewind(Series *series, Error *error) {
-    Trajectory *self = (Trajectory *)series;
-    self->is_at_rows = false;
-    self->lines.consumed = 0;
-    return source_rewind(self->lines.source, error);
+    return move_to_frame(self, frame, error) &&
+           (frame >= series->frames || take_frame(self, wanted, table, error));
 }
 
 static void trajectory_close(Series *series) {
     Trajectory *self = (Trajectory *)series;
     column_list_free(&self->header.columns);
     column_list_free(&self->columns);
+    free(self->starts);
     source_close(self->lines.source);
     free(self);
 }
 
 static bool read_schema(Trajectory *self, const char *format, Error *error) {
-    if (!reach_rows(self, error))
+    if (!remember_start(self, error) || !reach_rows(self, error))
         return false;
     if (!self->is_at_rows)
         return error_set(error, "%s is empty", self->series.name);
@@ -249,9 +293,9 @@ static bool read_schema(Trajectory *self, const char *format, Error *error) {
 
 Series *trajectory_open(Source *source, const char *format, HeaderRead *read_header,
                         ReadOptions context, Error *error) {
-    static const Series methods = {.next = trajectory_next,
-                                   .skip = trajectory_skip,
-                                   .rewind = trajectory_rewind,
+    static const Series methods = {.frames = UNKNOWN_FRAMES,
+                                   .seek = trajectory_seek,
+                                   .read = trajectory_read,
                                    .close = trajectory_close};
     Trajectory *self = series_create(sizeof *self, &methods, source, error);
     if (!self)

@@ -28,7 +28,6 @@ typedef struct {
     bool was_warned_of[SERIES_MAX_COLUMNS];
     bool has_warned_of_rows;
     bool has_full_rows; // in its head, no row leaves out its last cells
-    bool is_past_end;
 } TextTable;
 
 static const char *const mark_names[MARK_COUNT] = {"point", "comma"};
@@ -45,19 +44,6 @@ static ColumnName column_name(const TextTable *self, size_t column) {
     else
         (void)snprintf(result.text, sizeof result.text, "column %zu", column + 1);
     return result;
-}
-
-static bool table_rewind(Series *series, Error *error) {
-    TextTable *self = (TextTable *)series;
-    self->is_past_end = false;
-    self->lines.consumed = 0;
-    Source *source = self->lines.source;
-    if (!source_rewind(source, error) || !source_extend(source, self->layout.data_offset, error))
-        return false;
-    if (source_window(source).size < self->layout.data_offset)
-        return error_set(error, "%s was cut short while it was being read", series->name);
-    lines_consume(&self->lines, self->layout.data_offset, self->layout.data_line);
-    return true;
 }
 
 static Table *parse_table(TextTable *self, const bool *wanted, Findings *findings, Error *error) {
@@ -183,13 +169,16 @@ static void warn_of_findings(TextTable *self, const bool *wanted, const Findings
 
 static Table *read_table(TextTable *self, const bool *wanted, Findings *findings, Error *error) {
     for (;;) { // a column is revised at most twice
+        if (!source_seek(self->lines.source, self->layout.data_offset, error))
+            return NULL;
+        self->lines.consumed = self->layout.data_line;
         Table *table = parse_table(self, wanted, findings, error);
         size_t column = 0;
         const Oddity *evidence = table ? revise_choices(self, table, findings, &column) : NULL;
         if (!evidence)
             return table;
         table->close(table);
-        if (!self->series.can_rewind) {
+        if (!source_can_seek(self->lines.source)) {
             error_format(error, false,
                          "\"%s\" shows that the rows so far misled about the numbers in %s, and a "
                          "pipe cannot be read again: give the table as a file",
@@ -197,15 +186,14 @@ static Table *read_table(TextTable *self, const bool *wanted, Findings *findings
             lines_locate(&self->lines, evidence->first_line, error);
             return NULL;
         }
-        if (!table_rewind(&self->series, error))
-            return NULL;
     }
 }
 
-static bool table_next(Series *series, const bool *wanted, Table **table, Error *error) {
+static bool table_read(Series *series, uint64_t frame, const bool *wanted, Table **table,
+                       Error *error) {
     TextTable *self = (TextTable *)series;
     *table = NULL;
-    if (self->is_past_end)
+    if (frame > 0)
         return true;
     Findings findings = {
         .columns = memory_zeroed(series->schema.column_count, sizeof(ColumnFindings), error)};
@@ -213,16 +201,7 @@ static bool table_next(Series *series, const bool *wanted, Table **table, Error 
     if (*table)
         warn_of_findings(self, wanted, &findings);
     free(findings.columns);
-    self->is_past_end = true;
     return *table != NULL;
-}
-
-static bool table_skip(Series *series, bool *had_frame, Error *error) {
-    (void)error;
-    TextTable *self = (TextTable *)series;
-    *had_frame = !self->is_past_end;
-    self->is_past_end = true;
-    return true;
 }
 
 static void table_close(Series *series) {
@@ -238,7 +217,7 @@ static bool choose_types(TextTable *self, Bytes rows, Error *error) {
     if (!evidence)
         return false;
     evidence_gather(evidence, columns->count, rows, self->layout.separator,
-                    self->series.can_rewind ? FILE_EVIDENCE_CELLS : SIZE_MAX);
+                    source_can_seek(self->lines.source) ? FILE_EVIDENCE_CELLS : SIZE_MAX);
     evidence_choose_marks(evidence, columns->count, self->layout.separator, self->marks);
     for (size_t i = 0; i < columns->count; i++) {
         const Evidence *seen = &evidence[i];
@@ -277,8 +256,7 @@ static bool read_schema(TextTable *self, Error *error) {
 }
 
 Series *text_table_open(Source *source, ReadOptions context, Error *error) {
-    static const Series methods = {
-        .next = table_next, .skip = table_skip, .rewind = table_rewind, .close = table_close};
+    static const Series methods = {.frames = 1, .read = table_read, .close = table_close};
     TextTable *self = series_create(sizeof *self, &methods, source, error);
     if (!self)
         return NULL;

@@ -87,16 +87,16 @@ Series *series_of(Source *source, ReadOptions context) {
     return series;
 }
 
-static bool try_next(Series *series, Table **table, Error *error) {
+static bool try_read(Series *series, uint64_t frame, Table **table, Error *error) {
     bool all[SERIES_MAX_COLUMNS];
     memset(all, true, sizeof all);
-    return series->next(series, all, table, error);
+    return series->read(series, frame, all, table, error);
 }
 
-Table *next_table(Series *series) {
+Table *frame_of(Series *series, uint64_t frame) {
     Error error;
     Table *table = NULL;
-    if (!try_next(series, &table, &error))
+    if (!try_read(series, frame, &table, &error))
         test_fail("%s", error.message);
     return table;
 }
@@ -121,8 +121,9 @@ static const char *describe_cell(const Schema *schema, const Table *table, uint6
 static const char *describe_series(Series *series, Error *error) {
     const Schema *schema = &series->schema;
     const char *rows = "", *headings = schema->format;
+    uint64_t frame = 0;
     for (Table *table = NULL;; table->close(table)) {
-        if (!try_next(series, &table, error))
+        if (!try_read(series, frame++, &table, error))
             return NULL;
         if (!table)
             break;

@@ -32,5 +32,5 @@ Bytes gzip_of(Bytes bytes);
 Source *source_of_pipe(Bytes bytes, size_t step, bool stays_open);
 
 // The next frame with all its columns, or NULL after the last.
-Table *next_table(Series *series);
+Table *frame_of(Series *series, uint64_t frame);
 double cell_of(const Table *table, uint64_t row, size_t column);

@@ -34,7 +34,7 @@ static void check_tricky_table(Source *source, unsigned threads) {
     Error error;
     Pool *pool = pool_create(threads, &error);
     Series *series = series_of(source, (ReadOptions){.pool = pool});
-    Table *table = next_table(series);
+    Table *table = frame_of(series, 0);
     assert_int_equal(table->rows, TRICKY_ROWS);
     size_t count = 0;
     const char *const *labels = table->labels(table, 2, &count);
@@ -67,7 +67,7 @@ static void late_evidence_changes_a_file_and_stops_a_pipe(void **state) {
     enum { ROWS = 400000 };
     const Bytes commas = repeat_between("x;y\n", "100;200\n", ROWS, "1,234;0\n0,5;0\n");
     Series *series = series_of(source_of(commas), (ReadOptions){0});
-    Table *table = next_table(series);
+    Table *table = frame_of(series, 0);
     assert_true(cell_of(table, ROWS, 0) == 1.234 && cell_of(table, ROWS + 1, 0) == 0.5);
     table->close(table);
     series->close(series);
@@ -76,7 +76,7 @@ static void late_evidence_changes_a_file_and_stops_a_pipe(void **state) {
 
     const Bytes labels = repeat_between("x,y,note\n", "1,2,\n", ROWS, "3,4,late\n");
     series = series_of(source_of(labels), (ReadOptions){0});
-    table = next_table(series);
+    table = frame_of(series, 0);
     size_t count = 0;
     assert_int_equal(series->schema.columns[2].type, COLUMN_TEXT);
     assert_string_equal(table->labels(table, 2, &count)[(size_t)cell_of(table, ROWS, 2)], "late");
@@ -98,7 +98,7 @@ static void progress_is_reported_and_unwanted_cells_are_not_judged(void **state)
     Series *series = series_of(source_of(text), (ReadOptions){.reporter = &reporter});
     Table *table = NULL;
     Error error;
-    assert_true(series->next(series, (bool[]){true, true, false}, &table, &error));
+    assert_true(series->read(series, 0, (bool[]){true, true, false}, &table, &error));
     assert_true(done > text.size / 2);
     assert_true(cell_of(table, 600000, 1) == 2 && isnan(cell_of(table, 0, 2)));
     table->close(table);
@@ -123,7 +123,7 @@ static void limits_are_named(void **state) {
     const char *rows = repeat_between("x,y,n\n", "1,2,a\n", 500000, "1,2,").data;
     series =
         series_of(source_of(repeat_between(rows, "a", LINE_LIMIT - 4, "\n")), (ReadOptions){0});
-    Table *table = next_table(series);
+    Table *table = frame_of(series, 0);
     assert_int_equal(table->rows, 500001);
     table->close(table);
     series->close(series);

@@ -68,7 +68,7 @@ static void long_runs_of_floats_match_single_cells(void **state) {
         const Bytes file = array("'=f4'", test_text("(%zu, %zu)", rows, width),
                                  (Bytes){(const char *)cells, sizeof cells});
         Series *series = series_of(source_of(file), (ReadOptions){0});
-        Table *table = next_table(series);
+        Table *table = frame_of(series, 0);
         double values[CELLS];
         table->read(table, 3, rows - 3, &column, 1, (double *[]){values});
         for (size_t row = 3; row < rows; row++)
@@ -89,7 +89,7 @@ static void rows_are_gathered_in_any_order(void **state) {
     const char *type = "[('s', '=f4'), ('i', '=i4'), ('w', '=f8'), ('t', '|S8')]";
     const Bytes file = array(type, "(3,)", (Bytes){(const char *)cells, sizeof cells});
     Series *series = series_of(source_of(file), (ReadOptions){0});
-    Table *table = next_table(series);
+    Table *table = frame_of(series, 0);
     double got[4][3];
     table->gather(table, (uint32_t[]){2, 0, 2}, 3, (size_t[]){3, 2, 1, 0}, 4,
                   (double *[]){got[0], got[1], got[2], got[3]});

@@ -78,7 +78,7 @@ static void damaged_files_are_refused_with_their_line(void **state) {
 
 static void check_box(const char *input, const double low[3], const double high[3]) {
     Series *series = series_of(source_of(bytes_of(input)), (ReadOptions){0});
-    Table *table = next_table(series);
+    Table *table = frame_of(series, 0);
     assert_true(table->has_box);
     for (int axis = 0; axis < 3; axis++)
         assert_true(table->box_low[axis] == low[axis] && table->box_high[axis] == high[axis]);
@@ -112,11 +112,10 @@ static void skipped_frames_are_not_parsed(void **state) {
     Series *series = series_of(source_of(gzip_of(bytes_of(frames))), (ReadOptions){0});
     Error error;
     for (int pass = 0; pass < 2; pass++) {
-        bool had_frame = false;
-        assert_true((series->skip)(series, &had_frame, &error) && had_frame);
-        Table *table = next_table(series);
-        assert_true((series->skip)(series, &had_frame, &error) && !had_frame);
-        assert_true(series->rewind(series, &error));
+        assert_true(series->seek(series, 0, &error));
+        Table *table = frame_of(series, 1);
+        assert_true(series->seek(series, 5, &error));
+        assert_int_equal(series->frames, 2);
         assert_true(cell_of(table, 0, 1) == 2);
         assert_int_equal(table->line_of_row(table, 0), 8);
         table->close(table);
@@ -130,8 +129,8 @@ static void a_frame_is_delivered_as_soon_as_it_has_arrived(void **state) {
     const char *const frames[] = {COUNT(1) BOX SCALED_ATOM, "1\n\nC 1 2 3\n", "1\n1 2 3 4 5 6 7\n"};
     for (size_t i = 0; i < COUNT_OF(frames); i++) {
         Series *series = series_of(source_of_pipe(bytes_of(frames[i]), 5, true), (ReadOptions){0});
-        assert_false(series->can_rewind);
-        Table *table = next_table(series);
+        assert_true(series->frames == UNKNOWN_FRAMES);
+        Table *table = frame_of(series, 0);
         assert_int_equal(table->rows, 1);
         table->close(table);
         series->close(series);

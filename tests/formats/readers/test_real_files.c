@@ -38,7 +38,8 @@ static void check_file(const char *file, Source *source, const Table *list, uint
     const size_t x_column = column_for(file, &series->schema, ROLE_X);
     const size_t y_column = column_for(file, &series->schema, ROLE_Y);
     double found[] = {[X_MIN] = INFINITY, -INFINITY, INFINITY, -INFINITY};
-    for (Table *table = NULL; (table = next_table(series)); table->close(table)) {
+    uint64_t frame = 0;
+    for (Table *table = NULL; (table = frame_of(series, frame++)); table->close(table)) {
         found[FRAMES]++;
         for (uint64_t row = 0; row < table->rows; row++) {
             const double x = cell_of(table, row, x_column), y = cell_of(table, row, y_column);
@@ -62,7 +63,7 @@ static void each_has_its_counts_and_bounds(void **state) {
     (void)state;
     Series *sources =
         series_of(source_of(file_read(shared_path("real-files/SOURCES.tsv"))), (ReadOptions){0});
-    Table *list = next_table(sources);
+    Table *list = frame_of(sources, 0);
     size_t count = 0;
     const char *const *files = list->labels(list, FILE_NAME, &count);
     assert_true(count > COUNT_OF(chosen_columns));

@@ -18,13 +18,16 @@ static void check_decoded(Bytes bytes, const char *expected) {
     Error error;
     Source *file = source_open(file_write("input", bytes.data, bytes.size), &error);
     assert_string_equal(drain(file), expected);
-    assert_true(source_rewind(file, &error));
+    assert_true(source_seek(file, 0, &error));
     assert_string_equal(drain(file), expected);
+    const uint64_t end = source_position(file);
+    assert_true(source_seek(file, end / 2, &error));
+    assert_string_equal(drain(file), expected + end / 2);
     source_close(file);
 
     Source *pipe = source_of_pipe(bytes, 1, false);
     assert_string_equal(drain(pipe), expected);
-    assert_false(source_rewind(pipe, &error));
+    assert_int_equal(source_seek(pipe, 0, &error), end == 0);
     source_close(pipe);
 }
 
