@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/row.h"
+#include "formats/io/pending_file.h"
 #include "kernels/core/pool.h"
 #include "kernels/gpu.h"
 
@@ -29,6 +30,7 @@ typedef struct {
     int device;
     Pool *pool;
     const Reporter *reporter;
+    TemporaryFiles *temporaries; // needed by the suite that writes files
 } BenchOptions;
 
 typedef struct {

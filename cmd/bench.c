@@ -5,6 +5,7 @@
 #include "bench/report/report.h"
 #include "cmd/command.h"
 #include "cmd/console.h"
+#include "cmd/process.h"
 #include "cmd/version.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
@@ -178,6 +179,7 @@ static bool read_request(Request *request, const Arguments *arguments, Error *er
     options->repeats = (unsigned)repeats;
     options->device = (int)device;
     options->reporter = &console_reporter;
+    options->temporaries = &process_temporary_files;
     options->pool = pool_create((unsigned)threads, error);
     return options->pool != NULL;
 }

@@ -1,12 +1,12 @@
 #include "cmd/job.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cmd/console.h"
 #include "cmd/frames/order.h"
 #include "cmd/process.h"
-#include "formats/io/protect.h"
 #include "formats/read/reader.h"
 #include "kernels/core/memory.h"
 #include "kernels/cpu/cores.h"
@@ -28,9 +28,15 @@ __attribute__((constructor)) static void list_picture_options(void) {
     }
 }
 
+static char format_help[sizeof(ReaderNames) + 64];
+
+__attribute__((constructor)) static void list_input_formats(void) {
+    (void)snprintf(format_help, sizeof format_help, "%s (default: told from the content)",
+                   reader_names().text);
+}
+
 static const Option INPUT[] = {
-    {"input-format", 0, "FORMAT",
-     "json, table, npy, lammps, xyz or par (default: told from the content)"},
+    {"input-format", 0, "FORMAT", format_help},
     {"strict", 0, NULL, "make a skipped row an error"},
     {"threads", 0, "N", "how many threads to use (default: the cores this process may use)"},
 };
@@ -65,7 +71,7 @@ static bool protect_inputs(Job *job, const Arguments *arguments, Error *error) {
         if (stat(arguments->operands[i], &file) != 0 || !S_ISREG(file.st_mode))
             continue;
         job->input_bytes += (uint64_t)file.st_size;
-        if (!protect_file(&file, error))
+        if (!file_set_add(&job->input_files, &file, error))
             return false;
     }
     return true;
@@ -92,6 +98,7 @@ bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
         .overrides = job->settings,
         .read.strict = arguments_has(arguments, "strict"),
         .read.pool = pool_create((unsigned)MIN_OF(threads, affordable), error),
+        .read.opened_files = &job->input_files,
         .read.reporter = &console_reporter,
     };
     return job->request.read.pool != NULL;
@@ -105,5 +112,6 @@ void job_close(Job *job) {
     if (job->film)
         film_close(job->film);
     pool_destroy(job->request.read.pool);
+    file_set_free(&job->input_files);
     free(job->settings);
 }

@@ -11,6 +11,7 @@ typedef struct {
     FilmRequest request; // with the inputs in frame order, the pool and the console's reporter
     Settings *settings;
     Film *film;
+    FileSet input_files;  // those that were named, and those that scenes led to
     uint64_t input_bytes; // in those inputs that are regular files
 } Job;
 

@@ -12,14 +12,15 @@
 
 #include "bench/bench.h"
 #include "cmd/console.h"
-#include "formats/io/draft.h"
+
+TemporaryFiles process_temporary_files;
 
 // Several threads may get a signal at once; the first ends the process.
 static void clean_up_once(void) {
     static atomic_flag begun = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&begun))
         pause();
-    draft_abandon_all();
+    temporary_files_abandon(&process_temporary_files);
     bench_abandon();
     console_clear_progress();
 }

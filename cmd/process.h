@@ -1,9 +1,13 @@
 // Readies the process for whatever started it and whatever will end it.
 #pragma once
 
+#include "formats/io/pending_file.h"
 #include "kernels/core/error.h"
 
 enum { EXIT_USAGE = 2 };
+
+// For every output: these are removed when a signal or process_fail() ends the process.
+extern TemporaryFiles process_temporary_files;
 
 // After this, a signal that ends the run leaves no temporary file and no progress line, a closed
 // pipe ends it silently, and an input that shrinks while it is mapped is a failure with a message.

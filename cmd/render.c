@@ -23,7 +23,8 @@ static bool run_render(const Arguments *arguments, Error *error) {
     Job job;
     Plan plan;
     Drawing drawing = {0};
-    const bool done = job_prepare(&job, arguments, error) && plan_read(&plan, arguments, error) &&
+    const bool done = job_prepare(&job, arguments, error) &&
+                      plan_read(&plan, arguments, &job.input_files, error) &&
                       drawing_prepare(&drawing, arguments, &job, plan.shard.seat, error) &&
                       render_job(&job, &plan, &drawing, arguments_has(arguments, "stats"), error);
     chooser_destroy(drawing.chooser);

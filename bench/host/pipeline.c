@@ -53,7 +53,8 @@ static bool draw_and_encode(Pipeline *pipeline, const Frame *frame, Error *error
 }
 
 static bool save(Pipeline *pipeline, const Frame *frame, Error *error) {
-    Output *output = output_open(pipeline->job->output, error);
+    const Safeguards safeguards = {.temporaries = pipeline->job->options->temporaries};
+    Output *output = output_open(pipeline->job->output, safeguards, error);
     if (!lap(pipeline, STAGE_WRITE, output != NULL))
         return false;
     pipeline->file = output_sink(output);

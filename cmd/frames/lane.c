@@ -87,7 +87,7 @@ static bool begin_output(Lane *lane, const Take *take, Error *error) {
     const double start = clock_seconds();
     char name[PATH_MAX];
     pattern_name(&lane->plan->name, take->frame, name);
-    lane->output = output_open(name, error);
+    lane->output = output_open(name, lane->plan->safeguards, error);
     lane->tally.seconds[STAGE_WRITE] += clock_seconds() - start;
     return lane->output != NULL;
 }

@@ -166,7 +166,8 @@ static bool run_from(Pipeline *pipeline, Take first, Error *error) {
     const Plan *plan = pipeline->plan;
     const Frame *frame = shot_frame(first.shot);
     chooser_expect_frames(pipeline->drawing->chooser, frame, pipeline->total);
-    if ((plan->is_stream && !(pipeline->stream = output_open(plan->name.text, error))) ||
+    if ((plan->is_stream &&
+         !(pipeline->stream = output_open(plan->name.text, plan->safeguards, error))) ||
         !share_out(pipeline, count_lanes(pipeline, frame), error)) {
         shot_close(first.shot);
         return false;

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/console.h"
-#include "formats/io/output.h"
+#include "cmd/process.h"
 
 static const Option OUTPUT[] = {
     {"output", 'o', "FILE",
@@ -147,8 +147,9 @@ static bool read_frames(Plan *plan, const Arguments *arguments, Error *error) {
     return true;
 }
 
-bool plan_read(Plan *plan, const Arguments *arguments, Error *error) {
-    *plan = (Plan){.skips_existing = arguments_has(arguments, "skip-existing")};
+bool plan_read(Plan *plan, const Arguments *arguments, FileSet *inputs, Error *error) {
+    *plan = (Plan){.safeguards = {inputs, &process_temporary_files},
+                   .skips_existing = arguments_has(arguments, "skip-existing")};
     const char *path = arguments_text(arguments, "output");
     if (!read_format(plan, arguments, path ? path : "", error) ||
         !(path ? read_name(plan, path, error)

@@ -4,7 +4,7 @@
 #include "cmd/arguments.h"
 #include "cmd/frames/pattern.h"
 #include "cmd/frames/shard.h"
-#include "formats/write/writer.h"
+#include "formats/io/output.h"
 
 extern const OptionGroup output_options; // --output, --format, --compression, --stats
 extern const OptionGroup frame_options;  // --frames, --shard, --skip-existing
@@ -14,6 +14,7 @@ typedef struct {
     bool is_stream; // all frames go, in order, to one pipe or device or to standard output
     const ImageFormat *format;
     Compression compression;
+    Safeguards safeguards;
 
     FrameRange asked; // by all shards together
     Shard shard;
@@ -22,7 +23,7 @@ typedef struct {
 } Plan;
 
 // There is at least one operand.
-bool plan_read(Plan *plan, const Arguments *arguments, Error *error) MUST_CHECK;
+bool plan_read(Plan *plan, const Arguments *arguments, FileSet *inputs, Error *error) MUST_CHECK;
 
 // A name like the plan's that takes a frame number, to suggest in messages.
 void plan_suggest_name(const Plan *plan, char name[PATH_MAX]);

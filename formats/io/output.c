@@ -9,8 +9,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "formats/io/draft.h"
-#include "formats/io/protect.h"
 #include "kernels/core/memory.h"
 
 enum { BUFFER_SIZE = 32 << 10 }; // gathers small writes; larger ones are not copied
@@ -18,19 +16,19 @@ enum { MOST_LINKS = 40 };        // as many as the kernel follows
 // The most that Linux allows by default. A frame then crosses a pipe in a few steps, not fifty.
 enum { PIPE_SIZE = 1 << 20 };
 
-typedef enum { TARGET_FILE, TARGET_STREAM, TARGET_STANDARD_OUTPUT } TargetKind;
+typedef enum { DESTINATION_FILE, DESTINATION_STREAM, DESTINATION_STANDARD_OUTPUT } DestinationKind;
 
 typedef struct {
-    TargetKind kind;
+    DestinationKind kind;
     bool exists;
     struct stat status;
     char path[PATH_MAX]; // with the links at its end followed
-} Target;
+} Destination;
 
 struct Output {
-    TargetKind kind;
+    DestinationKind kind;
     int descriptor;
-    Draft draft; // for TARGET_FILE
+    PendingFile file; // for DESTINATION_FILE
     char name[PATH_MAX];
     size_t buffered;
     uint8_t buffer[BUFFER_SIZE];
@@ -60,31 +58,33 @@ static bool follow_links(char path[PATH_MAX]) {
     return false;
 }
 
-static bool find_target(const char *path, Target *target) {
+static bool find_destination(const char *path, Destination *destination) {
     if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
-        target->kind = TARGET_STANDARD_OUTPUT;
-        target->exists = fstat(STDOUT_FILENO, &target->status) == 0;
-        return target->exists;
+        destination->kind = DESTINATION_STANDARD_OUTPUT;
+        destination->exists = fstat(STDOUT_FILENO, &destination->status) == 0;
+        return destination->exists;
     }
-    target->exists = stat(path, &target->status) == 0;
-    if (!target->exists && errno != ENOENT)
+    destination->exists = stat(path, &destination->status) == 0;
+    if (!destination->exists && errno != ENOENT)
         return false;
-    (void)snprintf(target->path, sizeof target->path, "%s", path); // stat() refuses longer ones
-    if (!follow_links(target->path))
+    (void)snprintf(destination->path, sizeof destination->path, "%s",
+                   path); // stat() refuses longer ones
+    if (!follow_links(destination->path))
         return false;
     // A link such as /dev/fd/3 can lead to a file that has no name to replace.
     struct stat named;
     const bool is_replaceable =
-        !target->exists || (S_ISREG(target->status.st_mode) && stat(target->path, &named) == 0 &&
-                            is_same_file(&named, &target->status));
-    target->kind = is_replaceable ? TARGET_FILE : TARGET_STREAM;
+        !destination->exists ||
+        (S_ISREG(destination->status.st_mode) && stat(destination->path, &named) == 0 &&
+         is_same_file(&named, &destination->status));
+    destination->kind = is_replaceable ? DESTINATION_FILE : DESTINATION_STREAM;
     return true;
 }
 
 bool output_is_stream(const char *path) {
-    Target target;
-    return find_target(path, &target) && target.kind != TARGET_FILE &&
-           !S_ISDIR(target.status.st_mode);
+    Destination destination;
+    return find_destination(path, &destination) && destination.kind != DESTINATION_FILE &&
+           !S_ISDIR(destination.status.st_mode);
 }
 
 static bool holds_picture(const char *path) {
@@ -97,13 +97,14 @@ static bool holds_picture(const char *path) {
     return size > 0 && image_format_recognises((Bytes){head, (size_t)size});
 }
 
-static bool check_replaceable(const Target *target, const char *name, Error *error) {
-    if (target->kind != TARGET_FILE || !target->exists || target->status.st_size == 0)
+static bool check_replaceable(const Destination *destination, const char *name, Error *error) {
+    if (destination->kind != DESTINATION_FILE || !destination->exists ||
+        destination->status.st_size == 0)
         return true;
-    const char *dot = strrchr(target->path, '.');
-    if ((dot && image_format_named(dot + 1)) || holds_picture(target->path))
+    const char *dot = strrchr(destination->path, '.');
+    if ((dot && image_format_named(dot + 1)) || holds_picture(destination->path))
         return true;
-    const bool is_link = strcmp(name, target->path) != 0;
+    const bool is_link = strcmp(name, destination->path) != 0;
     return error_set(error,
                      "%s%s is an input or some other data, and is left as it is; give -o "
                      "another name, or remove that file first",
@@ -111,8 +112,8 @@ static bool check_replaceable(const Target *target, const char *name, Error *err
 }
 
 bool output_may_replace(const char *path, Error *error) {
-    Target target;
-    return !find_target(path, &target) || check_replaceable(&target, path, error);
+    Destination destination;
+    return !find_destination(path, &destination) || check_replaceable(&destination, path, error);
 }
 
 static bool make_folders(char *path) {
@@ -126,27 +127,27 @@ static bool make_folders(char *path) {
     return true;
 }
 
-static bool open_file(Output *output, Target *target) {
+static bool open_file(Output *output, Destination *destination, TemporaryFiles *temporaries) {
     // A rename would get round a file's own write protection.
-    if (target->exists && faccessat(AT_FDCWD, target->path, W_OK, AT_EACCESS) != 0)
+    if (destination->exists && faccessat(AT_FDCWD, destination->path, W_OK, AT_EACCESS) != 0)
         return false;
-    if (!draft_open(&output->draft, target->path) &&
-        !(errno == ENOENT && make_folders(target->path) &&
-          draft_open(&output->draft, target->path)))
+    if (!pending_file_open(&output->file, destination->path, temporaries) &&
+        !(errno == ENOENT && make_folders(destination->path) &&
+          pending_file_open(&output->file, destination->path, temporaries)))
         return false;
-    output->descriptor = output->draft.descriptor;
-    if (target->exists) // not every file system has modes
-        (void)fchmod(output->descriptor, target->status.st_mode & ACCESSPERMS);
+    output->descriptor = output->file.descriptor;
+    if (destination->exists) // not every file system has modes
+        (void)fchmod(output->descriptor, destination->status.st_mode & ACCESSPERMS);
     return true;
 }
 
-static bool open_stream(Output *output, const Target *target, const char *path) {
-    output->descriptor = target->kind == TARGET_STANDARD_OUTPUT
+static bool open_stream(Output *output, const Destination *destination, const char *path) {
+    output->descriptor = destination->kind == DESTINATION_STANDARD_OUTPUT
                              ? STDOUT_FILENO
                              : open(path, O_WRONLY | O_TRUNC | O_NOCTTY | O_CLOEXEC);
     if (output->descriptor < 0)
         return false;
-    if (S_ISFIFO(target->status.st_mode))
+    if (S_ISFIFO(destination->status.st_mode))
         (void)fcntl(output->descriptor, F_SETPIPE_SZ, PIPE_SIZE); // only a hint
     return true;
 }
@@ -155,29 +156,32 @@ static bool cannot_write(const Output *output, Error *error) {
     return error_errno(error, errno, "cannot write %s", output->name);
 }
 
-static bool open_target(Output *output, const char *path, Error *error) {
-    Target target;
-    if (!find_target(path, &target))
+static bool open_destination(Output *output, const char *path, Safeguards safeguards,
+                             Error *error) {
+    Destination destination;
+    if (!find_destination(path, &destination))
         return cannot_write(output, error);
-    if (target.exists && is_protected_file(&target.status))
+    if (destination.exists && safeguards.inputs &&
+        file_set_has(safeguards.inputs, &destination.status))
         return error_set(error, "%s is an input, and is left as it is; choose another name with -o",
                          output->name);
-    if (!check_replaceable(&target, path, error))
+    if (!check_replaceable(&destination, path, error))
         return false;
-    output->kind = target.kind;
-    const bool opened = target.kind == TARGET_FILE ? open_file(output, &target)
-                                                   : open_stream(output, &target, path);
+    output->kind = destination.kind;
+    const bool opened = destination.kind == DESTINATION_FILE
+                            ? open_file(output, &destination, safeguards.temporaries)
+                            : open_stream(output, &destination, path);
     return opened || cannot_write(output, error);
 }
 
-Output *output_open(const char *path, Error *error) {
+Output *output_open(const char *path, Safeguards safeguards, Error *error) {
     Output *output = memory_bulk(1, sizeof *output, error);
     if (!output)
         return NULL;
     output->buffered = 0;
     (void)snprintf(output->name, sizeof output->name, "%s",
                    strcmp(path, "-") == 0 ? "standard output" : path);
-    if (open_target(output, path, error))
+    if (open_destination(output, path, safeguards, error))
         return output;
     free(output);
     return NULL;
@@ -221,16 +225,16 @@ Sink output_sink(Output *output) {
 
 bool output_commit(Output *output, Error *error) {
     return write_buffer_and(output, NULL, 0, error) &&
-           (output->kind != TARGET_FILE || draft_publish(&output->draft) ||
+           (output->kind != DESTINATION_FILE || pending_file_publish(&output->file) ||
             cannot_write(output, error));
 }
 
 void output_close(Output *output) {
     if (!output)
         return;
-    if (output->kind == TARGET_FILE)
-        draft_close(&output->draft);
-    else if (output->kind == TARGET_STREAM)
+    if (output->kind == DESTINATION_FILE)
+        pending_file_close(&output->file);
+    else if (output->kind == DESTINATION_STREAM)
         close(output->descriptor);
     free(output);
 }

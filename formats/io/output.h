@@ -5,13 +5,21 @@
 // devices are streams, and are written in place.
 #pragma once
 
+#include "formats/io/file_set.h"
+#include "formats/io/pending_file.h"
 #include "formats/write/writer.h"
 
 typedef struct Output Output;
 
-// "-" is standard output. Missing folders are created. A protected file is refused, and
-// so is one that fails output_may_replace().
-Output *output_open(const char *path, Error *error) MUST_CHECK;
+// What the caller keeps for all of its outputs.
+typedef struct {
+    FileSet *inputs; // no output replaces one of these; may be NULL
+    TemporaryFiles *temporaries;
+} Safeguards;
+
+// "-" is standard output. Missing folders are created. An input is refused, and so is a path that
+// fails output_may_replace().
+Output *output_open(const char *path, Safeguards safeguards, Error *error) MUST_CHECK;
 
 // Fails where the path, with its links followed, leads to a file that may be somebody's data: one
 // that is not empty, not a picture, and not named as one.

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "formats/io/decoders/decoder.h"
-#include "formats/io/protect.h"
 #include "kernels/core/memory.h"
 
 enum {
@@ -146,7 +145,7 @@ static void try_to_map(Source *source, const struct stat *status) {
     source->descriptor = -1;
 }
 
-static bool open_file(Source *source, const char *path, Error *error) {
+static bool open_file(Source *source, const char *path, FileSet *opened_files, Error *error) {
     source->descriptor =
         path ? open(path, O_RDONLY | O_CLOEXEC) : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     struct stat status;
@@ -158,13 +157,13 @@ static bool open_file(Source *source, const char *path, Error *error) {
     if (S_ISFIFO(status.st_mode)) // fewer, larger reads; a refusal costs only speed
         (void)fcntl(source->descriptor, F_SETPIPE_SZ, 1 << 20);
     try_to_map(source, &status);
-    return protect_file(&status, error);
+    return !opened_files || file_set_add(opened_files, &status, error);
 }
 
-Source *source_open(const char *path, Error *error) {
+Source *source_open(const char *path, FileSet *opened_files, Error *error) {
     const bool is_standard = strcmp(path, "-") == 0;
     Source *source = source_create(is_standard ? "standard input" : path, error);
-    if (source && open_file(source, is_standard ? NULL : path, error) &&
+    if (source && open_file(source, is_standard ? NULL : path, opened_files, error) &&
         add_decoders(source, error))
         return source;
     source_close(source);
@@ -289,6 +288,16 @@ bool source_seek(Source *source, uint64_t position, Error *error) {
         if (source->window.size == 0)
             return error_set(error, "%s was cut short while it was being read", source->name);
         source_consume(source, MIN_OF(target - source->position, source->window.size));
+    }
+    return true;
+}
+
+bool source_starts_with(Source *source, Bytes signature, bool *matches, Error *error) {
+    *matches = true;
+    for (size_t i = 0; i < signature.size && *matches; i++) {
+        if (!source_extend(source, i + 1, error))
+            return false;
+        *matches = i < source->window.size && source->window.data[i] == signature.data[i];
     }
     return true;
 }

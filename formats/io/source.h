@@ -6,12 +6,12 @@
 #pragma once
 
 #include "formats/io/bytes.h"
-#include "kernels/core/error.h"
+#include "formats/io/file_set.h"
 
 typedef struct Source Source;
 
-// "-" is standard input.
-Source *source_open(const char *path, Error *error);
+// "-" is standard input. Adds the file to `opened_files`, unless that is NULL.
+Source *source_open(const char *path, FileSet *opened_files, Error *error);
 // Borrows `bytes`, which must outlive the source.
 Source *source_from_memory(const char *name, Bytes bytes, Error *error);
 void source_close(Source *source);
@@ -25,6 +25,9 @@ Bytes source_window(const Source *source);
 // that, so a pipe is read as it arrives, and takes memory only for bytes that do arrive. Earlier
 // windows become invalid.
 bool source_extend(Source *source, size_t size, Error *error) MUST_CHECK;
+
+// Whether the window starts with these bytes. Waits for more of a pipe only while they match.
+bool source_starts_with(Source *source, Bytes signature, bool *matches, Error *error) MUST_CHECK;
 
 // Whether the window reaches the end of the input.
 bool source_is_complete(const Source *source);

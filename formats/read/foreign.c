@@ -46,12 +46,16 @@ static const Foreign telling_lines[] = {
     {"    1[! ]?????????    1????.???????.???*", "a GROMACS .gro file" SAVE_ATOMS},
 };
 
-bool refuse_foreign_bytes(const Source *source, Error *error) {
+bool refuse_foreign_bytes(Source *source, Error *error) {
     enum { ZERO_PROBE = 1024 };
-    const Bytes head = source_window(source);
-    for (size_t i = 0; i < COUNT_OF(signatures); i++)
-        if (bytes_start_with(head, signatures[i].sign))
+    for (size_t i = 0; i < COUNT_OF(signatures); i++) {
+        bool matches = false;
+        if (!source_starts_with(source, bytes_of(signatures[i].sign), &matches, error))
+            return false;
+        if (matches)
             return error_set(error, "%s is %s", source_name(source), signatures[i].advice);
+    }
+    const Bytes head = source_window(source);
     return !memchr(head.data, '\0', MIN_OF(head.size, ZERO_PROBE)) ||
            error_set(error,
                      "%s holds zero bytes, so it is no text, and it is not .npy; expected a JSON "
@@ -59,8 +63,10 @@ bool refuse_foreign_bytes(const Source *source, Error *error) {
                      source_name(source));
 }
 
-bool refuse_foreign_text(const Source *source, Error *error) {
-    enum { MOST_LINES = 64, LINE_START = 128 };
+bool refuse_foreign_text(Source *source, Error *error) {
+    enum { MOST_LINES = 64, LINE_START = 128, FOREIGN_TEXT_PROBE = 16 << 10 };
+    if (!source_extend(source, FOREIGN_TEXT_PROBE, error))
+        return false;
     Bytes rest = source_window(source);
     rest.size = MIN_OF(rest.size, FOREIGN_TEXT_PROBE);
     for (int number = 1; number <= MOST_LINES && rest.size > 0; number++) {

@@ -1,85 +1,51 @@
 #include "formats/read/reader.h"
 
-#include <ctype.h>
 #include <stdio.h>
 
 #include "formats/read/foreign.h"
-#include "formats/read/npy/header.h"
+#include "formats/read/json/json_probe.h"
 #include "formats/read/npy/npy.h"
 #include "formats/read/particles/particles.h"
 #include "formats/read/table/table.h"
 #include "formats/read/text/lines.h"
 #include "formats/read/text/words.h"
 
-enum { JSON, TABLE, NPY, LAMMPS, XYZ, PAR };
-
-static const struct {
-    Reader reader;
-    const char *aliases;
-} formats[] = {
-    [JSON] = {{"json", NULL}, ""},         [TABLE] = {{"table", text_table_open}, "csv tsv txt"},
-    [NPY] = {{"npy", npy_open}, "numpy"},  [LAMMPS] = {{"lammps", lammps_open}, "dump lammpstrj"},
-    [XYZ] = {{"xyz", xyz_open}, "extxyz"}, [PAR] = {{"par", par_open}, ""},
+// Probes run in this order, which must follow that of the forms. The last accepts any text.
+static const Reader READERS[] = {
+    {"npy", "numpy", "npy", FORM_BYTES, npy_probe, npy_open, {0}},
+    {"json", "", "json", FORM_TEXT, json_probe, NULL, {0}},
+    {"lammps", "dump lammpstrj", "dump lammpstrj", FORM_LINES, lammps_probe, lammps_open, {0}},
+    {"par", "", "par", FORM_LINES, par_probe, par_open, {SHADING_SNOW, EDGES_HARD, true}},
+    {"xyz", "extxyz", "xyz extxyz", FORM_LINES, xyz_probe, xyz_open, {0}},
+    {"table", "csv tsv txt", "csv tsv txt", FORM_LINES, text_table_probe, text_table_open, {0}},
 };
 
+const Reader *reader_at(size_t index) {
+    return index < COUNT_OF(READERS) ? &READERS[index] : NULL;
+}
+
+ReaderNames reader_names(void) {
+    ReaderNames names = {""};
+    for (size_t i = 0; i < COUNT_OF(READERS); i++) {
+        const size_t used = strlen(names.text);
+        const char *joint = i + 1 < COUNT_OF(READERS) ? ", " : " or ";
+        (void)snprintf(names.text + used, sizeof names.text - used, "%s%s", i > 0 ? joint : "",
+                       READERS[i].name);
+    }
+    return names;
+}
+
 const Reader *reader_named(const char *format, Error *error) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (word_is(bytes_of(format), formats[i].reader.name) ||
-            word_is_among(bytes_of(format), formats[i].aliases))
-            return &formats[i].reader;
-    error_format(error, true,
-                 "unknown input format \"%s\": use json, table, npy, lammps, xyz or par", format);
+    for (const Reader *reader = READERS; reader < READERS + COUNT_OF(READERS); reader++)
+        if (word_is(bytes_of(format), reader->name) ||
+            word_is_among(bytes_of(format), reader->aliases))
+            return reader;
+    error_format(error, true, "unknown input format \"%s\": use %s", format, reader_names().text);
     return NULL;
 }
 
-// The first byte from `*offset` on that is not white space, and its offset; EOF if none is near.
-static bool peek_visible(Source *source, size_t *offset, int *visible, Error *error) {
-    for (*visible = EOF; *offset < LINE_LIMIT; ++*offset) {
-        if (!source_extend(source, *offset + 1, error))
-            return false;
-        if (*offset == source_window(source).size)
-            break;
-        const int byte = (uint8_t)source_window(source).data[*offset];
-        if (byte != '\n' && !is_blank((char)byte)) {
-            *visible = byte;
-            break;
-        }
-    }
-    return true;
-}
-
-// A table may start with a bracket too, as in "[Data]".
-static bool detect_json(Source *source, bool *is_json, Error *error) {
-    size_t offset = 0;
-    int first = EOF, second = EOF;
-    if (!peek_visible(source, &offset, &first, error))
-        return false;
-    if (first == EOF && offset < LINE_LIMIT)
-        return error_set(error, "%s is empty", source_name(source));
-    offset++;
-    if (first == '[' && !peek_visible(source, &offset, &second, error))
-        return false;
-    *is_json = first == '{' || (first == '[' && !isalpha(second));
-    return true;
-}
-
-// So that the JSON reader can say that it takes no comments.
-static bool is_commented_json(Bytes text) {
-    text.size = MIN_OF(text.size, FOREIGN_TEXT_PROBE);
-    Bytes line = bytes_of("");
-    for (bool in_block = false; text.size > 0;) {
-        line = text_trim(line_take(&text));
-        in_block |= bytes_start_with(line, "/*");
-        if (!in_block && line.size > 0 && !strchr("#/`", line.data[0]))
-            break;
-        in_block &= !memmem(line.data, line.size, "*/", 2);
-    }
-    return word_is_among(line, "{ [ {} []") || bytes_start_with(line, "{\"") ||
-           bytes_start_with(line, "[{");
-}
-
 // Old Macs, and Excel's "CSV (Macintosh)", end lines with a carriage return alone.
-static bool settle_line_ends(Source *source, Error *error) {
+static bool convert_line_ends(Source *source, Error *error) {
     for (size_t at = 0; at < LINE_LIMIT; at++) {
         if (!source_extend(source, at + 1, error))
             return false;
@@ -92,64 +58,61 @@ static bool settle_line_ends(Source *source, Error *error) {
     return true;
 }
 
-static bool detect_text(Source *source, size_t *format, Error *error) {
-    const Lines lines = {source, 0};
-    Line line = {.text = bytes_of(""), .exists = true};
-    while (line.exists && line.text.size == 0 && line.next < LINE_LIMIT)
-        if (!lines_peek(&lines, line.next, &line, error))
-            return false;
-    Bytes words = line.text;
-    *format = word_is(word_take(&words), "ITEM:") ? LAMMPS : TABLE;
-    uint64_t count = 0;
-    if (!word_to_count(line.text, &count))
-        return true;
-    // The second line is peeked again after the third, which may have moved the window.
-    Line second, third = {.text = bytes_of("")};
-    if (!lines_peek(&lines, line.next, &second, error))
-        return false;
-    const bool is_whole_frame =
-        count == 0 || (count == 1 && par_recognises(1, second.text, third.text));
-    if (!is_whole_frame && !(lines_peek(&lines, second.next, &third, error) &&
-                             lines_peek(&lines, line.next, &second, error)))
-        return false;
-    if (!second.exists || par_recognises(count, second.text, third.text))
-        *format = PAR;
-    else if (xyz_recognises(count, second.text, third.text))
-        *format = XYZ;
+// Takes the source from one form to a later one.
+static bool prepare_source(Source *source, InputForm from, InputForm to, ReadOptions options,
+                           Error *error) {
+    if (from < FORM_LINES && to == FORM_LINES)
+        return (options.format || refuse_foreign_bytes(source, error)) &&
+               convert_line_ends(source, error);
     return true;
 }
 
-static bool detect(Source *source, size_t *format, Error *error) {
-    bool is_json = false;
-    if (!detect_json(source, &is_json, error))
-        return false;
-    *format = JSON;
-    if (is_json)
-        return true;
-    if (!is_digit(source_window(source).data[0]) &&
-        !source_extend(source, FOREIGN_SIGNATURE_SIZE, error))
-        return false;
-    *format = NPY;
-    if (bytes_start_with(source_window(source), NPY_MAGIC))
-        return true;
-    if (!refuse_foreign_bytes(source, error) || !settle_line_ends(source, error) ||
-        !detect_text(source, format, error))
-        return false;
-    if (*format != TABLE)
-        return true;
-    // A table is read to its end, so nothing is lost by waiting for more of a pipe.
-    if (!source_extend(source, FOREIGN_TEXT_PROBE, error))
-        return false;
-    if (is_commented_json(source_window(source)))
-        *format = JSON;
-    return refuse_foreign_text(source, error);
+static const Reader *probe_readers(Source *source, ReadOptions options, Error *error) {
+    InputForm form = FORM_BYTES;
+    for (const Reader *reader = READERS;; form = reader->form, reader++) {
+        bool matches = false;
+        if (!prepare_source(source, form, reader->form, options, error) ||
+            !reader->probe(source, &matches, error))
+            return NULL;
+        if (matches)
+            return reader;
+    }
 }
 
-const Reader *reader_choose(Source *source, const char *format, Error *error) {
-    size_t found = TABLE;
-    if (!format)
-        return detect(source, &found, error) ? &formats[found].reader : NULL;
-    const Reader *reader = reader_named(format, error);
-    const bool has_lines = reader && reader->open && reader->open != npy_open;
-    return !has_lines || settle_line_ends(source, error) ? reader : NULL;
+const Reader *reader_choose(Source *source, ReadOptions options, Error *error) {
+    if (!options.format)
+        return probe_readers(source, options, error);
+    const Reader *reader = reader_named(options.format, error);
+    return reader && prepare_source(source, FORM_BYTES, reader->form, options, error) ? reader
+                                                                                      : NULL;
+}
+
+// The reader whose files have the extension of this one, before any ".gz"; NULL if none has.
+static const Reader *reader_for_name(const char *name) {
+    Bytes stem = bytes_of(name);
+    for (const char *dot; (dot = memrchr(stem.data, '.', stem.size));) {
+        const Bytes extension = bytes_between(dot + 1, bytes_end(stem));
+        for (const Reader *reader = READERS; reader < READERS + COUNT_OF(READERS); reader++)
+            if (word_is_among(extension, reader->extensions))
+                return reader;
+        if (!word_is(extension, "gz"))
+            break;
+        stem = bytes_between(stem.data, dot);
+    }
+    return NULL;
+}
+
+Series *reader_open(const Reader *reader, Source *source, ReadOptions options, Error *error) {
+    const Reader *named = options.format ? NULL : reader_for_name(source_name(source));
+    Series *series = reader->open_series(source, options, error);
+    if (series) {
+        series->schema.format = reader->name;
+        series->schema.defaults = reader->defaults;
+    } else if (named && named != reader && !reader_is_for_scenes(named)) {
+        error_append(error,
+                     " (its content looks like the format %s; if it is %s, as its name says, "
+                     "give --input-format %s)",
+                     reader->name, named->name, named->name);
+    }
+    return series;
 }

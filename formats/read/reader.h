@@ -1,4 +1,4 @@
-// The input formats: telling them from their content, and opening them.
+// The registry of input formats: telling them from their content, and opening them.
 #pragma once
 
 #include "formats/io/source.h"
@@ -11,18 +11,54 @@ typedef struct {
     bool strict;        // a row that would be skipped is an error
     Pool *pool;
     const Reporter *reporter;
+    FileSet *opened_files; // for source_open()
 } ReadOptions;
 
+// Whether the source is in the reader's format. Consumes nothing, and waits for no more of a pipe
+// than its first frame.
+typedef bool ReaderProbe(Source *source, bool *matches, Error *error);
+// Takes over the source, even when it fails.
+typedef Series *ReaderOpen(Source *source, ReadOptions options, Error *error);
+
+// How a source is prepared for a reader. Each form includes those before it.
+typedef enum {
+    FORM_BYTES,
+    FORM_TEXT,  // in UTF-8
+    FORM_LINES, // which end in line feeds
+} InputForm;
+
 typedef struct {
-    const char *name; // as --input-format spells it
-    // Takes over the source, even when it fails. NULL for "json": a scene is more than a series,
-    // and scenes/ opens it.
-    Series *(*open)(Source *source, ReadOptions context, Error *error);
+    const char *name;       // as --input-format spells it
+    const char *aliases;    // further names, separated by spaces
+    const char *extensions; // likewise; they improve messages, and never choose the reader
+    InputForm form;
+    ReaderProbe *probe;
+    ReaderOpen *open_series; // for reader_open()
+    FormatDefaults defaults;
 } Reader;
+
+// The readers in the order of their probes, then NULL.
+const Reader *reader_at(size_t index);
+
+// "npy, json, ... or table"
+typedef struct {
+    char text[256];
+} ReaderNames;
+ReaderNames reader_names(void);
 
 // The reader of that name. Any other name is a usage error that lists them.
 const Reader *reader_named(const char *format, Error *error) MUST_CHECK;
 
-// The reader named `format` or, for NULL, the one that the first bytes call for. Consumes nothing,
-// and waits for no more of a pipe than its first frame.
-const Reader *reader_choose(Source *source, const char *format, Error *error) MUST_CHECK;
+// The reader that the options name, or else the first whose probe matches. Prepares the source for
+// it, and consumes nothing.
+const Reader *reader_choose(Source *source, ReadOptions options, Error *error) MUST_CHECK;
+
+// A scene is more than a series, so scenes/ reads it from the source.
+static inline bool reader_is_for_scenes(const Reader *reader) {
+    return !reader->open_series;
+}
+
+// Opens any other format, and puts its name and defaults in the schema. Takes over the source, even
+// when it fails.
+Series *reader_open(const Reader *reader, Source *source, ReadOptions options,
+                    Error *error) MUST_CHECK;

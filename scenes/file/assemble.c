@@ -196,21 +196,22 @@ static char *resolve(const char *scene_path, const char *file, Error *error) {
 
 static bool add_file(Assembly *assembly, const Scene *scene, const LayerOutline *layer) {
     Error *error = assembly->error;
-    const char *format = layer->input_format ? layer->input_format->root->valuestring : NULL;
-    if (format && !reader_named(format, error))
+    ReadOptions options = assembly->request->read;
+    options.format = layer->input_format ? layer->input_format->root->valuestring : NULL;
+    if (options.format && !reader_named(options.format, error))
         return json_tree_prefix(layer->input_format, layer->input_format->root, error);
     const char *path =
         keep_path(assembly, resolve(scene->path, layer->file->root->valuestring, error));
-    Source *source = path ? source_open(path, error) : NULL;
-    const Reader *reader = source ? reader_choose(source, format, error) : NULL;
+    Source *source = path ? source_open(path, options.opened_files, error) : NULL;
+    const Reader *reader = source ? reader_choose(source, options, error) : NULL;
     if (!reader) {
         source_close(source);
         return json_tree_prefix(layer->file, layer->file->root, error);
     }
-    if (!reader->open)
+    if (reader_is_for_scenes(reader))
         return include(assembly, scene, layer, path, source) ||
                json_tree_prefix(layer->file, layer->file->root, error);
-    Series *series = reader->open(source, assembly->request->read, error);
+    Series *series = reader_open(reader, source, options, error);
     return series ? add_source(assembly, scene, layer, series, LAYER_DATA)
                   : json_tree_prefix(layer->file, layer->file->root, error);
 }
@@ -268,7 +269,7 @@ Document *assemble_data(const InputRequest *request, const char *path, Source *s
         source_close(source);
         return finish(&assembly, false);
     }
-    Series *series = reader->open(source, request->read, error);
+    Series *series = reader_open(reader, source, request->read, error);
     return finish(&assembly, add_series(&assembly, series, &(Style){0}, LAYER_DATA));
 }
 

@@ -21,7 +21,7 @@ struct Input {
 static Source *open_source(Input *input, Error *error) {
     const char *name = input->request.name;
     if (strcmp(name, "-") == 0)
-        return source_open(name, error);
+        return source_open(name, input->request.read.opened_files, error);
     struct stat status;
     const bool exists = stat(name, &status) == 0, is_absent = !exists && errno == ENOENT;
     if (!exists || !S_ISREG(status.st_mode)) {
@@ -37,7 +37,7 @@ static Source *open_source(Input *input, Error *error) {
         }
     }
     input->path = name;
-    return source_open(name, error);
+    return source_open(name, input->request.read.opened_files, error);
 }
 
 Input *input_open(const InputRequest *request, Error *error) {
@@ -47,7 +47,7 @@ Input *input_open(const InputRequest *request, Error *error) {
     input->request = *request;
     input->source = open_source(input, error);
     if (input->source)
-        input->reader = reader_choose(input->source, input->request.read.format, error);
+        input->reader = reader_choose(input->source, input->request.read, error);
     if (!input->reader) {
         input_close(input);
         return NULL;
@@ -107,7 +107,7 @@ static bool next_scene(Input *input, Document **document, Error *error) {
 
 bool input_next(Input *input, Document **document, Error *error) {
     *document = NULL;
-    if (!input->reader->open)
+    if (reader_is_for_scenes(input->reader))
         return next_scene(input, document, error);
     Source *source = input->source;
     input->source = NULL;
@@ -140,7 +140,7 @@ static bool is_one_still_scene(Source *source, Error *error) {
 
 bool input_is_one_frame(const InputRequest *request) {
     Error ignored; // reading the input in earnest will meet it again
-    Source *source = source_open(request->name, &ignored);
+    Source *source = source_open(request->name, request->read.opened_files, &ignored);
     const bool found = source && source_is_mapped(source) && is_one_still_scene(source, &ignored);
     source_close(source);
     return found;

@@ -85,14 +85,15 @@ static void check_notice(void *context, NoticeKind kind, const char *message) {
 
 void fuzz_reader(const char *format, const uint8_t *data, size_t size) {
     static const Reporter reporter = {.notice = check_notice};
+    const ReadOptions options = {.format = format, .reporter = &reporter};
     Error error = {0};
     Source *source = source_from_memory("input", (Bytes){(const char *)data, size}, &error);
-    const Reader *reader = source ? reader_choose(source, format, &error) : NULL;
-    if (!reader || !reader->open) {
+    const Reader *reader = source ? reader_choose(source, options, &error) : NULL;
+    if (!reader || reader_is_for_scenes(reader)) {
         source_close(source);
         return;
     }
-    Series *series = reader->open(source, (ReadOptions){.reporter = &reporter}, &error);
+    Series *series = reader_open(reader, source, options, &error);
     if (!series) {
         fuzz_require(strstr(error.message, "input"));
         return;

@@ -2,6 +2,7 @@
 #include <cjson/cJSON.h>
 #include <glob.h>
 
+#include "formats/read/reader.h"
 #include "tests/scenes/bad_scenes.h"
 #include "tests/scenes/documents.h"
 #include "tests/support/run.h"
@@ -95,11 +96,25 @@ static void both_know_the_same_keys(void **state) {
     cJSON_Delete(schema);
 }
 
+static void the_schema_lists_every_reader(void **state) {
+    (void)state;
+    cJSON *schema = cJSON_Parse(file_read(schema_path()).data);
+    const cJSON *key = cJSON_GetObjectItem(properties_of(schema, "layer_keys"), "input_format");
+    size_t index = 0;
+    for (const cJSON *name = cJSON_GetObjectItem(key, "enum")->child; name; name = name->next) {
+        assert_non_null(reader_at(index));
+        assert_string_equal(name->valuestring, reader_at(index++)->name);
+    }
+    assert_null(reader_at(index));
+    cJSON_Delete(schema);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(both_accept_good_scenes),
         scratch_test(the_schema_refuses_misshapen_scenes),
         scratch_test(both_know_the_same_keys),
+        scratch_test(the_schema_lists_every_reader),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

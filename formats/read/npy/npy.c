@@ -295,9 +295,14 @@ static bool read_schema(Npy *self, Error *error) {
         return cut_short(self, error);
     if (source_is_mapped(self->source) && source_window(self->source).size > self->data_size)
         warn_of_excess(self);
-    self->series.schema =
-        (Schema){"npy", header->columns.items, header->columns.count, header->has_names, {0}};
+    self->series.schema = (Schema){.columns = header->columns.items,
+                                   .column_count = header->columns.count,
+                                   .has_header = header->has_names};
     return true;
+}
+
+bool npy_probe(Source *source, bool *matches, Error *error) {
+    return source_starts_with(source, bytes_of(NPY_MAGIC), matches, error);
 }
 
 Series *npy_open(Source *source, ReadOptions context, Error *error) {

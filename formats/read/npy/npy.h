@@ -4,4 +4,5 @@
 
 #include "formats/read/reader.h"
 
-Series *npy_open(Source *source, ReadOptions context, Error *error) MUST_CHECK;
+ReaderProbe npy_probe;
+ReaderOpen npy_open;

@@ -153,6 +153,14 @@ static bool read_header(Lines *lines, Bytes text, FrameHeader *header, Error *er
     return false;
 }
 
+bool lammps_probe(Source *source, bool *matches, Error *error) {
+    Line line;
+    if (!lines_peek_filled(&(Lines){source, 0}, &line, error))
+        return false;
+    *matches = word_is(word_take(&line.text), "ITEM:");
+    return true;
+}
+
 Series *lammps_open(Source *source, ReadOptions context, Error *error) {
-    return trajectory_open(source, "lammps", read_header, context, error);
+    return trajectory_open(source, read_header, context, error);
 }

@@ -15,7 +15,7 @@ static bool is_row(Bytes line) {
            word_count(line) == COUNT_OF(par_columns);
 }
 
-bool par_recognises(uint64_t count, Bytes second, Bytes third) {
+static bool starts_frame(uint64_t count, Bytes second, Bytes third) {
     if (second.size == 0) // a blank line before the rows
         return is_row(third) && count > 0;
     // An XYZ comment may be seven numbers too, but then an element follows.
@@ -32,9 +32,18 @@ static bool read_header(Lines *lines, Bytes first_line, FrameHeader *header, Err
     return header_set_rows(header, lines, first_line, error);
 }
 
+bool par_probe(Source *source, bool *matches, Error *error) {
+    CountedStart start;
+    if (!trajectory_peek_start(source, false, &start, error))
+        return false;
+    const bool is_whole_frame = start.count == 1 && is_row(start.second.text);
+    if (!is_whole_frame && !trajectory_peek_start(source, true, &start, error))
+        return false;
+    *matches = start.has_count && (!start.second.exists ||
+                                   starts_frame(start.count, start.second.text, start.third.text));
+    return true;
+}
+
 Series *par_open(Source *source, ReadOptions context, Error *error) {
-    Series *series = trajectory_open(source, "par", read_header, context, error);
-    if (series)
-        series->schema.defaults = (FormatDefaults){SHADING_SNOW, EDGES_HARD, true};
-    return series;
+    return trajectory_open(source, read_header, context, error);
 }

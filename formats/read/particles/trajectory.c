@@ -37,6 +37,23 @@ typedef struct {
 
 #define NO_COLUMN SIZE_MAX
 
+bool trajectory_peek_start(Source *source, bool needs_third, CountedStart *start, Error *error) {
+    const Lines lines = {source, 0};
+    Line first;
+    *start = (CountedStart){.second.text = bytes_of(""), .third.text = bytes_of("")};
+    if (!lines_peek_filled(&lines, &first, error))
+        return false;
+    start->has_count = word_to_count(first.text, &start->count);
+    if (!start->has_count)
+        return true;
+    if (!lines_peek(&lines, first.next, &start->second, error))
+        return false;
+    // The second line is peeked again after the third, which may have moved the window.
+    return !needs_third || start->count == 0 ||
+           (lines_peek(&lines, start->second.next, &start->third, error) &&
+            lines_peek(&lines, first.next, &start->second, error));
+}
+
 bool header_set_rows(FrameHeader *header, const Lines *lines, Bytes text, Error *error) {
     if (!word_to_count(text, &header->rows))
         return lines_error(lines, error,
@@ -275,7 +292,7 @@ static void trajectory_close(Series *series) {
     free(self);
 }
 
-static bool read_schema(Trajectory *self, const char *format, Error *error) {
+static bool read_schema(Trajectory *self, Error *error) {
     if (!remember_start(self, error) || !reach_rows(self, error))
         return false;
     if (!self->is_at_rows)
@@ -286,13 +303,14 @@ static bool read_schema(Trajectory *self, const char *format, Error *error) {
                              error))
             return false;
     }
-    self->series.schema =
-        (Schema){format, self->columns.items, self->columns.count, self->header.has_names, {0}};
+    self->series.schema = (Schema){.columns = self->columns.items,
+                                   .column_count = self->columns.count,
+                                   .has_header = self->header.has_names};
     return true;
 }
 
-Series *trajectory_open(Source *source, const char *format, HeaderRead *read_header,
-                        ReadOptions context, Error *error) {
+Series *trajectory_open(Source *source, HeaderRead *read_header, ReadOptions context,
+                        Error *error) {
     static const Series methods = {.frames = UNKNOWN_FRAMES,
                                    .seek = trajectory_seek,
                                    .read = trajectory_read,
@@ -303,7 +321,7 @@ Series *trajectory_open(Source *source, const char *format, HeaderRead *read_hea
     self->lines.source = source;
     self->read_header = read_header;
     self->context = context;
-    if (read_schema(self, format, error))
+    if (read_schema(self, error))
         return &self->series;
     trajectory_close(&self->series);
     return NULL;

@@ -26,8 +26,19 @@ typedef struct {
 // Reads the rest of a header whose first line has been taken. `header` starts as zeros.
 typedef bool HeaderRead(Lines *lines, Bytes first_line, FrameHeader *header, Error *error);
 
-Series *trajectory_open(Source *source, const char *format, HeaderRead *read_header,
-                        ReadOptions context, Error *error) MUST_CHECK;
+Series *trajectory_open(Source *source, HeaderRead *read_header, ReadOptions context,
+                        Error *error) MUST_CHECK;
+
+// The start of a format whose frames begin with a count. The texts are valid until the source is
+// next extended.
+typedef struct {
+    bool has_count; // the first line that is not blank is a whole number
+    uint64_t count;
+    Line second, third; // the third is empty unless it is asked for and the count is over 0
+} CountedStart;
+
+bool trajectory_peek_start(Source *source, bool needs_third, CountedStart *start,
+                           Error *error) MUST_CHECK;
 
 // Sets `rows` from the line last taken.
 bool header_set_rows(FrameHeader *header, const Lines *lines, Bytes text, Error *error) MUST_CHECK;

@@ -167,7 +167,7 @@ static bool heads_table(Bytes line, Bytes row) {
     return false;
 }
 
-bool xyz_recognises(uint64_t count, Bytes second, Bytes third) {
+static bool starts_frame(uint64_t count, Bytes second, Bytes third) {
     Bytes value;
     if (find_value(second, "Properties", &value) || find_value(second, "Lattice", &value))
         return true;
@@ -177,6 +177,14 @@ bool xyz_recognises(uint64_t count, Bytes second, Bytes third) {
            !heads_table(second, third);
 }
 
+bool xyz_probe(Source *source, bool *matches, Error *error) {
+    CountedStart start;
+    if (!trajectory_peek_start(source, true, &start, error))
+        return false;
+    *matches = start.has_count && starts_frame(start.count, start.second.text, start.third.text);
+    return true;
+}
+
 Series *xyz_open(Source *source, ReadOptions context, Error *error) {
-    return trajectory_open(source, "xyz", read_header, context, error);
+    return trajectory_open(source, read_header, context, error);
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "formats/read/foreign.h"
 #include "formats/read/series_base.h"
 #include "formats/read/table/evidence.h"
 #include "formats/read/table/layout.h"
@@ -249,10 +250,17 @@ static bool read_schema(TextTable *self, Error *error) {
         !layout_find(layout, &self->lines, head, self->context.reporter, error) ||
         !choose_types(self, bytes_after(head, layout->data_offset), error))
         return false;
-    self->series.schema =
-        (Schema){"table", layout->columns.items, layout->columns.count, layout->has_header, {0}};
+    self->series.schema = (Schema){.columns = layout->columns.items,
+                                   .column_count = layout->columns.count,
+                                   .has_header = layout->has_header};
     lines_consume(&self->lines, layout->data_offset, layout->data_line);
     return true;
+}
+
+// A table has no signature: it is any text that is not known to be something else.
+bool text_table_probe(Source *source, bool *matches, Error *error) {
+    *matches = true;
+    return refuse_foreign_text(source, error);
 }
 
 Series *text_table_open(Source *source, ReadOptions context, Error *error) {

@@ -3,4 +3,5 @@
 
 #include "formats/read/reader.h"
 
-Series *text_table_open(Source *source, ReadOptions context, Error *error) MUST_CHECK;
+ReaderProbe text_table_probe;
+ReaderOpen text_table_open;

@@ -44,6 +44,14 @@ bool lines_peek(const Lines *lines, size_t offset, Line *line, Error *error) {
     return true;
 }
 
+bool lines_peek_filled(const Lines *lines, Line *line, Error *error) {
+    *line = (Line){.text = bytes_of(""), .exists = true};
+    while (line->exists && line->text.size == 0 && line->next < LINE_LIMIT)
+        if (!lines_peek(lines, line->next, line, error))
+            return false;
+    return true;
+}
+
 bool lines_take(Lines *lines, Line *line, Error *error) {
     if (!lines_peek(lines, 0, line, error))
         return false;

@@ -19,6 +19,8 @@ typedef struct {
 
 // The line that starts `offset` bytes into the window.
 bool lines_peek(const Lines *lines, size_t offset, Line *line, Error *error) MUST_CHECK;
+// The first line that is not blank, unless over LINE_LIMIT bytes of blank ones come first.
+bool lines_peek_filled(const Lines *lines, Line *line, Error *error) MUST_CHECK;
 bool lines_take(Lines *lines, Line *line, Error *error) MUST_CHECK;
 // Passes over blank lines first.
 bool lines_take_filled(Lines *lines, Line *line, Error *error) MUST_CHECK;

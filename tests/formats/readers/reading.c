@@ -62,7 +62,7 @@ Source *source_of_pipe(Bytes bytes, size_t step, bool stays_open) {
     }
     (void)close(ends[1]);
     Error error;
-    Source *source = source_open(test_text("/dev/fd/%d", ends[0]), &error);
+    Source *source = source_open(test_text("/dev/fd/%d", ends[0]), NULL, &error);
     (void)close(ends[0]);
     if (!source)
         test_fail("%s", error.message);
@@ -70,9 +70,9 @@ Source *source_of_pipe(Bytes bytes, size_t step, bool stays_open) {
 }
 
 static Series *try_to_open(Source *source, ReadOptions context, Error *error) {
-    const Reader *reader = reader_choose(source, NULL, error);
-    if (reader && reader->open)
-        return reader->open(source, context, error);
+    const Reader *reader = reader_choose(source, context, error);
+    if (reader && !reader_is_for_scenes(reader))
+        return reader_open(reader, source, context, error);
     if (reader)
         error_format(error, false, "taken for %s", reader->name);
     source_close(source);

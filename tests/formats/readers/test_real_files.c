@@ -70,7 +70,7 @@ static void each_has_its_counts_and_bounds(void **state) {
     for (size_t i = 0; i < count; i++) {
         const char *path = shared_path(test_text("real-files/%s", files[i]));
         Error error;
-        check_file(files[i], source_open(path, &error), list, i);
+        check_file(files[i], source_open(path, NULL, &error), list, i);
         check_file(files[i], source_of_pipe(gzip_of(file_read(path)), 50000, false), list, i);
     }
     list->close(list);

@@ -16,7 +16,7 @@ static const char *drain(Source *source) {
 
 static void check_decoded(Bytes bytes, const char *expected) {
     Error error;
-    Source *file = source_open(file_write("input", bytes.data, bytes.size), &error);
+    Source *file = source_open(file_write("input", bytes.data, bytes.size), NULL, &error);
     assert_string_equal(drain(file), expected);
     assert_true(source_seek(file, 0, &error));
     assert_string_equal(drain(file), expected);
@@ -80,9 +80,9 @@ static void damaged_encodings_are_refused(void **state) {
 static void folders_and_missing_files_are_named(void **state) {
     (void)state;
     Error error;
-    assert_null(source_open(".", &error));
+    assert_null(source_open(".", NULL, &error));
     assert_contains(error.message, ". is a folder");
-    assert_null(source_open("absent.csv", &error));
+    assert_null(source_open("absent.csv", NULL, &error));
     assert_contains(error.message, "cannot open absent.csv: No such file");
 }
 
