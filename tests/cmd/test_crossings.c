@@ -1,0 +1,313 @@
+// Properties that hold for every combination of input, motion and options, tried on seeded random
+// commands. crossings/rules.c has what they are made of.
+#include <cjson/cJSON.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/cpu/cores.h"
+#include "tests/cmd/crossings/grammar.h"
+#include "tests/cmd/samples.h"
+#include "tests/support/gpu.h"
+
+enum { USUAL_CASES = 250, FEW_CASES = 40, MOST_AT_ONCE = 16, MOST_COMMANDS = 4 };
+// A rule that had a part in so many cases, none of them drawn, is taken to be miswritten.
+enum { ENOUGH_USES = 8 };
+
+typedef struct {
+    Crossing crossing;
+    const char *commands[MOST_COMMANDS];
+    Run runs[MOST_COMMANDS];
+} Outcome;
+
+typedef enum { CASE_REFUSED, CASE_BLANK, CASE_VISIBLE } CaseResult;
+
+typedef struct {
+    void (*choose_commands)(Outcome *outcome);
+    CaseResult (*judge)(const Outcome *outcome);
+    unsigned least_visible_percent;
+} Property;
+
+static const Outcome *case_under_test; // for the report of a failure
+
+static uint64_t number_from_environment(const char *name, uint64_t otherwise) {
+    const char *text = getenv(name);
+    if (!text || !*text)
+        return otherwise;
+    char *end = NULL;
+    const uint64_t number = strtoull(text, &end, 10);
+    if (*end)
+        test_fail("%s must be a whole number, not \"%s\"", name, text);
+    return number;
+}
+
+static int report_failed_case(void **state) {
+    const Outcome *outcome = case_under_test;
+    case_under_test = NULL;
+    if (outcome) {
+        const Run copy = run_shell("to=$(mktemp -dt circler-crossing.XXXXXX) && cp -r %s/. \"$to\" "
+                                   "&& echo \"$to\"",
+                                   outcome->crossing.folder);
+        (void)fprintf(stderr,
+                      "To repeat this case: CIRCLER_FIRST_CROSSING=%" PRIu64
+                      " CIRCLER_CROSSINGS=1\nIts files are kept in %s",
+                      outcome->crossing.seed, copy.out);
+        for (size_t i = 0; i < MOST_COMMANDS && outcome->commands[i]; i++)
+            (void)fprintf(stderr, "  %s\n", outcome->commands[i]);
+    }
+    return scratch_leave(state);
+}
+
+// Runs the commands of several cases at once, because CUDA takes long to start.
+static void run_cases(Outcome *outcomes, size_t count) {
+    Process processes[MOST_AT_ONCE];
+    for (size_t step = 0; step < MOST_COMMANDS && outcomes[0].commands[step]; step++) {
+        for (size_t i = 0; i < count; i++) {
+            const char *line =
+                test_text("cd %s && %s", outcomes[i].crossing.folder, outcomes[i].commands[step]);
+            processes[i] = process_start((const char *const[]){"sh", "-c", line, NULL});
+        }
+        for (size_t i = 0; i < count; i++) {
+            case_under_test = &outcomes[i];
+            outcomes[i].runs[step] = process_finish(&processes[i], NULL, 0);
+        }
+    }
+}
+
+typedef struct {
+    uint64_t cases, drawn;
+} ProductionUses;
+
+static void assert_every_rule_draws(const ProductionUses *uses) {
+    for (size_t i = 0; i < PRODUCTION_COUNT; i++)
+        if (uses[i].cases >= ENOUGH_USES && uses[i].drawn == 0)
+            test_fail("every case with this rule for \"%s\" was refused: %s", PRODUCTIONS[i].name,
+                      PRODUCTIONS[i].text);
+}
+
+// Returns how each rule fared.
+static const ProductionUses *try_property(Property property) {
+    const bool is_small = getenv("CIRCLER_SMALL_TESTS") || SANITIZED;
+    const uint64_t first = number_from_environment("CIRCLER_FIRST_CROSSING", 0);
+    const uint64_t cases =
+        number_from_environment("CIRCLER_CROSSINGS", is_small ? FEW_CASES : USUAL_CASES);
+    const size_t at_once = MIN_OF(cores_usable(), MOST_AT_ONCE);
+    ProductionUses *uses = test_keep(calloc(PRODUCTION_COUNT, sizeof *uses));
+    uint64_t results[CASE_VISIBLE + 1] = {0};
+    for (uint64_t done = 0; done < cases; done += at_once) {
+        const size_t mark = test_mark(), count = MIN_OF(at_once, cases - done);
+        Outcome *outcomes = test_keep(calloc(count, sizeof *outcomes));
+        for (size_t i = 0; i < count; i++) {
+            outcomes[i].crossing = crossing_make(first + done + i);
+            property.choose_commands(&outcomes[i]);
+        }
+        run_cases(outcomes, count);
+        for (size_t i = 0; i < count; i++) {
+            case_under_test = &outcomes[i];
+            const CaseResult result = property.judge(&outcomes[i]);
+            results[result]++;
+            for (size_t rule = 0; rule < PRODUCTION_COUNT; rule++) {
+                uses[rule].cases += outcomes[i].crossing.used[rule];
+                uses[rule].drawn += outcomes[i].crossing.used[rule] && result != CASE_REFUSED;
+            }
+        }
+        case_under_test = NULL;
+        assert_succeeds(run_shell("rm -r case*"));
+        test_release(mark);
+    }
+    print_message("%" PRIu64 " cases: %" PRIu64 " visible, %" PRIu64 " blank, %" PRIu64
+                  " refused\n",
+                  cases, results[CASE_VISIBLE], results[CASE_BLANK], results[CASE_REFUSED]);
+    if (cases >= FEW_CASES)
+        assert_in_range(100 * results[CASE_VISIBLE] / cases, property.least_visible_percent, 100);
+    return uses;
+}
+
+static const char *command_for(const Crossing *crossing, const char *program, const char *command,
+                               const char *options) {
+    return test_text("%s%s %s %s%s", crossing->feed, program, command, crossing->picture, options);
+}
+
+// Draws the whole case into the folder `output`.
+static const char *render_command_for(const Crossing *crossing, const char *program,
+                                      const char *backend, const char *output) {
+    return command_for(crossing, program, "render",
+                       test_text("%s%s%s --backend %s -o %s/%%d.png", crossing->drawing,
+                                 crossing->resources, crossing->shard, backend, output));
+}
+
+static void assert_done_or_refused(Run run) {
+    if (run.status == 0)
+        return;
+    if (run.status > 2)
+        test_fail("the exit status was %d, after:\n%.4000s", run.status, run.err);
+    assert_contains(run.err, "circler: ");
+}
+
+// A background varies only from row to row.
+static bool is_blank(Image image) {
+    for (uint32_t row = 0; row < image.rows; row++)
+        for (uint32_t column = 1; column < image.width; column++)
+            if (picture_pixel(image, column, row) != picture_pixel(image, 0, row))
+                return false;
+    return true;
+}
+
+typedef enum { SAME_PIXELS, SAME_BYTES } Sameness;
+
+// Each picture in the case's folder `output` has its like in the folder `other`.
+static CaseResult compare_outputs(const Crossing *crossing, const char *output, const char *other,
+                                  Sameness sameness) {
+    glob_t found;
+    const int code = glob(test_text("%s/%s/*", crossing->folder, output), 0, NULL, &found);
+    assert_true(code == 0 || (code == GLOB_NOMATCH && *crossing->shard));
+    CaseResult result = CASE_BLANK;
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        const char *path = found.gl_pathv[i];
+        const char *other_path = test_text("%s/%s%s", crossing->folder, other, strrchr(path, '/'));
+        const Image picture = picture_read(path);
+        assert_pictures_equal(picture_read(other_path), picture);
+        if (sameness == SAME_BYTES && !files_equal(path, other_path))
+            test_fail("%s and %s have the same pixels in different bytes", path, other_path);
+        result = is_blank(picture) ? result : CASE_VISIBLE;
+    }
+    globfree(&found);
+    return result;
+}
+
+static void assert_same_names(const Crossing *crossing, const char *output, const char *other) {
+    const char *path = test_text("%s/%s", crossing->folder, output);
+    const char *other_path = test_text("%s/%s", crossing->folder, other);
+    assert_string_equal(file_exists(path) ? folder_listing(path) : "",
+                        file_exists(other_path) ? folder_listing(other_path) : "");
+}
+
+static void choose_cpu_commands(Outcome *outcome) {
+    const Crossing *crossing = &outcome->crossing;
+    Crossing plain = *crossing;
+    plain.resources = " --threads 1";
+    plain.shard = "";
+    outcome->commands[0] = render_command_for(crossing, "circler", "cpu", "cpu");
+    outcome->commands[1] = render_command_for(&plain, "circler", "cpu", "plain");
+    outcome->commands[2] =
+        command_for(crossing, "circler", "check",
+                    test_text("%s%s --backend cpu", crossing->drawing, crossing->resources));
+    outcome->commands[3] = command_for(crossing, "circler", "info", "");
+}
+
+static CaseResult judge_cpu(const Outcome *outcome) {
+    const Run *runs = outcome->runs;
+    for (size_t i = 0; i < MOST_COMMANDS; i++)
+        assert_done_or_refused(runs[i]);
+    // A shard may pass over the frame that is refused.
+    if (runs[1].status != 0 && *outcome->crossing.shard)
+        return CASE_REFUSED;
+    assert_status(runs[0], runs[1].status);
+    if (runs[0].status != 0)
+        return CASE_REFUSED;
+    if (runs[2].status != 0)
+        test_fail("check refused what was drawn:\n%s%s", runs[2].out, runs[2].err);
+    if (!*outcome->crossing.shard)
+        assert_same_names(&outcome->crossing, "cpu", "plain");
+    return compare_outputs(&outcome->crossing, "cpu", "plain", SAME_BYTES);
+}
+
+static void a_run_draws_what_check_accepts_or_is_refused(void **state) {
+    (void)state;
+    assert_every_rule_draws(try_property((Property){choose_cpu_commands, judge_cpu, 60}));
+}
+
+static void choose_gpu_commands(Outcome *outcome) {
+    outcome->commands[0] = render_command_for(&outcome->crossing, "circler", "cpu", "cpu");
+    outcome->commands[1] = render_command_for(&outcome->crossing, "circler", "gpu", "gpu");
+}
+
+static CaseResult judge_gpu(const Outcome *outcome) {
+    assert_done_or_refused(outcome->runs[0]);
+    if (assert_status(outcome->runs[1], outcome->runs[0].status).status != 0)
+        return CASE_REFUSED;
+    assert_same_names(&outcome->crossing, "cpu", "gpu");
+    return compare_outputs(&outcome->crossing, "cpu", "gpu", SAME_BYTES);
+}
+
+static void the_gpu_writes_the_same_bytes_as_the_cpu(void **state) {
+    (void)state;
+    require_gpu();
+    try_property((Property){choose_gpu_commands, judge_gpu, 60});
+}
+
+static void choose_earlier_commands(Outcome *outcome) {
+    const Crossing *crossing = &outcome->crossing;
+    const char *earlier = "\"$CIRCLER_EARLIER\"";
+    outcome->commands[0] = render_command_for(crossing, earlier, "cpu", "earlier");
+    outcome->commands[1] = render_command_for(crossing, "circler", "cpu", "now");
+    outcome->commands[2] = command_for(crossing, earlier, "info", " --json");
+    outcome->commands[3] = command_for(crossing, "circler", "info", " --json");
+}
+
+// Objects may have gained fields.
+static void assert_keeps_fields(const cJSON *earlier, const cJSON *now, const char *path) {
+    if (!now)
+        test_fail("%s is gone", path);
+    const bool is_object = cJSON_IsObject(earlier) && cJSON_IsObject(now);
+    const bool is_array = cJSON_IsArray(earlier) && cJSON_IsArray(now) &&
+                          cJSON_GetArraySize(earlier) == cJSON_GetArraySize(now);
+    if (!is_object && !is_array) {
+        const char *was = test_keep(cJSON_PrintUnformatted(earlier));
+        const char *is = test_keep(cJSON_PrintUnformatted(now));
+        if (strcmp(was, is) != 0)
+            test_fail("%s was %s, and is %s", path, was, is);
+        return;
+    }
+    int index = 0;
+    for (const cJSON *part = earlier->child; part; part = part->next, index++)
+        if (is_object)
+            assert_keeps_fields(part, cJSON_GetObjectItemCaseSensitive(now, part->string),
+                                test_text("%s.%s", path, part->string));
+        else
+            assert_keeps_fields(part, cJSON_GetArrayItem(now, index),
+                                test_text("%s[%d]", path, index));
+}
+
+static CaseResult judge_against_earlier(const Outcome *outcome) {
+    const Run *runs = outcome->runs;
+    if (runs[0].status != 0)
+        return CASE_REFUSED;
+    assert_succeeds(runs[1]);
+    assert_same_names(&outcome->crossing, "earlier", "now");
+    const CaseResult result = compare_outputs(&outcome->crossing, "earlier", "now", SAME_PIXELS);
+    if (runs[2].status == 0) {
+        cJSON *earlier = cJSON_Parse(runs[2].out), *now = cJSON_Parse(assert_succeeds(runs[3]).out);
+        assert_non_null(earlier);
+        assert_keeps_fields(earlier, now, "info");
+        cJSON_Delete(earlier);
+        cJSON_Delete(now);
+    }
+    return result;
+}
+
+static void what_an_earlier_release_drew_is_unchanged(void **state) {
+    (void)state;
+    const char *earlier = getenv("CIRCLER_EARLIER");
+    if (!earlier || !*earlier)
+        test_skip("CIRCLER_EARLIER names no earlier release to compare with");
+    assert_int_equal(setenv("CIRCLER_EARLIER", repository_path(earlier), 1), 0);
+    // It refuses the cases that use what was added since.
+    try_property((Property){choose_earlier_commands, judge_against_earlier, 25});
+}
+
+#define crossing_test(function)                                                                    \
+    cmocka_unit_test_setup_teardown(function, scratch_enter, report_failed_case)
+
+// An argument such as "*gpu*" chooses among the tests.
+int main(int argc, char **argv) {
+    const struct CMUnitTest tests[] = {
+        crossing_test(a_run_draws_what_check_accepts_or_is_refused),
+        crossing_test(the_gpu_writes_the_same_bytes_as_the_cpu),
+        crossing_test(what_an_earlier_release_drew_is_unchanged),
+    };
+    if (argc > 1)
+        cmocka_set_test_filter(argv[1]);
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
