@@ -1,4 +1,5 @@
-// One command's line, split into options and operands. Options may stand anywhere.
+// One command's line, split into options and operands. Options may stand anywhere. A long one may
+// be abbreviated, and an abbreviation that a release accepted keeps its meaning.
 #pragma once
 
 #include <stddef.h>
