@@ -7,13 +7,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "formats/read/json/json_tree.h"
+#include "formats/io/utf8.h"
 #include "formats/read/text/number.h"
 #include "kernels/core/memory.h"
 
 enum {
     LONGEST_NUMBER = 1100, // a double's exact decimal expansion is shorter
     RELEASE_EVERY = 1 << 20,
+    LONGEST_STRING = 1 << 20,
     QUOTED_BYTES = 24,
 };
 
@@ -31,6 +32,7 @@ void json_start(Json *json, Source *source) {
 void json_finish(Json *json) {
     free(json->decoded);
     json->decoded = NULL;
+    json->decoded_capacity = 0;
 }
 
 // Gives back what lies behind the position, and asks for `size` bytes from there.
@@ -86,7 +88,8 @@ static int skip_space(Json *json) {
 static inline int peek(Json *json) {
     if (json->at < json->end && *json->at == ' ')
         json->at++;
-    return (json->at<json->end && * json->at> ' ') ? *json->at : skip_space(json);
+    const bool is_at_token = json->at != json->end && *json->at > ' ';
+    return is_at_token ? *json->at : skip_space(json);
 }
 
 static inline JsonSpot spot_of(const Json *json) {
@@ -130,17 +133,72 @@ static inline size_t plain_string_size(const Json *json) {
     return 0;
 }
 
+// The value of the \u escape at `distance`, or -1 where there is none.
+static int32_t unicode_escape_at(Json *json, size_t distance) {
+    if (json_byte(json, distance) != '\\' || json_byte(json, distance + 1) != 'u')
+        return -1;
+    int32_t unit = 0;
+    for (size_t i = 2; i < 6; i++) {
+        const int digit = json_byte(json, distance + i);
+        if (!isxdigit(digit))
+            return -1;
+        unit = unit * 16 + (isdigit(digit) ? digit - '0' : tolower(digit) - 'a' + 10);
+    }
+    return unit;
+}
+
+// The character that the escape at `*distance` stands for, or -1 for a bad one. Moves past it.
+static int32_t take_escape(Json *json, size_t *distance) {
+    enum { HIGH = 0xD800, LOW = 0xDC00, SURROGATES = 0x400, REPLACEMENT = 0xFFFD };
+    static const char LETTERS[] = "\"\\/bfnrt", MEANINGS[] = "\"\\/\b\f\n\r\t";
+    const char *letter = memchr(LETTERS, json_byte(json, *distance + 1), sizeof LETTERS - 1);
+    const int32_t first = letter ? MEANINGS[letter - LETTERS] : unicode_escape_at(json, *distance);
+    *distance += letter ? 2 : 6;
+    if (first < HIGH || first >= LOW + SURROGATES)
+        return first;
+    const int32_t second = first < LOW ? unicode_escape_at(json, *distance) : -1;
+    if (second < LOW || second >= LOW + SURROGATES)
+        return REPLACEMENT;
+    *distance += 6;
+    return 0x10000 + (first - HIGH) * SURROGATES + (second - LOW);
+}
+
+// What is wrong with a string in which this character follows, or NULL.
+static const char *string_fault(int32_t code, bool is_escape) {
+    if (is_escape && code <= 0)
+        return code == 0 ? JSON_HOLDS_ZERO : JSON_INVALID;
+    if (!is_escape && code < ' ')
+        return code == JSON_END ? JSON_CUT_SHORT : JSON_UNCLOSED_STRING;
+    return NULL;
+}
+
 static bool decode_string(Json *json, Bytes *text) {
-    JsonTree *tree = json_tree_read(json);
-    if (!tree)
-        return false;
-    const char *value = tree->root->valuestring;
-    free(json->decoded);
-    json->decoded = memory_text(value, strlen(value), json->error);
-    json_tree_free(tree);
-    json->failed = !json->decoded;
-    *text = bytes_of(json->decoded ? json->decoded : "");
-    return !json->failed;
+    size_t size = 0;
+    for (size_t distance = 1; distance < LONGEST_STRING;) {
+        if (!memory_reserve(&json->decoded, &json->decoded_capacity, size + UTF8_LONGEST, 1,
+                            json->error)) {
+            json->failed = true;
+            return false;
+        }
+        const JsonSpot spot = {json->token.line, json->token.column + distance};
+        const int byte = json_byte(json, distance);
+        if (byte == '"') {
+            json->at += distance + 1;
+            *text = (Bytes){json->decoded, size};
+            return true;
+        }
+        const int32_t code = byte == '\\' ? take_escape(json, &distance) : byte;
+        const char *fault = string_fault(code, byte == '\\');
+        if (fault)
+            return json_fail_at(json, spot, "%s", fault);
+        if (byte == '\\') {
+            size += utf8_encode((uint32_t)code, json->decoded + size);
+        } else {
+            json->decoded[size++] = (char)byte;
+            distance++;
+        }
+    }
+    return json_fail(json, "this string is longer than the limit of 1 MiB");
 }
 
 bool json_string(Json *json, const char *expected, Bytes *text) {

@@ -9,6 +9,10 @@
 enum { JSON_MAX_DEPTH = 64, JSON_KEY_SIZE = 64, JSON_PATH_SIZE = 256, JSON_END = -1 };
 
 #define JSON_TOO_DEEP "nested deeper than the limit of 64 levels"
+#define JSON_CUT_SHORT "the input ends inside this value; is it cut short?"
+#define JSON_UNCLOSED_STRING "expected a closing quote, not a control character"
+#define JSON_HOLDS_ZERO "a string may not hold the character 0"
+#define JSON_INVALID "expected valid JSON; check the commas, quotes, brackets and backslashes"
 
 typedef struct {
     uint64_t line, column; // from 1; a column is a byte
@@ -40,6 +44,7 @@ typedef struct {
     size_t depth;
     JsonLevel levels[JSON_MAX_DEPTH];
     char *decoded; // the latest string that had escapes
+    size_t decoded_capacity;
 } Json;
 
 // Borrows the source. Set `error` before each use.

@@ -44,12 +44,12 @@ static bool measure(Json *json, size_t *size) {
         if (!strchr("[{\"", first) && (byte <= ' ' || strchr(",]}", byte)))
             return true;
         if (byte == JSON_END)
-            return fail_inside(json, *size, "the input ends inside this value; is it cut short?");
+            return fail_inside(json, *size, JSON_CUT_SHORT);
         if (quoting.in_string && byte < ' ')
-            return fail_inside(json, *size, "expected a closing quote, not a control character");
+            return fail_inside(json, *size, JSON_UNCLOSED_STRING);
         if (quoting.escaped && json_byte(json, *size + 4) == '0' &&
             memcmp(json->at + *size, "u0000", 5) == 0)
-            return fail_inside(json, *size, "a string may not hold the character 0");
+            return fail_inside(json, *size, JSON_HOLDS_ZERO);
         if (!is_quoted(&quoting, byte))
             depth += (size_t)((byte == '[' || byte == '{') - (byte == ']' || byte == '}'));
         if (json->depth + depth > JSON_MAX_DEPTH)
@@ -73,20 +73,18 @@ static const cJSON *find_overflow(const cJSON *node) {
 }
 
 static bool parse(Json *json, JsonTree *tree, size_t size) {
-    // Every parse writes to a global.
-    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    // cJSON writes to a global of its own in every parse.
+    static pthread_mutex_t cjson_lock = PTHREAD_MUTEX_INITIALIZER;
     const char *stop = tree->text;
-    pthread_mutex_lock(&turn);
+    pthread_mutex_lock(&cjson_lock);
     errno = 0;
     tree->root = cJSON_ParseWithLengthOpts(tree->text, size + 1, &stop, true);
     const bool lacked_memory = errno == ENOMEM;
-    pthread_mutex_unlock(&turn);
+    pthread_mutex_unlock(&cjson_lock);
     if (!tree->root && lacked_memory)
         return json_fail(json, "out of memory");
     if (!tree->root || strlen(tree->text) != size)
-        return fail_inside(
-            json, MIN_OF((size_t)(stop - tree->text), size),
-            "expected valid JSON; check the commas, quotes, brackets and backslashes");
+        return fail_inside(json, MIN_OF((size_t)(stop - tree->text), size), JSON_INVALID);
     const cJSON *overflow = find_overflow(tree->root);
     return !overflow ||
            json_tree_fail(tree, overflow, json->error,
