@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "bench/sampler.h"
-#include "formats/io/utf8.h"
+#include "formats/io/encoding.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 

@@ -7,6 +7,7 @@
 #include "cmd/console.h"
 #include "cmd/frames/order.h"
 #include "cmd/process.h"
+#include "formats/io/encoding.h"
 #include "formats/read/reader.h"
 #include "kernels/core/memory.h"
 #include "kernels/cpu/cores.h"
@@ -37,6 +38,8 @@ __attribute__((constructor)) static void list_input_formats(void) {
 
 static const Option INPUT[] = {
     {"input-format", 0, "FORMAT", format_help},
+    {"encoding", 0, "NAME",
+     "the encoding of text, as iconv names it (default: UTF-8, UTF-16 or Windows-1252)"},
     {"strict", 0, NULL, "make a skipped row an error"},
     {"threads", 0, "N", "how many threads to use (default: the cores this process may use)"},
 };
@@ -58,6 +61,9 @@ static bool check_inputs(const Arguments *arguments, Error *error) {
     const char *format = arguments_text(arguments, "input-format");
     if (format && !reader_named(format, error))
         return false;
+    const char *encoding = arguments_text(arguments, "encoding");
+    if (encoding && !encoding_check(encoding, error))
+        return error_prefix(error, "--encoding");
     size_t standard_inputs = 0;
     for (size_t i = 0; i < arguments->operand_count; i++)
         standard_inputs += strcmp(arguments->operands[i], "-") == 0;
@@ -95,6 +101,7 @@ bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
         .inputs = inputs,
         .input_count = arguments->operand_count,
         .read.format = arguments_text(arguments, "input-format"),
+        .read.encoding = arguments_text(arguments, "encoding"),
         .overrides = job->settings,
         .read.strict = arguments_has(arguments, "strict"),
         .read.pool = pool_create((unsigned)MIN_OF(threads, affordable), error),

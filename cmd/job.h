@@ -5,7 +5,7 @@
 #include "scenes/film.h"
 
 extern const OptionGroup picture_options; // --size, --view and all else that a scene file can say
-extern const OptionGroup input_options;   // --input-format, --strict, --threads
+extern const OptionGroup input_options;   // how inputs are read, and --threads
 
 typedef struct {
     FilmRequest request; // with the inputs in frame order, the pool and the console's reporter

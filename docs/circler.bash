@@ -18,7 +18,6 @@ _circler_scenes() {
 # The words worth offering for a value that the help calls $1.
 _circler_choices() {
     case $1 in
-    FORMAT) echo json table npy lammps xyz par ;;
     COLOUR) echo white black transparent ;;
     *) tr '|' '\n' <<<"${1%...}" | grep -x '[a-z][a-z]*' ;;
     esac
@@ -39,6 +38,10 @@ _circler() {
     value=$(awk -v name="$previous" '($1 == name || $2 == name) && $NF !~ /^-/ { print $NF }' <<<"$options")
     if [[ $value == FILE ]]; then
         compopt -o default 2>/dev/null
+    elif [[ $previous == --input-format ]]; then # the refusal of an empty name lists the formats
+        _circler_offer "$("$program" info - --input-format '' 2>&1 | sed -n 's/,\| or//g; s/.*: use //p')" "$word"
+    elif [[ $previous == --encoding ]]; then
+        _circler_offer "$(iconv --list | tr -d /)" "${word^^}"
     elif [[ $previous == --colormap ]]; then
         _circler_offer 'viridis magma inferno plasma cividis turbo grey coolwarm' "$word"
     elif [[ $value && $value != INPUT ]]; then

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cmd/info/report.h"
-#include "formats/io/utf8.h"
+#include "formats/io/encoding.h"
 #include "scenes/color.h"
 #include "scenes/words.h"
 

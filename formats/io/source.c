@@ -7,7 +7,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "formats/io/decoders/decoder.h"
 #include "kernels/core/memory.h"
 
 enum {
@@ -22,7 +21,7 @@ struct Source {
     Bytes window;
     bool is_complete;
     uint64_t position;
-    uint64_t start; // the size of its byte order mark
+    uint64_t start; // the size of the prefix that was dropped
 
     Bytes whole;
     bool owns_mapping;
@@ -33,8 +32,7 @@ struct Source {
     bool can_seek;
 
     Source *inner;
-    const Decoder *decoder;
-    void *decoder_state;
+    Decoder *decoder;
 
     char *buffer;
     size_t capacity;
@@ -60,7 +58,8 @@ void source_close(Source *source) {
             (void)munmap((void *)source->whole.data, source->whole.size);
         if (source->descriptor >= 0)
             (void)close(source->descriptor); // nothing was written
-        free(source->decoder_state);
+        if (source->decoder)
+            source->decoder->close(source->decoder);
         free(source->buffer);
         free(source->name);
         free(source);
@@ -74,14 +73,13 @@ static void set_whole(Source *source, Bytes bytes) {
     source->is_complete = source->can_seek = true;
 }
 
-// Moves what `source` was into its `inner`, so that the caller's pointer stays good.
-static bool add_decoder(Source *source, const Decoder *decoder, Error *error) {
-    Source *other = source_create(source->name, error);
-    if (!other)
+// Moves what `source` was into its `inner`, so that the caller's pointer stays valid.
+bool source_add_decoder(Source *source, Decoder *decoder, Error *error) {
+    if (!decoder)
         return false;
-    other->decoder_state = memory_zeroed(1, decoder->state_size, error);
-    if (!other->decoder_state) {
-        source_close(other);
+    Source *other = source_create(source->name, error);
+    if (!other) {
+        decoder->close(decoder);
         return false;
     }
     const Source outer = *other;
@@ -93,41 +91,20 @@ static bool add_decoder(Source *source, const Decoder *decoder, Error *error) {
     return true;
 }
 
-// Without a byte order mark, UTF-16 shows by the zeros in its first two characters.
-static const Decoder *utf16_decoder_for(Bytes head) {
-    if (bytes_start_with(head, "\xFF\xFE"))
-        return &utf16_little_decoder;
-    if (bytes_start_with(head, "\xFE\xFF"))
-        return &utf16_big_decoder;
-    if (head.size < 4 || !head.data[0] != !head.data[2] || !head.data[1] != !head.data[3] ||
-        !head.data[0] == !head.data[1])
-        return NULL;
-    return head.data[0] ? &utf16_little_decoder : &utf16_big_decoder;
-}
-
-// Waits for a fourth byte only where it could matter, since "[]" alone is a whole scene.
-static bool peek_signature(Source *source, Error *error) {
-    if (!source_extend(source, 2, error))
+bool source_drop_prefix(Source *source, Bytes prefix, Error *error) {
+    bool matches = false;
+    if (!source_starts_with(source, prefix, &matches, error))
         return false;
-    const Bytes head = source->window;
-    const bool is_ascii = head.size < 2 || ((int8_t)head.data[0] > 0 && (int8_t)head.data[1] > 0);
-    return is_ascii || source_extend(source, 4, error);
-}
-
-static bool add_decoders(Source *source, Error *error) {
-    if (!peek_signature(source, error))
-        return false;
-    if (bytes_start_with(source->window, "\x1F\x8B") &&
-        !(add_decoder(source, &gzip_decoder, error) && peek_signature(source, error)))
-        return false;
-    const Decoder *utf16 = utf16_decoder_for(source->window);
-    if (utf16 && !(add_decoder(source, utf16, error) && peek_signature(source, error)))
-        return false;
-    if (bytes_start_with(source->window, "\xEF\xBB\xBF")) {
-        source->start = 3;
-        source_consume(source, 3);
-    }
+    const size_t size = matches ? prefix.size : 0;
+    source->start += size;
+    source_consume(source, size);
     return true;
+}
+
+static bool decompress(Source *source, Error *error) {
+    bool is_gzip = false;
+    return source_starts_with(source, bytes_of("\x1F\x8B"), &is_gzip, error) &&
+           (!is_gzip || source_add_decoder(source, gzip_decoder_open(error), error));
 }
 
 // A file that cannot be mapped is read instead, as is standard input once it is partly used up.
@@ -164,7 +141,7 @@ Source *source_open(const char *path, FileSet *opened_files, Error *error) {
     const bool is_standard = strcmp(path, "-") == 0;
     Source *source = source_create(is_standard ? "standard input" : path, error);
     if (source && open_file(source, is_standard ? NULL : path, opened_files, error) &&
-        add_decoders(source, error))
+        decompress(source, error))
         return source;
     source_close(source);
     return NULL;
@@ -175,7 +152,7 @@ Source *source_from_memory(const char *name, Bytes bytes, Error *error) {
     if (!source)
         return NULL;
     set_whole(source, bytes.data ? bytes : bytes_of(""));
-    if (add_decoders(source, error))
+    if (decompress(source, error))
         return source;
     source_close(source);
     return NULL;
@@ -203,10 +180,6 @@ uint64_t source_position(const Source *source) {
 
 bool source_can_seek(const Source *source) {
     return source->can_seek;
-}
-
-bool source_translate_returns(Source *source, Error *error) {
-    return add_decoder(source, &return_decoder, error);
 }
 
 // Leaves at least LEAST_ROOM bytes free after the window, and returns how many; 0 on failure.
@@ -237,7 +210,7 @@ static bool decode_more(Source *source, size_t room, Error *error) {
     Source *inner = source->inner;
     DecoderStep step = {inner->window, inner->is_complete, (char *)bytes_end(source->window), room,
                         0};
-    if (!source->decoder->step(source->decoder_state, &step, error))
+    if (!source->decoder->step(source->decoder, &step, error))
         return error_prefix(error, "%s", source->name);
     const size_t used = inner->window.size - step.input.size;
     source_consume(inner, used);
@@ -271,7 +244,7 @@ static bool jump(Source *source, uint64_t target, Error *error) {
                                          : (Bytes){source->buffer ? source->buffer : "", 0};
     if (!source->inner)
         return true;
-    memset(source->decoder_state, 0, source->decoder->state_size);
+    source->decoder->restart(source->decoder);
     return source_seek(source->inner, 0, error);
 }
 

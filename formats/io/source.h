@@ -2,10 +2,9 @@
 //
 // A reader looks at a window that starts at its position, asks for more, and consumes what it has
 // parsed. A plain file is mapped, so its window holds the whole rest of the file from the start.
-// UTF-16 arrives as UTF-8, and a byte order mark is dropped.
 #pragma once
 
-#include "formats/io/bytes.h"
+#include "formats/io/decoder.h"
 #include "formats/io/file_set.h"
 
 typedef struct Source Source;
@@ -41,8 +40,12 @@ bool source_is_mapped(const Source *source);
 // Tells the reporter how much of the input has been consumed.
 void source_report_progress(const Source *source, const Reporter *reporter);
 
-// From here on, every carriage return arrives as a line feed. Call it before consuming anything.
-bool source_translate_returns(Source *source, Error *error) MUST_CHECK;
+// From here on, the bytes pass through the decoder. Takes it over, even when it fails; NULL stands
+// for one that failed to open. Call it before consuming anything.
+bool source_add_decoder(Source *source, Decoder *decoder, Error *error) MUST_CHECK;
+
+// If the source starts with these bytes, makes it start after them.
+bool source_drop_prefix(Source *source, Bytes prefix, Error *error) MUST_CHECK;
 
 // How many bytes have been consumed, counted after decoding.
 uint64_t source_position(const Source *source);

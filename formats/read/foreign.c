@@ -46,8 +46,7 @@ static const Foreign telling_lines[] = {
     {"    1[! ]?????????    1????.???????.???*", "a GROMACS .gro file" SAVE_ATOMS},
 };
 
-bool refuse_foreign_bytes(Source *source, Error *error) {
-    enum { ZERO_PROBE = 1024 };
+bool refuse_foreign_signature(Source *source, Error *error) {
     for (size_t i = 0; i < COUNT_OF(signatures); i++) {
         bool matches = false;
         if (!source_starts_with(source, bytes_of(signatures[i].sign), &matches, error))
@@ -55,6 +54,11 @@ bool refuse_foreign_bytes(Source *source, Error *error) {
         if (matches)
             return error_set(error, "%s is %s", source_name(source), signatures[i].advice);
     }
+    return true;
+}
+
+bool refuse_binary(Source *source, Error *error) {
+    enum { ZERO_PROBE = 1024 };
     const Bytes head = source_window(source);
     return !memchr(head.data, '\0', MIN_OF(head.size, ZERO_PROBE)) ||
            error_set(error,

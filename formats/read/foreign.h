@@ -3,8 +3,11 @@
 
 #include "formats/io/source.h"
 
-// Fails, with advice, where the window starts with a known signature or is no text.
-bool refuse_foreign_bytes(Source *source, Error *error) MUST_CHECK;
+// Fails, with advice, where the source starts with the signature of such a format.
+bool refuse_foreign_signature(Source *source, Error *error) MUST_CHECK;
+
+// Fails where what should be text is not.
+bool refuse_binary(Source *source, Error *error) MUST_CHECK;
 
 // The same for text that is no table, but has enough rows of numbers to pass for one.
 bool refuse_foreign_text(Source *source, Error *error) MUST_CHECK;

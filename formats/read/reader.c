@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "formats/io/encoding.h"
 #include "formats/read/foreign.h"
 #include "formats/read/json/json_probe.h"
 #include "formats/read/npy/npy.h"
@@ -53,7 +54,7 @@ static bool convert_line_ends(Source *source, Error *error) {
         if (at == head.size || head.data[at] == '\n')
             break;
         if (at > 0 && head.data[at - 1] == '\r' && head.data[at] != '\r')
-            return source_translate_returns(source, error);
+            return source_add_decoder(source, return_decoder_open(error), error);
     }
     return true;
 }
@@ -61,9 +62,12 @@ static bool convert_line_ends(Source *source, Error *error) {
 // Takes the source from one form to a later one.
 static bool prepare_source(Source *source, InputForm from, InputForm to, ReadOptions options,
                            Error *error) {
-    if (from < FORM_LINES && to == FORM_LINES)
-        return (options.format || refuse_foreign_bytes(source, error)) &&
-               convert_line_ends(source, error);
+    if (from < FORM_TEXT && to >= FORM_TEXT &&
+        !((options.format || refuse_foreign_signature(source, error)) &&
+          source_decode_text(source, options.encoding, error)))
+        return false;
+    if (from < FORM_LINES && to >= FORM_LINES)
+        return (options.format || refuse_binary(source, error)) && convert_line_ends(source, error);
     return true;
 }
 

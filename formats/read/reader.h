@@ -7,8 +7,9 @@
 
 // Any pointer may be NULL. What they point to must outlive the series.
 typedef struct {
-    const char *format; // NULL tells it from the content
-    bool strict;        // a row that would be skipped is an error
+    const char *format;   // NULL tells it from the content
+    const char *encoding; // of text, as iconv names it
+    bool strict;          // a row that would be skipped is an error
     Pool *pool;
     const Reporter *reporter;
     FileSet *opened_files; // for source_open()

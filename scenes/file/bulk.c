@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "formats/io/utf8.h"
+#include "formats/io/encoding.h"
 #include "formats/read/columns/memory_table.h"
 #include "formats/read/json/json_tree.h"
 #include "kernels/core/frame.h"

@@ -28,6 +28,7 @@ static Source *open_source(Input *input, Error *error) {
         size_t index = 0;
         if (builtin_find(name, &index, error)) {
             input->request.read.format = "json";
+            input->request.read.encoding = NULL;
             return source_from_memory(builtin_name(index), builtin_text(index), error);
         }
         if (is_absent && !strpbrk(name, "./")) {

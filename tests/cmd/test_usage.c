@@ -57,6 +57,7 @@ static void wrong_usage_exits_2_and_says_what_to_do(void **state) {
         {"render rgb --format gif", "png or ppm"},
         {"render rgb --compression 9", "fast or small"},
         {"render rgb --input-format yaml", "yaml"},
+        {"render rgb --encoding none", "--encoding: unknown encoding"},
         {"render rgb -o a.JPG", "not .JPG"},
         {"render rgb -o a.mp4", "| ffmpeg"},
         {"render rgb -o ''", "empty"},

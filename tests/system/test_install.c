@@ -23,6 +23,18 @@ static void assert_renders_like_the_build(const char *program, const char *scene
     assert_pictures_equal(picture_read("installed.png"), picture_read("built.png"));
 }
 
+// iconv loads a module of the system's C library for each of these.
+static void assert_decodes_text(const char *program) {
+    static const char *const CASES[][2] = {
+        {"UTF-16", ""}, {"WINDOWS-1252", ""}, {"ISO-8859-15", "--encoding ISO-8859-15"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const Run run = run_shell("printf 'x,y,prix €\\n1,2,3\\n' | iconv -f UTF-8 -t %s | "
+                                  "env -i '%s' info - %s",
+                                  CASES[i][0], program, CASES[i][1]);
+        assert_contains(assert_succeeds(run).out, "prix €");
+    }
+}
+
 static void assert_installed(const char *prefix, const char *manual) {
     const char *const files[] = {
         manual,
@@ -37,6 +49,7 @@ static void assert_installed(const char *prefix, const char *manual) {
 
     const char *program = test_text("%s/bin/circler", prefix);
     assert_renders_like_the_build(program, "rand10k");
+    assert_decodes_text(program);
     const Run example = assert_succeeds(
         run_shell("set -- '%s'/share/circler/examples/*.json && printf %%s \"$1\"", prefix));
     assert_renders_like_the_build(program, example.out);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "formats/io/utf8.h"
+#include "formats/io/encoding.h"
 #include "formats/read/text/words.h"
 #include "kernels/core/memory.h"
 

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "formats/io/encoding.h"
 #include "formats/io/utf8.h"
 #include "kernels/core/memory.h"
 

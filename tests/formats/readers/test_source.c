@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "formats/io/encoding.h"
 #include "formats/read/text/number.h"
 #include "tests/formats/readers/reading.h"
 
@@ -14,9 +15,10 @@ static const char *drain(Source *source) {
     return text;
 }
 
-static void check_decoded(Bytes bytes, const char *expected) {
+static void check_decoded_from(const char *encoding, Bytes bytes, const char *expected) {
     Error error;
     Source *file = source_open(file_write("input", bytes.data, bytes.size), NULL, &error);
+    assert_true(source_decode_text(file, encoding, &error));
     assert_string_equal(drain(file), expected);
     assert_true(source_seek(file, 0, &error));
     assert_string_equal(drain(file), expected);
@@ -26,9 +28,14 @@ static void check_decoded(Bytes bytes, const char *expected) {
     source_close(file);
 
     Source *pipe = source_of_pipe(bytes, 1, false);
+    assert_true(source_decode_text(pipe, encoding, &error));
     assert_string_equal(drain(pipe), expected);
     assert_int_equal(source_seek(pipe, 0, &error), end == 0);
     source_close(pipe);
+}
+
+static void check_decoded(Bytes bytes, const char *expected) {
+    check_decoded_from(NULL, bytes, expected);
 }
 
 static Bytes join(Bytes first, Bytes second) {
@@ -48,6 +55,25 @@ static void unicode_arrives_as_utf8(void **state) {
     check_decoded(bytes_of(""), "");
 }
 
+static void a_stated_encoding_is_used(void **state) {
+    (void)state;
+    check_decoded_from("ISO-8859-2",
+                       bytes_of("\xA3\xF3"
+                                "d\xBC"),
+                       "Łódź");
+    check_decoded_from("SHIFT_JIS", gzip_of(bytes_of("\x93\x8C\x8B\x9E,1")), "東京,1");
+    check_decoded_from("UTF-16", (Bytes){"\xFE\xFF\0x\0y", 6}, "xy");
+    check_decoded_from("UTF-32LE", (Bytes){"\xFF\xFE\0\0x\0\0\0", 8}, "x");
+    check_decoded_from("CP1258", bytes_of("Hanoi"), "Hanoi"); // which holds its last letter back
+}
+
+static void labels_that_are_not_utf8_are_windows_1252(void **state) {
+    (void)state;
+    Error error;
+    assert_string_equal(test_keep(utf8_copy(bytes_of("\x80 \xE9\x81\x9F"), &error)), "€ é\uFFFDŸ");
+    assert_string_equal(test_keep(utf8_copy(bytes_of("é"), &error)), "é");
+}
+
 static void gzip_members_are_joined(void **state) {
     (void)state;
     const Bytes plain = gzip_of(bytes_of("two"));
@@ -58,10 +84,12 @@ static void gzip_members_are_joined(void **state) {
     check_decoded(join(members, (Bytes){"\0\0\0", 3}), "one two");
 }
 
-static const char *failure_of(Bytes bytes) {
+static const char *failure_of(Bytes bytes, const char *encoding) {
     Error error;
     Source *source = source_from_memory("input", bytes, &error);
-    const char *message = source ? drain(source) : test_text("%s", error.message);
+    const char *message = source && source_decode_text(source, encoding, &error)
+                              ? drain(source)
+                              : test_text("%s", error.message);
     source_close(source);
     return message;
 }
@@ -70,11 +98,13 @@ static void damaged_encodings_are_refused(void **state) {
     (void)state;
     const Bytes packed = gzip_of(bytes_of("x,y\n1,2\n3,4\n"));
     for (size_t size = 2; size < packed.size; size++)
-        assert_string_equal(failure_of((Bytes){packed.data, size}),
+        assert_string_equal(failure_of((Bytes){packed.data, size}, NULL),
                             "input: the gzip data is cut short");
     ((char *)packed.data)[packed.size - 6] ^= 1; // in the checksum
-    assert_string_equal(failure_of(packed), "input: the gzip data is damaged");
-    assert_contains(failure_of((Bytes){"\xFF\xFEx\0y", 5}), "UTF-16 text is cut short");
+    assert_string_equal(failure_of(packed, NULL), "input: the gzip data is damaged");
+    assert_contains(failure_of((Bytes){"\xFF\xFEx\0y", 5}, NULL), "UTF-16LE text is cut short");
+    assert_contains(failure_of(bytes_of("caf\xE9,1"), "UTF-8"),
+                    "input: byte 4 (0xE9) starts no character in UTF-8");
 }
 
 static void folders_and_missing_files_are_named(void **state) {
@@ -113,6 +143,8 @@ static void numbers_equal_the_c_library(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(unicode_arrives_as_utf8),
+        scratch_test(a_stated_encoding_is_used),
+        cmocka_unit_test(labels_that_are_not_utf8_are_windows_1252),
         scratch_test(gzip_members_are_joined),
         cmocka_unit_test(damaged_encodings_are_refused),
         scratch_test(folders_and_missing_files_are_named),

@@ -1,12 +1,15 @@
 // gzip (RFC 1952) through ISA-L: any number of members, as `cat a.gz b.gz` and bgzip make.
 #include <isa-l/igzip_lib.h>
+#include <stdlib.h>
 
-#include "formats/io/decoders/decoder.h"
+#include "formats/io/decoder.h"
+#include "kernels/core/memory.h"
 
-typedef enum { BETWEEN_MEMBERS, IN_HEADER, IN_BODY } Stage;
+typedef enum { BETWEEN_MEMBERS, IN_HEADER, IN_BODY } GzipStage;
 
 typedef struct {
-    Stage stage;
+    Decoder decoder;
+    GzipStage stage;
     struct isal_gzip_header header;
     struct inflate_state inflate;
 } Gzip;
@@ -40,8 +43,8 @@ static int advance_member(Gzip *gzip) {
     return status;
 }
 
-static bool gzip_step(void *state, DecoderStep *step, Error *error) {
-    Gzip *gzip = state;
+static bool gzip_step(Decoder *decoder, DecoderStep *step, Error *error) {
+    Gzip *gzip = (Gzip *)decoder;
     if (gzip->stage == BETWEEN_MEMBERS) {
         skip_padding(step);
         if (step->input.size == 0)
@@ -64,4 +67,18 @@ static bool gzip_step(void *state, DecoderStep *step, Error *error) {
     return true;
 }
 
-const Decoder gzip_decoder = {sizeof(Gzip), gzip_step};
+static void gzip_restart(Decoder *decoder) {
+    ((Gzip *)decoder)->stage = BETWEEN_MEMBERS;
+}
+
+static void gzip_close(Decoder *decoder) {
+    free(decoder);
+}
+
+Decoder *gzip_decoder_open(Error *error) {
+    Gzip *gzip = memory_zeroed(1, sizeof *gzip, error);
+    if (!gzip)
+        return NULL;
+    gzip->decoder = (Decoder){gzip_step, gzip_restart, gzip_close};
+    return &gzip->decoder;
+}
