@@ -89,7 +89,7 @@ $(BUILD)/scenes/embedded.c: scenes/file/embed.sh $(BUILTIN_SCENES) $(BUILD)/valu
 	@mkdir -p $(@D)
 	$(call show,EMBED,scenes/builtin) scenes/file/embed.sh $(BUILTIN_SCENES) >$@
 
-$(BUILD)/scenes/embedded.c.o: $(BUILD)/scenes/embedded.c scenes/file/embedded.h $(BUILD)/values/COMPILE_C
+$(BUILD)/scenes/embedded.c.o: $(BUILD)/scenes/embedded.c scenes/file/builtin.h $(BUILD)/values/COMPILE_C
 	$(call show,CC,$<) $(COMPILE_C) -c -o $@ $<
 
 NEED := CC=$(call quote,$(CC)) CXX=$(call quote,$(CXX)) CPPFLAGS=$(call quote,$(CPPFLAGS)) .ci/need.sh

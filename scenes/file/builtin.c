@@ -1,8 +1,8 @@
 #include "scenes/file/builtin.h"
 
+#include <cjson/cJSON.h>
+
 #include "kernels/core/memory.h"
-#include "scenes/file/embedded.h"
-#include "scenes/file/outline.h"
 #include "scenes/words.h"
 
 size_t builtin_count(void) {
@@ -18,21 +18,12 @@ Bytes builtin_text(size_t index) {
 }
 
 char *builtin_description(size_t index, Error *error) {
-    Source *source = source_from_memory(builtin_name(index), builtin_text(index), error);
-    if (!source)
-        return NULL;
-    Json json;
-    json_start(&json, source);
-    json.error = error;
-    Outline outline = {0};
-    char *description = NULL;
-    if (outline_read(&(Bulk){.json = &json}, &outline)) {
-        const char *text = outline.description ? outline.description->root->valuestring : "";
-        description = memory_text(text, strlen(text), error);
-    }
-    outline_free(&outline);
-    json_finish(&json);
-    source_close(source);
+    cJSON *scene = cJSON_Parse(embedded_scenes[index].text);
+    const char *text = cJSON_GetStringValue(cJSON_GetObjectItem(scene, "description"));
+    char *description = text ? memory_text(text, strlen(text), error) : NULL;
+    if (!text) // every built-in scene has one
+        error_format(error, false, "out of memory");
+    cJSON_Delete(scene);
     return description;
 }
 

@@ -3,6 +3,16 @@
 
 #include "formats/io/source.h"
 
+typedef struct {
+    const char *name; // the file's, without ".json"
+    const char *text; // followed by a zero
+    size_t size;
+} EmbeddedScene;
+
+// The files in scenes/builtin/ in the order of their names, which embed.sh turns into C.
+extern const EmbeddedScene embedded_scenes[];
+extern const size_t embedded_scene_count;
+
 size_t builtin_count(void);
 
 // `index` is below builtin_count().

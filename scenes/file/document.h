@@ -1,4 +1,4 @@
-// From an input's name to what it says: picture settings, and layers of rows and columns.
+// Opens an input as documents: picture settings, and layers of rows and columns.
 #pragma once
 
 #include "formats/read/reader.h"
@@ -23,11 +23,9 @@ typedef struct {
     Settings settings;     // only what the scene gives
     uint64_t frames;       // the length it states; with 0, it is as long as its longest layer
     DocumentLayer *layers; // in painting order
-    size_t layer_count;
-    char **paths; // every file it reads, its own included
-    size_t path_count;
-    char **texts; // what its settings, styles and series borrow
-    size_t text_count;
+    size_t layer_count, layer_capacity;
+    char **texts; // that its settings, styles and series borrow
+    size_t text_count, text_capacity;
 } Document;
 
 // Close the tables of its layers first.

@@ -1,9 +1,9 @@
 #!/bin/sh
 # Usage: embed.sh SCENE.json...
-# Prints the C source that defines what embedded.h declares.
+# Prints the C source that defines what builtin.h declares.
 set -eu
 
-echo '#include "scenes/file/embedded.h"'
+echo '#include "scenes/file/builtin.h"'
 echo 'const EmbeddedScene embedded_scenes[] = {'
 for file in "$@"; do
     echo "{\"$(basename "$file" .json)\","

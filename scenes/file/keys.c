@@ -38,7 +38,7 @@ const char *keys_nearest(const KeyList *list, const char *unknown) {
     return nearest.best;
 }
 
-void keys_complain_unknown(const KeyList *list, const char *unknown, Error *error) {
+void keys_describe_unknown(const KeyList *list, const char *unknown, Error *error) {
     const char *nearest = keys_nearest(list, unknown);
     error_format(error, false, "unknown key \"%.64s\"", unknown);
     if (nearest)
@@ -47,7 +47,7 @@ void keys_complain_unknown(const KeyList *list, const char *unknown, Error *erro
         error_append(error, "%s%s", i ? ", " : "; the keys here are ", list->names[i]);
 }
 
-static bool read_number(const JsonTree *tree, const cJSON *node, const Key *key, double *number,
+static bool read_number(const JsonTree *tree, const cJSON *node, const KeyRule *key, double *number,
                         Error *error) {
     const double value = node->valuedouble;
     if (cJSON_IsNumber(node) && value >= key->least && value <= key->most &&
@@ -67,12 +67,8 @@ static bool read_number(const JsonTree *tree, const cJSON *node, const Key *key,
     return json_tree_expected(tree, node, expected, error);
 }
 
-static bool read_value(const JsonTree *tree, const cJSON *node, const Key *key, void *member,
+static bool read_value(const JsonTree *tree, const cJSON *node, const KeyRule *key, void *member,
                        Error *error) {
-    if (key->kind == KEY_NODE) {
-        *(const cJSON **)member = node;
-        return true;
-    }
     if (key->kind != KEY_PAIR)
         return read_number(tree, node, key, member, error);
     if (!cJSON_IsArray(node) || cJSON_GetArraySize(node) != 2)
@@ -81,21 +77,22 @@ static bool read_value(const JsonTree *tree, const cJSON *node, const Key *key, 
            read_number(tree, node->child->next, key, (double *)member + 1, error);
 }
 
-static bool refuse_unknown(const JsonTree *tree, const cJSON *node, const Key *keys, Error *error) {
+static bool refuse_unknown(const JsonTree *tree, const cJSON *node, const KeyRule *keys,
+                           Error *error) {
     KeyList known = {0};
-    for (const Key *key = keys; key->name; key++)
+    for (const KeyRule *key = keys; key->name; key++)
         keys_add(&known, key->name);
-    keys_complain_unknown(&known, node->string, error);
+    keys_describe_unknown(&known, node->string, error);
     return json_tree_prefix(tree, node, error);
 }
 
-bool keys_read(const JsonTree *tree, const cJSON *object, const Key *keys, void *target,
+bool keys_read(const JsonTree *tree, const cJSON *object, const KeyRule *keys, void *target,
                Error *error) {
     if (!cJSON_IsObject(object))
         return json_tree_expected(tree, object, "an object", error);
     uint64_t seen = 0;
     for (const cJSON *node = object->child; node; node = node->next) {
-        const Key *key = keys;
+        const KeyRule *key = keys;
         while (key->name && strcmp(key->name, node->string) != 0)
             key++;
         if (!key->name)
@@ -103,24 +100,12 @@ bool keys_read(const JsonTree *tree, const cJSON *object, const Key *keys, void 
         if (seen >> (key - keys) & 1)
             return json_tree_fail(tree, node, error, KEY_REPEATED);
         seen |= UINT64_C(1) << (key - keys);
-        if (!read_value(tree, node, key, (char *)target + key->offset, error))
+        if (key->kind != KEY_OTHER &&
+            !read_value(tree, node, key, (char *)target + key->offset, error))
             return false;
     }
-    for (const Key *key = keys; key->name; key++)
+    for (const KeyRule *key = keys; key->name; key++)
         if (key->is_required && !(seen >> (key - keys) & 1))
             return json_tree_fail(tree, object, error, "expected the key \"%s\" here", key->name);
     return true;
-}
-
-bool keys_choose(const JsonTree *tree, const cJSON *node, const char *first, const char *second,
-                 bool *is_second, Error *error) {
-    if (!node)
-        return true;
-    const char *word = cJSON_IsString(node) ? node->valuestring : "";
-    *is_second = strcmp(word, second) == 0;
-    if (*is_second || strcmp(word, first) == 0)
-        return true;
-    char expected[64];
-    (void)snprintf(expected, sizeof expected, "\"%s\" or \"%s\"", first, second);
-    return json_tree_expected(tree, node, expected, error);
 }

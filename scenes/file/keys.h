@@ -1,4 +1,4 @@
-// Reads a JSON object into a struct, by a table of its keys.
+// Reads a JSON object into a struct by a table of its keys, and explains unknown keys.
 #pragma once
 
 #include "formats/read/json/json_tree.h"
@@ -7,7 +7,7 @@ typedef enum {
     KEY_NUMBER, // into a double
     KEY_WHOLE,  // the same, with no fraction
     KEY_PAIR,   // [x, y] into a double[2]
-    KEY_NODE,   // any value, as a const cJSON *
+    KEY_OTHER,  // any value, which the caller looks up and reads
 } KeyKind;
 
 typedef struct {
@@ -16,19 +16,15 @@ typedef struct {
     size_t offset;
     double least, most; // for each of its numbers
     bool is_required;
-} Key;
+} KeyRule;
 
 // Members of `target` whose keys are absent keep their values.
-bool keys_read(const JsonTree *tree, const cJSON *object, const Key *keys, void *target,
+bool keys_read(const JsonTree *tree, const cJSON *object, const KeyRule *keys, void *target,
                Error *error) MUST_CHECK;
-
-// The node must be one of two words. Where it is NULL, `is_second` keeps its value.
-bool keys_choose(const JsonTree *tree, const cJSON *node, const char *first, const char *second,
-                 bool *is_second, Error *error) MUST_CHECK;
 
 // The keys that an object may have.
 typedef struct {
-    const char *names[64];
+    const char *names[256];
     size_t count;
 } KeyList;
 
@@ -39,7 +35,7 @@ void keys_add(KeyList *list, const char *name);
 const char *keys_nearest(const KeyList *list, const char *unknown);
 
 // Names that key, or else all of them. The caller adds where.
-void keys_complain_unknown(const KeyList *list, const char *unknown, Error *error);
+void keys_describe_unknown(const KeyList *list, const char *unknown, Error *error);
 
 // The message for a key that an object has twice.
 #define KEY_REPEATED "this key is given twice; keep one"

@@ -135,8 +135,7 @@ static void files_are_relative_to_the_scene_that_names_them(void **state) {
                                      "[{\"x\": [1], \"y\": [2]}, {\"file\": \"points.csv\"}]}");
     file_write_text("a/b/points.csv", "x,y\n5,6\n");
     Document *document = document_named("a/top.json", 0);
-    assert_int_equal(document->path_count, 3);
-    assert_string_equal(document->paths[2], "a/b/points.csv");
+    assert_string_equal(document->layers[1].series->name, "a/b/points.csv");
     assert_values(column_at(document, 1, 0, "y"), 6);
     assert_true(document->layers[1].style.alpha == 0.25);
     assert_true(document->layers[1].style.radius.value == 3);

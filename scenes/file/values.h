@@ -1,4 +1,4 @@
-// The values of a scene file that are read as trees: settings, generators and motions.
+// The values of a scene file that are read as JSON trees: settings, generators and motions.
 #pragma once
 
 #include "formats/read/json/json_tree.h"
@@ -6,9 +6,8 @@
 #include "scenes/motion/step.h"
 #include "scenes/settings.h"
 
-// Sets one setting. It borrows `text`, which the caller frees whether or not this succeeds.
-bool parse_setting(const JsonTree *tree, Settings *settings, SettingId id, char **text,
-                   Error *error) MUST_CHECK;
+// The setting's value as its option would take it, to be released with free().
+char *setting_text(const JsonTree *tree, SettingId id, Error *error) MUST_CHECK;
 
 // `scene` gives the frames, their rate and the seed. The generator draws from `random_start` on,
 // unless it says otherwise.

@@ -1,73 +1,77 @@
-#include "scenes/file/outline.h"
+#include "scenes/file/parser.h"
 
 #include <stdlib.h>
 
 #include "formats/read/json/json_skim.h"
 #include "formats/read/text/number.h"
 #include "kernels/core/memory.h"
-#include "scenes/file/keys.h"
-#include "scenes/file/parts.h"
+#include "scenes/file/arrays.h"
+#include "scenes/file/values.h"
 
-// A skim holds in memory what it has seen of a pipe, and a refusal should come at once.
+// Skimming a pipe keeps its bytes in memory, and delays an error message.
 #define SKIM_REACH ((size_t)64 << 20)
 
 #define TOO_NEW "this scene is version %g, and needs a newer circler: this one reads version %d"
 
 // The keys besides the settings and the parallel arrays.
 typedef enum {
-    WORD_CIRCLES,
-    WORD_FILE,
-    WORD_GENERATE,
-    WORD_COLUMNS,
-    WORD_INPUT_FORMAT,
-    WORD_MOTION,
-    WORD_DESCRIPTION,
-    WORD_LAYERS, // this and the rest are for the whole scene
-    WORD_VERSION,
-    WORD_FRAMES,
-    WORD_FPS,
-    WORD_SCHEMA,
-    WORD_COUNT,
-} Word;
+    SCENE_KEY_CIRCLES,
+    SCENE_KEY_FILE,
+    SCENE_KEY_GENERATE,
+    SCENE_KEY_COLUMNS,
+    SCENE_KEY_INPUT_FORMAT,
+    SCENE_KEY_MOTION,
+    SCENE_KEY_DESCRIPTION,
+    SCENE_KEY_LAYERS, // this and the rest are for the whole scene
+    SCENE_KEY_VERSION,
+    SCENE_KEY_FRAMES,
+    SCENE_KEY_FPS,
+    SCENE_KEY_SCHEMA,
+    SCENE_KEY_COUNT,
+} SceneKey;
 
-static const char *const WORDS[WORD_COUNT] = {"circles",      "file",   "generate",    "columns",
-                                              "input_format", "motion", "description", "layers",
-                                              "version",      "frames", "fps",         "$schema"};
+static const char *const SCENE_KEYS[SCENE_KEY_COUNT] = {
+    "circles",     "file",   "generate", "columns", "input_format", "motion",
+    "description", "layers", "version",  "frames",  "fps",          "$schema"};
 
 // The object of a scene or a layer, while it is read. A scene without "layers" is its own layer.
 typedef struct {
-    Bulk *bulk;
+    SceneParser *parser;
     Json *json;
-    Outline *outline;
+    WrittenScene *scene;
     bool is_scene;
     Settings *settings;
-    LayerOutline layer;
-    unsigned words, arrays; // a bit for each Word and each Field seen
-    const char *source;     // the key that gave the circles
-} Object;
+    WrittenLayer layer;
+    unsigned keys, arrays; // a bit for each SceneKey and each CircleProperty seen
+    const char *source;    // the key that gave the circles
+} ObjectParser;
 
-static bool read_object(Object *object);
+static bool read_object(ObjectParser *object);
 
-static void free_layer(LayerOutline *layer) {
-    sheet_free(&layer->sheet);
+static void free_layer(WrittenLayer *layer) {
+    if (layer->circles)
+        layer->circles->series.close(&layer->circles->series);
     json_tree_free(layer->file);
     json_tree_free(layer->input_format);
     json_tree_free(layer->generate);
     json_tree_free(layer->motion);
 }
 
-void outline_free(Outline *outline) {
-    for (size_t i = 0; i < outline->layer_count; i++)
-        free_layer(&outline->layers[i]);
-    for (size_t i = 0; i < outline->text_count; i++)
-        free(outline->texts[i]);
-    free(outline->layers);
-    free((void *)outline->texts);
-    json_tree_free(outline->description);
-    *outline = (Outline){0};
+void written_scene_free_layers(WrittenScene *scene) {
+    for (size_t i = 0; i < scene->layer_count; i++)
+        free_layer(&scene->layers[i]);
+    free(scene->layers);
 }
 
-static bool claim_source(Object *object, const char *source) {
+const char *keep_text(Document *document, char *text, Error *error) {
+    if (text && memory_reserve((void *)&document->texts, &document->text_capacity,
+                               document->text_count + 1, sizeof text, error))
+        return document->texts[document->text_count++] = text;
+    free(text);
+    return NULL;
+}
+
+static bool claim_source(ObjectParser *object, const char *source) {
     if (object->source && strcmp(object->source, source) != 0)
         return json_fail_at(object->json, object->json->key,
                             "the circles already come from %s; give each source its own entry in "
@@ -87,22 +91,16 @@ static bool read_text(Json *json, JsonTree **tree) {
                                   : json_expected(json, "text in double quotes");
 }
 
-static bool pass_text(Json *json) {
-    Bytes text;
-    return json_string(json, "text in double quotes", &text);
-}
-
-static bool read_setting(Object *object, SettingId id) {
+static bool read_setting(ObjectParser *object, SettingId id) {
     Json *json = object->json;
-    Outline *outline = object->outline;
     if (settings_has(object->settings, id))
         return json_fail_at(json, json->key, KEY_REPEATED);
-    if (!memory_reserve((void *)&outline->texts, &outline->text_capacity, outline->text_count + 1,
-                        sizeof *outline->texts, json->error))
-        return false;
     JsonTree *tree = json_tree_read(json);
-    const bool ok = tree && parse_setting(tree, object->settings, id,
-                                          &outline->texts[outline->text_count++], json->error);
+    const char *text =
+        tree ? keep_text(object->parser->document, setting_text(tree, id, json->error), json->error)
+             : NULL;
+    const bool ok = text && (settings_parse(object->settings, id, text, json->error) ||
+                             json_tree_prefix(tree, tree->root, json->error));
     json_tree_free(tree);
     return ok;
 }
@@ -133,110 +131,104 @@ static bool read_fps(Json *json, double *fps) {
             json_fail(json, "expected a number from 0.000001 to 1000000, not %g", *fps));
 }
 
-static bool read_layers(const Object *scene) {
-    Json *json = scene->json;
-    if (!json_enter(json, '[', "an array of layers"))
-        return false;
-    while (json_next(json)) {
-        Settings settings = {0};
-        Object layer = {scene->bulk, json, scene->outline, .settings = &settings};
-        if (!read_object(&layer))
-            return false;
-    }
-    return !json->failed;
+static bool read_layers(const ObjectParser *top) {
+    bool ok = json_enter(top->json, '[', "an array of layers");
+    while (ok && json_next(top->json))
+        ok = read_object(
+            &(ObjectParser){top->parser, top->json, top->scene, .settings = &(Settings){0}});
+    return ok && !top->json->failed;
 }
 
-static bool read_word(Object *object, Word word) {
+static bool read_scene_key(ObjectParser *object, SceneKey key) {
     Json *json = object->json;
-    LayerOutline *layer = &object->layer;
-    if (object->words >> word & 1)
+    WrittenLayer *layer = &object->layer;
+    if (object->keys >> key & 1)
         return json_fail_at(json, json->key, KEY_REPEATED);
-    object->words |= 1U << word;
-    switch (word) {
-    case WORD_CIRCLES:
+    object->keys |= 1U << key;
+    switch (key) {
+    case SCENE_KEY_CIRCLES:
         return claim_source(object, "\"circles\"") &&
-               bulk_read_circles(object->bulk, &layer->sheet);
-    case WORD_FILE:
+               parse_array(object->parser, layer->circles, PROPERTY_COUNT);
+    case SCENE_KEY_FILE:
         return claim_source(object, "\"file\"") && read_text(json, &layer->file);
-    case WORD_GENERATE:
+    case SCENE_KEY_GENERATE:
         return claim_source(object, "\"generate\"") && read_tree(json, &layer->generate);
-    case WORD_LAYERS:
+    case SCENE_KEY_LAYERS:
         return claim_source(object, "\"layers\"") && read_layers(object);
-    case WORD_COLUMNS:
-        return claim_source(object, "arrays") && bulk_read_columns(object->bulk, &layer->sheet);
-    case WORD_INPUT_FORMAT:
+    case SCENE_KEY_COLUMNS:
+        return claim_source(object, "arrays") &&
+               parse_extra_columns(object->parser, layer->circles);
+    case SCENE_KEY_INPUT_FORMAT:
         return read_text(json, &layer->input_format);
-    case WORD_MOTION:
+    case SCENE_KEY_MOTION:
         return read_tree(json, &layer->motion);
-    case WORD_VERSION:
+    case SCENE_KEY_VERSION:
         return read_version(json);
-    case WORD_FRAMES:
-        return read_frames(json, &object->outline->frames);
-    case WORD_FPS:
-        return read_fps(json, &object->outline->fps);
+    case SCENE_KEY_FRAMES:
+        return read_frames(json, &object->scene->frames);
+    case SCENE_KEY_FPS:
+        return read_fps(json, &object->scene->fps);
     default:
-        return word == WORD_DESCRIPTION && object->is_scene
-                   ? read_text(json, &object->outline->description)
-                   : pass_text(json);
+        return json_string(json, "text in double quotes", &(Bytes){0});
     }
 }
 
-static bool read_array(Object *object, Field field) {
-    if (object->arrays >> field & 1)
+static bool read_array(ObjectParser *object, CircleProperty property) {
+    if (object->arrays >> property & 1)
         return json_fail_at(object->json, object->json->key, KEY_REPEATED);
-    object->arrays |= 1U << field;
+    object->arrays |= 1U << property;
     return claim_source(object, "arrays") &&
-           bulk_read_array(object->bulk, &object->layer.sheet, field);
+           parse_array(object->parser, object->layer.circles, property);
 }
 
 // An array of numbers is one colour, and any other array has a value for each circle.
-static bool is_parallel_array(Json *json, Field field) {
+static bool is_parallel_array(Json *json, CircleProperty property) {
     if (json_peek(json) != '[')
         return false;
     const int first = json_peek_at(json, 1);
-    return field != FIELD_RED || !(first == '-' || (first >= '0' && first <= '9'));
+    return property != PROPERTY_RED || !(first == '-' || (first >= '0' && first <= '9'));
 }
 
-static bool refuse_key(const Object *object) {
+static bool refuse_key(const ObjectParser *object) {
     Json *json = object->json;
     KeyList known = {0};
-    for (Word word = 0; word < (object->is_scene ? WORD_COUNT : WORD_LAYERS); word++)
-        keys_add(&known, WORDS[word]);
+    for (SceneKey key = 0; key < (object->is_scene ? SCENE_KEY_COUNT : SCENE_KEY_LAYERS); key++)
+        keys_add(&known, SCENE_KEYS[key]);
     for (SettingId id = object->is_scene ? 0 : SETTING_FIRST_OF_STYLE; id < SETTING_COUNT; id++)
         keys_add(&known, setting_info(id)->key);
-    bulk_list_keys(&known);
+    list_circle_keys(&known);
     if (object->arrays && json_peek(json) == '[' && !keys_nearest(&known, json_key(json)))
         return json_fail_at(json, json->key,
                             "unknown key \"%s\"; further arrays belong in \"columns\"",
                             json_key(json));
-    keys_complain_unknown(&known, json_key(json), json->error);
+    keys_describe_unknown(&known, json_key(json), json->error);
     json_blame(json, json->key);
     return false;
 }
 
-static bool read_member(Object *object) {
+static bool read_member(ObjectParser *object) {
     Json *json = object->json;
-    const char *key = json_key(json);
-    const Field field = bulk_field_of_key(key);
-    const SettingId id = field == FIELD_RADIUS ? SETTING_RADIUS : setting_of_key(key);
-    Word word = 0;
-    while (word < WORD_COUNT && strcmp(key, WORDS[word]) != 0)
-        word++;
+    const char *name = json_key(json);
+    const CircleProperty property = property_of_key(name);
+    const SettingId id = property == PROPERTY_RADIUS ? SETTING_RADIUS : setting_of_key(name);
+    SceneKey key = 0;
+    while (key < SCENE_KEY_COUNT && strcmp(name, SCENE_KEYS[key]) != 0)
+        key++;
     if (!object->is_scene &&
-        (id < SETTING_FIRST_OF_STYLE || (word >= WORD_LAYERS && word < WORD_COUNT)))
+        (id < SETTING_FIRST_OF_STYLE || (key >= SCENE_KEY_LAYERS && key < SCENE_KEY_COUNT)))
         return json_fail_at(json, json->key, "this key is for the whole scene; move it to the top");
-    if (word < WORD_COUNT)
-        return read_word(object, word);
-    if (field != FIELD_COUNT && (id == SETTING_COUNT || is_parallel_array(json, field)))
-        return read_array(object, field);
+    if (key < SCENE_KEY_COUNT)
+        return read_scene_key(object, key);
+    if (property != PROPERTY_COUNT && (id == SETTING_COUNT || is_parallel_array(json, property)))
+        return read_array(object, property);
     return id < SETTING_COUNT ? read_setting(object, id) : refuse_key(object);
 }
 
-static bool check_layer(const Object *object) {
-    const LayerOutline *layer = &object->layer;
+static bool check_layer(const ObjectParser *object) {
+    const WrittenLayer *layer = &object->layer;
     Error *error = object->json->error;
-    const unsigned position = 1U << FIELD_X | 1U << FIELD_Y;
-    if ((object->arrays || (object->words >> WORD_COLUMNS & 1)) &&
+    const unsigned position = 1U << PROPERTY_X | 1U << PROPERTY_Y;
+    if ((object->arrays || (object->keys >> SCENE_KEY_COLUMNS & 1)) &&
         (object->arrays & position) != position)
         return json_place_fail(&layer->place, error, "expected arrays for both \"x\" and \"y\"");
     if (!object->source && !object->is_scene)
@@ -249,30 +241,30 @@ static bool check_layer(const Object *object) {
                                "expected a scene, not one circle; put it in an array: [{...}]");
     if (layer->input_format && !layer->file)
         return json_place_fail(&layer->input_format->place, error, "this key needs a \"file\"");
-    if (layer->motion && (object->words >> WORD_LAYERS & 1))
+    if (layer->motion && (object->keys >> SCENE_KEY_LAYERS & 1))
         return json_place_fail(&layer->motion->place, error, "put this in the layers that move");
     return true;
 }
 
-// The outline takes over the object's layer.
-static bool add_layer(Object *object) {
-    Outline *outline = object->outline;
-    if (outline->layer_count == SCENE_MAX_LAYERS)
+// The scene takes over the object's layer.
+static bool add_layer(ObjectParser *object) {
+    WrittenScene *scene = object->scene;
+    if (scene->layer_count == SCENE_MAX_LAYERS)
         return json_fail(object->json, "more than the limit of %d layers", SCENE_MAX_LAYERS);
-    if (!memory_reserve((void *)&outline->layers, &outline->layer_capacity,
-                        outline->layer_count + 1, sizeof *outline->layers, object->json->error))
+    if (!memory_reserve((void *)&scene->layers, &scene->layer_capacity, scene->layer_count + 1,
+                        sizeof *scene->layers, object->json->error))
         return false;
     if (!object->is_scene)
         object->layer.style = object->settings->style;
-    outline->layers[outline->layer_count++] = object->layer;
-    object->layer = (LayerOutline){0};
+    scene->layers[scene->layer_count++] = object->layer;
+    object->layer = (WrittenLayer){0};
     return true;
 }
 
-static bool read_members(Object *object) {
+static bool read_members(ObjectParser *object) {
     Json *json = object->json;
     if (object->is_scene && json_peek(json) == '[')
-        return bulk_read_circles(object->bulk, &object->layer.sheet);
+        return parse_array(object->parser, object->layer.circles, PROPERTY_COUNT);
     if (!json_enter(json, '{', object->is_scene ? "a scene: '{' or '['" : "a layer: an object"))
         return false;
     object->layer.place = json_place(json, json->token);
@@ -282,23 +274,24 @@ static bool read_members(Object *object) {
     return !json->failed;
 }
 
-static bool read_object(Object *object) {
-    const bool ok = read_members(object) && check_layer(object) &&
-                    ((object->is_scene && object->outline->layer_count > 0) || add_layer(object));
+static bool read_object(ObjectParser *object) {
+    object->layer.circles = inline_series_create(object->json->error);
+    const bool ok = object->layer.circles && read_members(object) && check_layer(object) &&
+                    ((object->is_scene && object->scene->layer_count > 0) || add_layer(object));
     free_layer(&object->layer);
     return ok;
 }
 
-static inline bool is_word(Bytes text, Word word) {
-    return text.size == strlen(WORDS[word]) && bytes_start_with(text, WORDS[word]);
+static inline bool is_key(Bytes text, SceneKey key) {
+    return text.size == strlen(SCENE_KEYS[key]) && bytes_start_with(text, SCENE_KEYS[key]);
 }
 
 // A newer scene may fail at a new key before it comes to its version, which is the better message.
-static void blame_later_version(Json *json) {
+static void report_later_version(Json *json) {
     json->failed = true; // so the skim waits for nothing more
     JsonSkim skim = {json->depth, SKIM_REACH, 0, false};
     for (Bytes text; skim.depth > 0 && json_skim_string(json, &skim, &text);) {
-        if (skim.depth > 1 || !is_word(text, WORD_VERSION))
+        if (skim.depth > 1 || !is_key(text, SCENE_KEY_VERSION))
             continue;
         const char *at = json->at + skim.distance;
         while (at < json->end && strchr(": \t\r\n", *at))
@@ -310,26 +303,27 @@ static void blame_later_version(Json *json) {
     }
 }
 
-bool outline_read(Bulk *bulk, Outline *outline) {
-    outline->fps = 60;
-    Object scene = {bulk, bulk->json, outline, .is_scene = true, .settings = &outline->settings};
-    if (!read_object(&scene)) {
-        if (!(scene.words >> WORD_VERSION & 1))
-            blame_later_version(bulk->json);
+bool parse_scene(SceneParser *parser, WrittenScene *scene) {
+    scene->fps = 60;
+    ObjectParser top = {parser, &parser->json, scene, .is_scene = true,
+                        .settings = &scene->settings};
+    if (!read_object(&top)) {
+        if (!(top.keys >> SCENE_KEY_VERSION & 1))
+            report_later_version(&parser->json);
         return false;
     }
-    bulk_report(bulk);
+    report_array_warnings(parser);
     return true;
 }
 
 // Only two keys can give a scene more frames than one, and an escape might spell either.
-size_t outline_measure_still(Json *json) {
+size_t measure_still_scene(Json *json) {
     const int first = json_peek(json);
     if (first != '{' && first != '[')
         return 0;
     JsonSkim skim = {1, source_is_mapped(json->source) ? SIZE_MAX : SKIM_REACH, 1, false};
     for (Bytes text; json_skim_string(json, &skim, &text);)
-        if (skim.has_escape || is_word(text, WORD_FRAMES) || is_word(text, WORD_FILE))
+        if (skim.has_escape || is_key(text, SCENE_KEY_FRAMES) || is_key(text, SCENE_KEY_FILE))
             return 0;
     return skim.depth == 0 ? skim.distance : 0;
 }
