@@ -7,9 +7,9 @@ enum { FIRST_NUMBER = MEDIAN, CELL_SIZE = 96 };
 
 typedef struct {
     char cells[COLUMNS][CELL_SIZE];
-} Line;
+} ReportLine;
 
-static const Line heading = {
+static const ReportLine heading = {
     {"case", "variant", "back end", "ms", "min", "max", "rate", "of limit", "vs peer"}};
 
 // A file's name may hold anything, and the output may be a terminal.
@@ -42,8 +42,8 @@ static void set_rate(char *cell, const Row *row) {
         set_number(cell, rate, 1, " frames/s");
 }
 
-static Line line_of_row(Rows rows, const Row *row) {
-    Line line = {0};
+static ReportLine line_of_row(Rows rows, const Row *row) {
+    ReportLine line = {0};
     set_text(line.cells[CASE], row->case_name);
     set_text(line.cells[VARIANT], row->contender.variant);
     set_text(line.cells[BACKEND], row->contender.backend);
@@ -63,7 +63,7 @@ static Line line_of_row(Rows rows, const Row *row) {
 // A column that no row fills keeps a width of 0, and is left out.
 static void measure_columns(Rows rows, int *widths) {
     for (size_t i = 0; i < rows.count; i++) {
-        const Line line = line_of_row(rows, &rows.items[i]);
+        const ReportLine line = line_of_row(rows, &rows.items[i]);
         for (int column = 0; column < COLUMNS; column++) {
             const int width = (int)strlen(line.cells[column]);
             const int least = width ? (int)strlen(heading.cells[column]) : 0;
@@ -72,7 +72,7 @@ static void measure_columns(Rows rows, int *widths) {
     }
 }
 
-static void write_line(FILE *out, const Line *line, const int *widths) {
+static void write_line(FILE *out, const ReportLine *line, const int *widths) {
     int end = COLUMNS;
     while (end > 0 && (!widths[end - 1] || !line->cells[end - 1][0]))
         end--;
@@ -96,7 +96,7 @@ static void write_reasons(FILE *out, Rows rows) {
         const Row *row = &rows.items[i];
         if (!row->reason || count_with_reason(rows.items, i, row->reason))
             continue;
-        const Line line = line_of_row(rows, row);
+        const ReportLine line = line_of_row(rows, row);
         (void)fprintf(out, "  %s %s, %s", line.cells[MEDIAN], line.cells[CASE],
                       line.cells[VARIANT]);
         const size_t others = count_with_reason(rows.items, rows.count, row->reason) - 1;
@@ -117,7 +117,7 @@ void report_table(FILE *out, Rows rows) {
     (void)fprintf(out, "\n%s\n", rows.items[0].suite);
     write_line(out, &heading, widths);
     for (size_t i = 0; i < rows.count; i++) {
-        const Line line = line_of_row(rows, &rows.items[i]);
+        const ReportLine line = line_of_row(rows, &rows.items[i]);
         write_line(out, &line, widths);
     }
     write_reasons(out, rows);

@@ -7,7 +7,7 @@
 #include "kernels/core/memory.h"
 #include "scenes/color.h"
 
-enum { CHUNK_ROWS = 4096, BYTE_MAX = 255 };
+enum { BUFFERED_ROWS = 4096, BYTE_MAX = 255 };
 
 // Reads one JSON array into a table that has a column for each property.
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
     Json *json;
     CircleProperty property; // of a parallel array; PROPERTY_COUNT for an array of circles
     bool is_extra;           // an array in "columns", which fills column 0
-    Chunk *chunk;
+    RowBuffer *buffer;
     Table *table;
     unsigned given; // a bit for each column that has a value in any row
     bool has_text;
@@ -45,7 +45,7 @@ void list_circle_keys(KeyList *list) {
 }
 
 static inline void set(ArrayParser *array, CircleProperty property, double value) {
-    array->chunk->columns[property].values[array->chunk->rows] = value;
+    array->buffer->columns[property].values[array->buffer->rows] = value;
     array->given |= 1U << property;
 }
 
@@ -211,13 +211,13 @@ static bool read_extra_cell(ArrayParser *array) {
         return true;
     array->has_text |= !array->given && json_peek(json) == '"';
     array->given = 1;
-    Chunk *chunk = array->chunk;
+    RowBuffer *buffer = array->buffer;
     if (!array->has_text)
         return json_number(json, "a column of numbers, or one of text",
-                           &chunk->columns[0].values[chunk->rows]);
+                           &buffer->columns[0].values[buffer->rows]);
     Bytes text;
     return json_string(json, "text, like the rest of this column", &text) &&
-           chunk_set_text(chunk, 0, chunk->rows, text, json->error);
+           row_buffer_set_text(buffer, 0, buffer->rows, text, json->error);
 }
 
 static bool read_element(ArrayParser *array) {
@@ -229,31 +229,31 @@ static bool read_element(ArrayParser *array) {
 
 // Columns that have had no value yet are hidden from the table, and so take no memory in it.
 static bool flush(ArrayParser *array) {
-    ChunkColumn *columns = array->chunk->columns;
+    BufferedColumn *columns = array->buffer->columns;
     double *values[PROPERTY_COUNT];
     for (CircleProperty property = 0; property < PROPERTY_COUNT; property++) {
         values[property] = columns[property].values;
         if (!(array->given >> property & 1))
             columns[property].values = NULL;
     }
-    const bool ok = memory_table_append(array->table, &array->chunk, 1, NULL, array->json->error);
+    const bool ok = memory_table_append(array->table, &array->buffer, 1, NULL, array->json->error);
     for (CircleProperty property = 0; property < PROPERTY_COUNT; property++)
         columns[property].values = values[property];
     return ok;
 }
 
 static bool read_row(ArrayParser *array) {
-    Chunk *chunk = array->chunk;
-    if (array->table->rows + chunk->rows == FRAME_MAX_CIRCLES)
+    RowBuffer *buffer = array->buffer;
+    if (array->table->rows + buffer->rows == FRAME_MAX_CIRCLES)
         return json_fail(array->json, "more than the limit of 4 billion circles");
-    if (chunk->rows == chunk->capacity &&
-        !chunk_reserve(chunk, chunk->rows + 1, array->json->error))
+    if (buffer->rows == buffer->capacity &&
+        !row_buffer_reserve(buffer, buffer->rows + 1, array->json->error))
         return false;
     for (CircleProperty property = 0; property < PROPERTY_COUNT; property++)
-        chunk->columns[property].values[chunk->rows] = NAN;
+        buffer->columns[property].values[buffer->rows] = NAN;
     if (!read_element(array))
         return false;
-    if (++chunk->rows < CHUNK_ROWS)
+    if (++buffer->rows < BUFFERED_ROWS)
         return true;
     source_report_progress(array->json->source, array->parser->request->read.reporter);
     return flush(array);
@@ -271,12 +271,12 @@ static bool read_array(ArrayParser *array, InlineSeries *circles) {
         return false;
     circles->arrays[circles->array_count++] = array->table;
     const JsonSpot start = json->token;
-    array->chunk = chunk_create(PROPERTY_COUNT, NULL, json->error);
-    bool ok = array->chunk != NULL;
+    array->buffer = row_buffer_create(PROPERTY_COUNT, NULL, json->error);
+    bool ok = array->buffer != NULL;
     while (ok && json_next(json))
         ok = read_row(array);
     ok = ok && !json->failed && flush(array);
-    chunk_free(array->chunk);
+    row_buffer_free(array->buffer);
     return ok &&
            (array->table->rows == circles->arrays[0]->rows ||
             json_fail_at(json, start,

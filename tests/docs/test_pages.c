@@ -16,14 +16,14 @@ typedef struct {
 typedef struct {
     const char *at;
     int line;
-} Cursor;
+} PageCursor;
 
-static Cursor page_start(const char *page) {
-    return (Cursor){file_read(repository_path(page)).data, 1};
+static PageCursor page_start(const char *page) {
+    return (PageCursor){file_read(repository_path(page)).data, 1};
 }
 
 // Moves past the next line that is a fence, and returns where that line starts, or NULL.
-static const char *next_fence(Cursor *cursor) {
+static const char *next_fence(PageCursor *cursor) {
     while (*cursor->at) {
         const char *start = cursor->at, *end = strchrnul(start, '\n');
         cursor->at = *end ? end + 1 : end;
@@ -34,7 +34,7 @@ static const char *next_fence(Cursor *cursor) {
     return NULL;
 }
 
-static bool next_block(Cursor *cursor, const char *language, Block *block) {
+static bool next_block(PageCursor *cursor, const char *language, Block *block) {
     for (const char *fence = next_fence(cursor); fence; fence = next_fence(cursor)) {
         const char *mark = fence + strspn(fence, " `"), *text = cursor->at;
         block->line = cursor->line - 1;
@@ -60,7 +60,7 @@ static const char *python_with_matplotlib(void) {
 static void run_shell_blocks(const char *page) {
     const char *script = "";
     Block block;
-    for (Cursor cursor = page_start(page); next_block(&cursor, "sh", &block);)
+    for (PageCursor cursor = page_start(page); next_block(&cursor, "sh", &block);)
         script = test_text("%secho '%s:%d' >&2\n%s", script, page, block.line, block.text);
 
     const char *const tools[] = {"ffmpeg", "ffprobe", "parallel", "pngcheck", "jsonschema"};
@@ -73,7 +73,7 @@ static void run_shell_blocks(const char *page) {
 
 static void render_json_blocks(const char *page) {
     Block block;
-    for (Cursor cursor = page_start(page); next_block(&cursor, "json", &block);) {
+    for (PageCursor cursor = page_start(page); next_block(&cursor, "json", &block);) {
         const char *scene = file_write_text(test_text("line-%d.json", block.line), block.text);
         assert_succeeds(run_circler("render", scene, "-o", "block.png"));
         assert_true(picture_read("block.png").width > 0);

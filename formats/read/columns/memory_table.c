@@ -9,16 +9,17 @@
 
 enum { PAGE_ROWS = 1024, GATHER_BATCH = 256 };
 
-// One chunk's share of one column.
+// One column of one segment.
 typedef struct {
     void *values; // NULL where they are all missing, or not kept
     size_t width; // of a float or of a double
-} Strip;
+} StoredValues;
 
+// The rows of one appended buffer.
 typedef struct {
     uint64_t first;
     size_t rows;
-    Strip *strips;
+    StoredValues *stored;
 } Segment;
 
 typedef struct {
@@ -34,7 +35,7 @@ typedef struct {
     size_t page_count, page_capacity;
     LineRun *runs;
     size_t run_count, run_capacity;
-    void **blocks; // that the strips are cut from
+    void **blocks; // the memory that holds the values
     size_t block_count, block_capacity;
     char *spare; // what is left of the last
     size_t spare_size;
@@ -49,14 +50,14 @@ static const Segment *segment_of_row(const MemoryTable *table, uint64_t row) {
     return segment;
 }
 
-static void read_strip(Strip strip, size_t first, size_t count, double *values) {
-    if (!strip.values) {
+static void read_stored(StoredValues stored, size_t first, size_t count, double *values) {
+    if (!stored.values) {
         for (size_t i = 0; i < count; i++)
             values[i] = NAN;
-    } else if (strip.width == sizeof(double)) {
-        memcpy(values, (const double *)strip.values + first, count * sizeof(double));
+    } else if (stored.width == sizeof(double)) {
+        memcpy(values, (const double *)stored.values + first, count * sizeof(double));
     } else {
-        const float *narrow = (const float *)strip.values + first;
+        const float *narrow = (const float *)stored.values + first;
         for (size_t i = 0; i < count; i++)
             values[i] = narrow[i];
     }
@@ -70,21 +71,21 @@ static void table_read(const Table *base, uint64_t first, size_t count, const si
         const size_t offset = first + done - segment->first;
         const size_t part = MIN_OF(count - done, segment->rows - offset);
         for (size_t i = 0; i < column_count; i++)
-            read_strip(segment->strips[columns[i]], offset, part, values[i] + done);
+            read_stored(segment->stored[columns[i]], offset, part, values[i] + done);
         done += part;
     }
 }
 
-// Every cell is asked for before any is used, so that their cache misses overlap.
+// Every cell is prefetched before any is used, so that their cache misses overlap.
 static void gather_column(const Segment *const *segments, const uint32_t *rows, size_t count,
                           size_t column, double *values) {
     static const double MISSING = NAN;
-    Strip cells[GATHER_BATCH];
+    StoredValues cells[GATHER_BATCH];
     for (size_t i = 0; i < count; i++) {
-        const Strip strip = segments[i]->strips[column];
-        const size_t offset = (rows[i] - segments[i]->first) * strip.width;
-        cells[i] = strip.values ? (Strip){(char *)strip.values + offset, strip.width}
-                                : (Strip){(void *)&MISSING, sizeof MISSING};
+        const StoredValues stored = segments[i]->stored[column];
+        const size_t offset = (rows[i] - segments[i]->first) * stored.width;
+        cells[i] = stored.values ? (StoredValues){(char *)stored.values + offset, stored.width}
+                                 : (StoredValues){(void *)&MISSING, sizeof MISSING};
         __builtin_prefetch(cells[i].values, 0, 2);
     }
     for (size_t i = 0; i < count; i++)
@@ -121,7 +122,7 @@ static uint64_t table_line_of_row(const Table *base, uint64_t row) {
 static void table_close(Table *base) {
     MemoryTable *table = (MemoryTable *)base;
     for (size_t i = 0; i < table->segment_count; i++)
-        free(table->segments[i].strips);
+        free(table->segments[i].stored);
     for (size_t i = 0; i < table->block_count; i++)
         free(table->blocks[i]);
     for (size_t i = 0; i < table->column_count; i++)
@@ -145,8 +146,8 @@ Table *memory_table_create(size_t column_count, const bool *wanted, Error *error
     return &table->table;
 }
 
-// Turns a chunk's own label numbers into the table's.
-static bool merge_labels(Labels *labels, ChunkColumn *column, size_t rows, Error *error) {
+// Turns a buffer's own label numbers into the table's.
+static bool merge_labels(Labels *labels, BufferedColumn *column, size_t rows, Error *error) {
     if (column->labels.count == 0)
         return true;
     uint32_t *merged = memory_zeroed(column->labels.count, sizeof *merged, error);
@@ -160,20 +161,20 @@ static bool merge_labels(Labels *labels, ChunkColumn *column, size_t rows, Error
     return ok;
 }
 
-static bool add_runs(MemoryTable *table, const Chunk *chunk, Error *error) {
+static bool add_runs(MemoryTable *table, const RowBuffer *buffer, Error *error) {
     if (!memory_reserve((void *)&table->runs, &table->run_capacity,
-                        table->run_count + chunk->run_count, sizeof(LineRun), error))
+                        table->run_count + buffer->run_count, sizeof(LineRun), error))
         return false;
-    for (size_t i = 0; i < chunk->run_count; i++)
-        table->runs[table->run_count++] = (LineRun){table->table.rows + chunk->runs[i].row,
-                                                    chunk->line_offset + chunk->runs[i].line};
+    for (size_t i = 0; i < buffer->run_count; i++)
+        table->runs[table->run_count++] = (LineRun){table->table.rows + buffer->runs[i].row,
+                                                    buffer->line_offset + buffer->runs[i].line};
     if (table->run_count > 0)
         table->table.line_of_row = table_line_of_row;
     return true;
 }
 
-static bool add_pages(MemoryTable *table, const Chunk *chunk, Error *error) {
-    const size_t pages = DIVIDE_UP(table->table.rows + chunk->rows, PAGE_ROWS);
+static bool add_pages(MemoryTable *table, const RowBuffer *buffer, Error *error) {
+    const size_t pages = DIVIDE_UP(table->table.rows + buffer->rows, PAGE_ROWS);
     if (!memory_reserve((void *)&table->page_segments, &table->page_capacity, pages,
                         sizeof *table->page_segments, error))
         return false;
@@ -182,29 +183,29 @@ static bool add_pages(MemoryTable *table, const Chunk *chunk, Error *error) {
     return true;
 }
 
-static bool add_segment(MemoryTable *table, Chunk *chunk, Error *error) {
-    if (table->table.rows + chunk->rows > FRAME_MAX_CIRCLES)
+static bool add_segment(MemoryTable *table, RowBuffer *buffer, Error *error) {
+    if (table->table.rows + buffer->rows > FRAME_MAX_CIRCLES)
         return error_set(error, "more than the limit of 4 billion circles in a frame");
     for (size_t i = 0; i < table->column_count; i++)
-        if (!merge_labels(&table->columns[i].labels, &chunk->columns[i], chunk->rows, error))
+        if (!merge_labels(&table->columns[i].labels, &buffer->columns[i], buffer->rows, error))
             return false;
-    if (!add_runs(table, chunk, error) || !add_pages(table, chunk, error) ||
+    if (!add_runs(table, buffer, error) || !add_pages(table, buffer, error) ||
         !memory_reserve((void *)&table->segments, &table->segment_capacity,
                         table->segment_count + 1, sizeof(Segment), error))
         return false;
-    Strip *strips = memory_zeroed(table->column_count, sizeof *strips, error);
-    if (!strips)
+    StoredValues *stored = memory_zeroed(table->column_count, sizeof *stored, error);
+    if (!stored)
         return false;
-    table->segments[table->segment_count++] = (Segment){table->table.rows, chunk->rows, strips};
-    table->table.rows += chunk->rows;
+    table->segments[table->segment_count++] = (Segment){table->table.rows, buffer->rows, stored};
+    table->table.rows += buffer->rows;
     return true;
 }
 
 typedef struct {
     const MemoryTable *table;
     Segment *segments;
-    Chunk *const *chunks;
-} Append;
+    RowBuffer *const *buffers;
+} AppendJob;
 
 static bool fits_floats(const double *values, size_t count) {
     for (size_t i = 0; i < count; i++)
@@ -215,19 +216,20 @@ static bool fits_floats(const double *values, size_t count) {
 
 static void choose_widths(void *context, size_t task, unsigned worker) {
     (void)worker;
-    const Append *append = context;
-    const Chunk *chunk = append->chunks[task];
-    for (size_t i = 0; i < chunk->column_count; i++)
-        if (append->table->columns[i].is_kept && chunk->columns[i].values)
-            append->segments[task].strips[i].width =
-                fits_floats(chunk->columns[i].values, chunk->rows) ? sizeof(float) : sizeof(double);
+    const AppendJob *job = context;
+    const RowBuffer *buffer = job->buffers[task];
+    for (size_t i = 0; i < buffer->column_count; i++)
+        if (job->table->columns[i].is_kept && buffer->columns[i].values)
+            job->segments[task].stored[i].width =
+                fits_floats(buffer->columns[i].values, buffer->rows) ? sizeof(float)
+                                                                     : sizeof(double);
 }
 
-static size_t strip_size(const Segment *segment, size_t column) {
-    return ROUND_UP(segment->rows * segment->strips[column].width, sizeof(double));
+static size_t stored_size(const Segment *segment, size_t column) {
+    return ROUND_UP(segment->rows * segment->stored[column].width, sizeof(double));
 }
 
-// A large block is whole huge pages, and the next append gets what this one leaves of them.
+// A large block is whole huge pages, and the next append uses what is left of them.
 static bool add_block(MemoryTable *table, size_t size, Error *error) {
     enum { HUGE_PAGE = 2 << 20 };
     if (size >= HUGE_PAGE / 2)
@@ -241,19 +243,19 @@ static bool add_block(MemoryTable *table, size_t size, Error *error) {
     return table->spare != NULL;
 }
 
-static bool place_strips(MemoryTable *table, Segment *segments, size_t count, Error *error) {
+static bool allocate_values(MemoryTable *table, Segment *segments, size_t count, Error *error) {
     size_t unplaced = 0;
     for (const Segment *segment = segments; segment < segments + count; segment++)
         for (size_t i = 0; i < table->column_count; i++)
-            unplaced += strip_size(segment, i);
+            unplaced += stored_size(segment, i);
     for (Segment *segment = segments; segment < segments + count; segment++) {
         for (size_t i = 0; i < table->column_count; i++) {
-            const size_t size = strip_size(segment, i);
+            const size_t size = stored_size(segment, i);
             if (size == 0)
                 continue;
             if (size > table->spare_size && !add_block(table, unplaced, error))
                 return false;
-            segment->strips[i].values = table->spare;
+            segment->stored[i].values = table->spare;
             table->spare += size;
             table->spare_size -= size;
             unplaced -= size;
@@ -262,36 +264,36 @@ static bool place_strips(MemoryTable *table, Segment *segments, size_t count, Er
     return true;
 }
 
-static void fill_strips(void *context, size_t task, unsigned worker) {
+static void store_values(void *context, size_t task, unsigned worker) {
     (void)worker;
-    const Append *append = context;
-    Chunk *chunk = append->chunks[task];
-    for (size_t i = 0; i < chunk->column_count; i++) {
-        const Strip strip = append->segments[task].strips[i];
-        const double *values = chunk->columns[i].values;
-        if (!strip.values)
+    const AppendJob *job = context;
+    RowBuffer *buffer = job->buffers[task];
+    for (size_t i = 0; i < buffer->column_count; i++) {
+        const StoredValues stored = job->segments[task].stored[i];
+        const double *values = buffer->columns[i].values;
+        if (!stored.values)
             continue;
-        if (strip.width == sizeof(double))
-            memcpy(strip.values, values, chunk->rows * sizeof(double));
+        if (stored.width == sizeof(double))
+            memcpy(stored.values, values, buffer->rows * sizeof(double));
         else
-            for (size_t row = 0; row < chunk->rows; row++)
-                ((float *)strip.values)[row] = (float)values[row];
+            for (size_t row = 0; row < buffer->rows; row++)
+                ((float *)stored.values)[row] = (float)values[row];
     }
-    chunk_clear(chunk);
+    row_buffer_clear(buffer);
 }
 
-bool memory_table_append(Table *table, Chunk *const *chunks, size_t count, Pool *pool,
+bool memory_table_append(Table *table, RowBuffer *const *buffers, size_t count, Pool *pool,
                          Error *error) {
     MemoryTable *self = (MemoryTable *)table;
     if (count == 0)
         return true;
     for (size_t i = 0; i < count; i++)
-        if (!add_segment(self, chunks[i], error))
+        if (!add_segment(self, buffers[i], error))
             return false;
-    Append append = {self, self->segments + self->segment_count - count, chunks};
-    pool_run(pool, count, choose_widths, &append);
-    if (!place_strips(self, append.segments, count, error))
+    AppendJob job = {self, self->segments + self->segment_count - count, buffers};
+    pool_run(pool, count, choose_widths, &job);
+    if (!allocate_values(self, job.segments, count, error))
         return false;
-    pool_run(pool, count, fill_strips, &append);
+    pool_run(pool, count, store_values, &job);
     return true;
 }

@@ -12,36 +12,36 @@ typedef struct {
     Bytes rest;
     NpyHeader *header;
     Error *error;
-} Parser;
+} HeaderParser;
 
-static bool peek(Parser *parser, char expected) {
+static bool peek(HeaderParser *parser, char expected) {
     while (parser->rest.size > 0 && (is_blank(*parser->rest.data) || *parser->rest.data == '\n'))
         parser->rest = bytes_after(parser->rest, 1);
     return parser->rest.size > 0 && *parser->rest.data == expected;
 }
 
-static bool accept(Parser *parser, const char *word) {
+static bool accept(HeaderParser *parser, const char *word) {
     if (!peek(parser, word[0]) || !bytes_start_with(parser->rest, word))
         return false;
     parser->rest = bytes_after(parser->rest, strlen(word));
     return true;
 }
 
-static bool fail(const Parser *parser, const char *expected) {
+static bool fail(const HeaderParser *parser, const char *expected) {
     return error_set(parser->error, "the .npy header is damaged: expected %s at \"%.*s\"", expected,
                      EXCERPT(text_trim(parser->rest)));
 }
 
-static bool expect(Parser *parser, const char *word) {
+static bool expect(HeaderParser *parser, const char *word) {
     return accept(parser, word) || fail(parser, word);
 }
 
 // After an item of a list: takes its comma, unless the list closes here.
-static bool end_item(Parser *parser, char closer) {
+static bool end_item(HeaderParser *parser, char closer) {
     return peek(parser, closer) || expect(parser, ",");
 }
 
-static bool take_string(Parser *parser, Bytes *text) {
+static bool take_string(HeaderParser *parser, Bytes *text) {
     accept(parser, "u"); // Python 2
     if (!peek(parser, '\'') && !peek(parser, '"'))
         return fail(parser, "a string");
@@ -57,7 +57,8 @@ static bool take_string(Parser *parser, Bytes *text) {
 }
 
 // Stores the first NPY_MOST_DIMENSIONS lengths, but counts and multiplies them all.
-static bool take_shape(Parser *parser, uint64_t *shape, size_t *dimensions, uint64_t *product) {
+static bool take_shape(HeaderParser *parser, uint64_t *shape, size_t *dimensions,
+                       uint64_t *product) {
     *product = 1;
     if (!expect(parser, "("))
         return false;
@@ -80,7 +81,7 @@ static bool take_shape(Parser *parser, uint64_t *shape, size_t *dimensions, uint
 }
 
 // Adds `count` elements in a row at the end of the item.
-static bool add_fields(Parser *parser, Bytes name, Element element, uint64_t count) {
+static bool add_fields(HeaderParser *parser, Bytes name, Element element, uint64_t count) {
     NpyHeader *header = parser->header;
     if (element.kind == ELEMENT_COMPLEX) {
         element = (Element){ELEMENT_FLOAT, element.size / 2, element.is_swapped};
@@ -99,10 +100,10 @@ static bool add_fields(Parser *parser, Bytes name, Element element, uint64_t cou
     return true;
 }
 
-static bool take_fields(Parser *parser, const char *prefix, int depth);
+static bool take_fields(HeaderParser *parser, const char *prefix, int depth);
 
 // A name may come with a title, as ('title', 'name').
-static bool take_name(Parser *parser, Bytes *name) {
+static bool take_name(HeaderParser *parser, Bytes *name) {
     if (!accept(parser, "("))
         return take_string(parser, name);
     return take_string(parser, name) && expect(parser, ",") && take_string(parser, name) &&
@@ -110,7 +111,7 @@ static bool take_name(Parser *parser, Bytes *name) {
 }
 
 // ('name', type) or ('name', type, shape), where the type is a string or another list of fields.
-static bool take_field(Parser *parser, const char *prefix, int depth) {
+static bool take_field(HeaderParser *parser, const char *prefix, int depth) {
     Bytes name, type;
     if (!expect(parser, "(") || !take_name(parser, &name) || !expect(parser, ","))
         return false;
@@ -130,7 +131,7 @@ static bool take_field(Parser *parser, const char *prefix, int depth) {
            expect(parser, ")") && add_fields(parser, bytes_of(path), element, count);
 }
 
-static bool take_fields(Parser *parser, const char *prefix, int depth) {
+static bool take_fields(HeaderParser *parser, const char *prefix, int depth) {
     if (depth > DEEPEST_NESTING)
         return error_set(parser->error, "records are nested over %d deep", DEEPEST_NESTING);
     if (!expect(parser, "["))
@@ -141,7 +142,7 @@ static bool take_fields(Parser *parser, const char *prefix, int depth) {
     return true;
 }
 
-static bool take_type(Parser *parser) {
+static bool take_type(HeaderParser *parser) {
     parser->header->has_names = peek(parser, '[');
     if (parser->header->has_names)
         return take_fields(parser, "", 1);
@@ -155,7 +156,7 @@ static bool take_type(Parser *parser) {
     return add_fields(parser, bytes_of("position"), element, 1);
 }
 
-static bool take_dictionary(Parser *parser) {
+static bool take_dictionary(HeaderParser *parser) {
     NpyHeader *header = parser->header;
     bool has_type = false, has_order = false, has_shape = false;
     bool ok = expect(parser, "{");
@@ -207,7 +208,7 @@ bool npy_header_read(NpyHeader *header, Source *source, Error *error) {
     header->size = text_at + length;
     if (!peek_bytes(source, header->size, error))
         return false;
-    Parser parser = {{source_window(source).data + text_at, length}, header, error};
+    HeaderParser parser = {{source_window(source).data + text_at, length}, header, error};
     return take_dictionary(&parser) || error_prefix(error, "%s", name);
 }
 

@@ -20,7 +20,7 @@ typedef struct {
     Series series;
     Source *source;
     const Reporter *reporter;
-    NpyHeader header; // with a field for each column, once the shape is settled
+    NpyHeader header; // with a field for each column, after interpret_shape()
     uint64_t frames, rows;
     uint64_t frame_stride, row_stride, data_size; // in bytes
     // Where the source is not mapped, each table gets a copy of its frame; but Fortran order
@@ -175,7 +175,7 @@ static bool npy_seek(Series *series, uint64_t frame, Error *error) {
 
 // Points `table` at the bytes of a frame that has been sought.
 static bool load_frame(Npy *self, uint64_t frame, NpyTable *table, Error *error) {
-    // Moving a mapped source on lets go of the frames before.
+    // Seeking in a mapped source releases the pages of earlier frames.
     if (!(self->data && self->header.is_fortran_order) &&
         !source_seek(self->source, frame_position(self, frame), error))
         return false;
@@ -245,7 +245,7 @@ static bool spread_columns(NpyHeader *header, uint64_t count, uint64_t stride, E
     return true;
 }
 
-static bool settle_shape(Npy *self, Error *error) {
+static bool interpret_shape(Npy *self, Error *error) {
     NpyHeader *header = &self->header;
     const size_t dimensions = header->dimensions, still = header->has_names ? 1 : 2;
     if (dimensions != still && dimensions != still + 1)
@@ -282,7 +282,7 @@ static bool read_schema(Npy *self, Error *error) {
     NpyHeader *header = &self->header;
     if (!npy_header_read(header, self->source, error))
         return false;
-    if (!settle_shape(self, error))
+    if (!interpret_shape(self, error))
         return error_prefix(error, "%s", self->series.name);
     source_consume(self->source, header->size);
     if (source_is_mapped(self->source)) {

@@ -29,7 +29,7 @@ typedef struct {
 // How one frame's columns become the series'. A later frame may have others, in another order.
 typedef struct {
     const FrameHeader *header;
-    Field *fields;
+    CellRule *fields;
     bool *parsed;
     size_t real[AXES];     // the series' columns to compute, or NO_COLUMN
     size_t fraction[AXES]; // those that they need
@@ -151,7 +151,7 @@ static bool plan_fields(const Trajectory *self, FramePlan *plan, size_t field_co
         if (column == NO_COLUMN || !plan->parsed[column] || is_filled[column])
             continue;
         const bool is_text = self->columns.items[column].type == COLUMN_TEXT;
-        plan->fields[i] = (Field){is_text ? FIELD_TEXT : FIELD_NUMBER, MARK_POINT, column};
+        plan->fields[i] = (CellRule){is_text ? CELL_TEXT : CELL_NUMBER, MARK_POINT, column};
         is_filled[column] = true;
     }
     for (int axis = 0; axis < AXES; axis++)
@@ -165,20 +165,20 @@ static bool plan_fields(const Trajectory *self, FramePlan *plan, size_t field_co
     return true;
 }
 
-static void derive_positions(const void *context, Chunk *chunk) {
+static void derive_positions(const void *context, RowBuffer *buffer) {
     const FramePlan *plan = context;
     for (int axis = 0; axis < AXES; axis++) {
         if (plan->real[axis] == NO_COLUMN)
             continue;
-        double *real = chunk->columns[plan->real[axis]].values;
-        for (size_t row = 0; row < chunk->rows; row++)
+        double *real = buffer->columns[plan->real[axis]].values;
+        for (size_t row = 0; row < buffer->rows; row++)
             real[row] = plan->header->origin[axis];
         for (int edge = 0; edge < AXES; edge++) {
             const double length = plan->header->edges[edge][axis];
             if (length == 0)
                 continue;
-            const double *fraction = chunk->columns[plan->fraction[edge]].values;
-            for (size_t row = 0; row < chunk->rows; row++)
+            const double *fraction = buffer->columns[plan->fraction[edge]].values;
+            for (size_t row = 0; row < buffer->rows; row++)
                 real[row] += fraction[row] * length;
         }
     }
@@ -201,15 +201,15 @@ static Table *read_frame(Trajectory *self, const bool *wanted, Error *error) {
     memcpy(parsed, wanted, self->columns.count * sizeof *wanted);
     FramePlan plan = {.header = &self->header, .parsed = parsed};
     const size_t field_count = count_fields(&self->header);
-    plan.fields = memory_zeroed(field_count, sizeof(Field), error);
-    const RowPlan rows = {.separator = SEPARATOR_BLANKS,
-                          .fields = plan.fields,
-                          .field_count = field_count,
-                          .schema = &self->series.schema,
-                          .parsed = parsed,
-                          .kept = wanted,
-                          .derive = derive_positions,
-                          .context = &plan};
+    plan.fields = memory_zeroed(field_count, sizeof(CellRule), error);
+    const RowFormat rows = {.separator = SEPARATOR_BLANKS,
+                            .cells = plan.fields,
+                            .cell_count = field_count,
+                            .schema = &self->series.schema,
+                            .parsed = parsed,
+                            .kept = wanted,
+                            .derive = derive_positions,
+                            .context = &plan};
     Table *table = plan.fields && plan_fields(self, &plan, field_count, error)
                        ? rows_read(&self->lines, &rows, self->header.rows, self->context, error)
                        : NULL;

@@ -49,22 +49,22 @@ static ColumnName column_name(const TextTable *self, size_t column) {
 
 static Table *parse_table(TextTable *self, const bool *wanted, Findings *findings, Error *error) {
     const Schema *schema = &self->series.schema;
-    Field *fields = memory_zeroed(schema->column_count, sizeof *fields, error);
+    CellRule *fields = memory_zeroed(schema->column_count, sizeof *fields, error);
     if (!fields)
         return NULL;
     for (size_t i = 0; i < schema->column_count; i++) {
-        const FieldUse use = schema->columns[i].type == COLUMN_TEXT ? FIELD_TEXT : FIELD_NUMBER;
-        fields[i] = (Field){wanted[i] ? use : FIELD_UNUSED, self->marks[i].mark, i};
+        const CellUse use = schema->columns[i].type == COLUMN_TEXT ? CELL_TEXT : CELL_NUMBER;
+        fields[i] = (CellRule){wanted[i] ? use : CELL_UNUSED, self->marks[i].mark, i};
     }
-    const RowPlan plan = {.separator = self->layout.separator,
-                          .is_free_form = true,
-                          .starts_with_text = schema->columns[0].type == COLUMN_TEXT,
-                          .refuses_cut_row = self->has_full_rows,
-                          .fields = fields,
-                          .field_count = schema->column_count,
-                          .schema = schema,
-                          .parsed = wanted,
-                          .kept = wanted};
+    const RowFormat plan = {.separator = self->layout.separator,
+                            .is_free_form = true,
+                            .starts_with_text = schema->columns[0].type == COLUMN_TEXT,
+                            .refuses_cut_row = self->has_full_rows,
+                            .cells = fields,
+                            .cell_count = schema->column_count,
+                            .schema = schema,
+                            .parsed = wanted,
+                            .kept = wanted};
     findings->short_rows.count = 0;
     memset(findings->columns, 0, schema->column_count * sizeof *findings->columns);
     Table *table = rows_read_all(&self->lines, &plan, self->context, findings, error);
@@ -74,7 +74,7 @@ static Table *parse_table(TextTable *self, const bool *wanted, Findings *finding
 
 // Cells that repeat the column's name are the headers of tables that were joined.
 static bool proves_to_be_text(const TextTable *self, const Table *table, size_t column,
-                              const Oddity *texts) {
+                              const Occurrences *texts) {
     enum { STEP = 1024 };
     if (texts->count == 0 ||
         strcmp(texts->first_text, self->layout.columns.items[column].name) == 0)
@@ -94,9 +94,9 @@ static bool proves_to_be_text(const TextTable *self, const Table *table, size_t 
 }
 
 // Changes the choices that the findings prove wrong, and returns the evidence for one of them.
-static const Oddity *revise_choices(TextTable *self, const Table *table, const Findings *findings,
-                                    size_t *revised_column) {
-    const Oddity *evidence = NULL;
+static const Occurrences *revise_choices(TextTable *self, const Table *table,
+                                         const Findings *findings, size_t *revised_column) {
+    const Occurrences *evidence = NULL;
     for (size_t i = 0; i < self->layout.columns.count; i++) {
         const ColumnFindings *found = &findings->columns[i];
         if (proves_to_be_text(self, table, i, &found->texts)) {
@@ -175,7 +175,7 @@ static Table *read_table(TextTable *self, const bool *wanted, Findings *findings
         self->lines.consumed = self->layout.data_line;
         Table *table = parse_table(self, wanted, findings, error);
         size_t column = 0;
-        const Oddity *evidence = table ? revise_choices(self, table, findings, &column) : NULL;
+        const Occurrences *evidence = table ? revise_choices(self, table, findings, &column) : NULL;
         if (!evidence)
             return table;
         table->close(table);
@@ -236,7 +236,7 @@ static bool choose_types(TextTable *self, Bytes rows, Error *error) {
 
 // Whole lines from the start, none of them past the limit.
 static bool peek_head(const Lines *lines, Bytes *head, Error *error) {
-    Span span;
+    LineSpan span;
     if (!lines_measure(lines, UINT64_MAX, HEAD_SIZE, &span, error))
         return false;
     *head = (Bytes){source_window(lines->source).data, span.size};

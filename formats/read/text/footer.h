@@ -1,4 +1,4 @@
-// What spreadsheets and statistical offices put under a table's rows: totals, then notes.
+// Finds the totals and notes that spreadsheets have under a table's rows.
 #pragma once
 
 #include <stdint.h>

@@ -73,9 +73,9 @@ static bool is_filled(const char *line, const char *end) {
     return line < end && *line != '\n';
 }
 
-bool lines_measure(const Lines *lines, uint64_t filled_lines, size_t size, Span *span,
+bool lines_measure(const Lines *lines, uint64_t filled_lines, size_t size, LineSpan *span,
                    Error *error) {
-    Span found = {0};
+    LineSpan found = {0};
     Bytes window = source_window(lines->source);
     while (found.filled_lines < filled_lines && found.size < size) {
         const size_t reach = MIN_OF(window.size - found.size, LINE_LIMIT);

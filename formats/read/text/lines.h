@@ -7,7 +7,7 @@ enum { LINE_LIMIT = 1 << 20 };
 
 typedef struct {
     Source *source;
-    uint64_t consumed; // so the number of the line last taken
+    uint64_t consumed; // the number of the line last taken
 } Lines;
 
 // Valid until the source is next extended.
@@ -29,11 +29,11 @@ bool lines_take_filled(Lines *lines, Line *line, Error *error) MUST_CHECK;
 typedef struct {
     size_t size;
     uint64_t lines, filled_lines;
-} Span;
+} LineSpan;
 
 // Measures lines until `filled_lines` of them are not blank, they reach `size` bytes, or the input
 // ends.
-bool lines_measure(const Lines *lines, uint64_t filled_lines, size_t size, Span *span,
+bool lines_measure(const Lines *lines, uint64_t filled_lines, size_t size, LineSpan *span,
                    Error *error) MUST_CHECK;
 
 void lines_consume(Lines *lines, size_t size, uint64_t count);

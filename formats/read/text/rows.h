@@ -1,59 +1,59 @@
-// Rows of text into a table, on all cores. Every text format's bulk goes through here.
+// Parses rows of text into a table, on all cores, for every text format.
 #pragma once
 
-#include "formats/read/columns/chunk.h"
+#include "formats/read/columns/row_buffer.h"
 #include "formats/read/reader.h"
 #include "formats/read/text/lines.h"
 #include "formats/read/text/value.h"
 
-typedef enum { FIELD_UNUSED, FIELD_NUMBER, FIELD_TEXT } FieldUse;
+typedef enum { CELL_UNUSED, CELL_NUMBER, CELL_TEXT } CellUse;
 
 // What to do with one cell of each row.
 typedef struct {
-    FieldUse use;
+    CellUse use;
     DecimalMark mark;
     size_t column;
-} Field;
+} CellRule;
 
 typedef struct {
     char separator;
     bool is_free_form;     // see Cursor; a strict format also refuses all that Findings would count
     bool starts_with_text; // so "#1 seed,3,4" is a row, and no comment
     bool refuses_cut_row;  // a short last row with no line end means that the file is cut short
-    const Field *fields;
-    size_t field_count;
+    const CellRule *cells;
+    size_t cell_count;
     const Schema *schema;
-    const bool *parsed; // the columns that `fields` or `derive` fill
+    const bool *parsed; // the columns that `cells` or `derive` fill
     const bool *kept;
-    void (*derive)(const void *context, Chunk *chunk); // may be NULL
+    void (*derive)(const void *context, RowBuffer *buffer); // may be NULL
     const void *context;
-} RowPlan;
+} RowFormat;
 
 typedef struct {
     uint64_t count;
     uint64_t first_line;
     char first_text[44];
-} Oddity;
+} Occurrences;
 
 typedef struct {
-    Oddity texts;       // in a column of numbers; they were read as missing
-    Oddity other_marks; // numbers that surely have the other decimal mark
-    Oddity groups;      // numbers like 1,234 that were read as thousands
+    Occurrences texts;       // in a column of numbers; they were read as missing
+    Occurrences other_marks; // numbers that surely have the other decimal mark
+    Occurrences groups;      // numbers like 1,234 that were read as thousands
 } ColumnFindings;
 
-// Where a free-form table differed from its plan. Start it at zero.
+// Where a free-form table differed from its format. Start it at zero.
 typedef struct {
-    Oddity short_rows;
+    Occurrences short_rows;
     uint64_t totals_line;    // a last row of totals that was left out, or 0
     uint64_t notes_line;     // the first of some notes under the rows that were, or 0
     ColumnFindings *columns; // one for each column of the schema
 } Findings;
 
 // Reads a free-form table to the end of the input.
-Table *rows_read_all(Lines *lines, const RowPlan *plan, ReadOptions context, Findings *findings,
+Table *rows_read_all(Lines *lines, const RowFormat *format, ReadOptions context, Findings *findings,
                      Error *error) MUST_CHECK;
 
 // Reads or passes over exactly `count` rows of a strict format.
-Table *rows_read(Lines *lines, const RowPlan *plan, uint64_t count, ReadOptions context,
+Table *rows_read(Lines *lines, const RowFormat *format, uint64_t count, ReadOptions context,
                  Error *error) MUST_CHECK;
 bool rows_skip(Lines *lines, uint64_t count, const Reporter *reporter, Error *error) MUST_CHECK;

@@ -1,4 +1,4 @@
-// What a table's cell means: nothing, a number in some country's spelling, or text.
+// What a table's cell means: a missing value, a number with either decimal mark, or text.
 #pragma once
 
 #include "formats/io/bytes.h"
@@ -25,5 +25,5 @@ static inline bool value_is_number(Value value) {
     return value.kind != VALUE_MISSING && value.kind != VALUE_TEXT;
 }
 
-// Stricter than VALUE_MISSING, since "None", "-" and "Na" are fair names for categories.
+// Stricter than VALUE_MISSING, since "None", "-" and "Na" are valid names for categories.
 bool label_is_missing(Bytes text);

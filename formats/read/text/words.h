@@ -1,4 +1,4 @@
-// Taking a line of a header apart.
+// Splits a line into words, and compares and converts them.
 #pragma once
 
 #include <stdint.h>

@@ -1,0 +1,217 @@
+#include "formats/read/text/parse_task.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "formats/read/text/cursor.h"
+#include "formats/read/text/number.h"
+#include "kernels/core/memory.h"
+
+// Rows that leave out most of their cells could otherwise fill memory from a small file.
+enum { MOST_CELLS_PER_BYTE = 16, FREE_CELLS = 1 << 16 };
+
+static void note_occurrence(Occurrences *occurrences, uint64_t line, Bytes text) {
+    if (occurrences->count++ > 0)
+        return;
+    occurrences->first_line = line;
+    (void)snprintf(occurrences->first_text, sizeof occurrences->first_text, "%.*s", EXCERPT(text));
+}
+
+static bool store_text(ParseTask *task, const RowFormat *format, size_t column, Cell cell) {
+    RowBuffer *buffer = task->buffer;
+    if (format->is_free_form && label_is_missing(cell.text)) {
+        buffer->columns[column].values[buffer->rows] = NAN;
+        return true;
+    }
+    if (!cell.is_quoted || !(memchr(cell.text.data, '"', cell.text.size) ||
+                             memchr(cell.text.data, '\r', cell.text.size)))
+        return row_buffer_set_text(buffer, column, buffer->rows, cell.text, &task->error);
+    char *unescaped = memory_zeroed(cell.text.size, 1, &task->error);
+    const bool ok = unescaped && row_buffer_set_text(buffer, column, buffer->rows,
+                                                     cell_unescape(cell, unescaped), &task->error);
+    free(unescaped);
+    return ok;
+}
+
+static bool store_unusual_number(ParseTask *task, const RowFormat *format, const CellRule *rule,
+                                 Bytes text) {
+    double *slot = &task->buffer->columns[rule->column].values[task->buffer->rows];
+    if (!format->is_free_form)
+        return word_to_number(text, slot) ||
+               error_set(&task->error, "expected a number in column %zu, but found \"%.*s\"",
+                         (size_t)(rule - format->cells) + 1, EXCERPT(text));
+    const Value value = value_of(text);
+    ColumnFindings *findings = &task->findings.columns[rule->column];
+    if (value.kind == VALUE_TEXT)
+        note_occurrence(&findings->texts, task->lines, text);
+    else if (value.kind == VALUE_SURE && value.mark != rule->mark)
+        note_occurrence(&findings->other_marks, task->lines, text);
+    else if (value.kind == VALUE_AMBIGUOUS && value.mark != rule->mark)
+        note_occurrence(&findings->groups, task->lines, text);
+    *slot = value.under[rule->mark];
+    return true;
+}
+
+// The usual cell: a number, and straight after it the separator or the line's end.
+SHARED_INLINE bool take_usual_number(Cursor *cursor, DecimalMark mark, double *value) {
+    if (mark == MARK_COMMA && cursor->separator == ',')
+        return false;
+    cursor_pass_padding(cursor);
+    const char *start = cursor->at;
+    const Number number = mark == MARK_POINT ? number_parse(start, cursor->end)
+                                             : number_parse_comma(start, cursor->end);
+    if (!number.end)
+        return false;
+    *value = number.value;
+    cursor->at = number.end;
+    if (cursor_end_cell(cursor))
+        return true;
+    cursor->at = start;
+    return false;
+}
+
+// Fewer cells than columns. Between separators, the last ones are missing; between blanks, there
+// is no telling which are, so the whole row is.
+static bool finish_short_row(ParseTask *task, const RowFormat *format, Cursor cursor,
+                             size_t found) {
+    const bool is_cut = cursor.at == cursor.end && cursor.at[-1] != '\n';
+    if (!format->is_free_form || (is_cut && format->refuses_cut_row))
+        return error_set(&task->error, "expected %zu values, but found %zu%s", format->cell_count,
+                         found, is_cut ? ": the file seems to be cut short" : "");
+    note_occurrence(&task->findings.short_rows, task->lines, bytes_of(""));
+    RowBuffer *buffer = task->buffer;
+    if (buffer->rows * format->cell_count >
+        FREE_CELLS + MOST_CELLS_PER_BYTE * (size_t)(cursor.at - task->start))
+        return error_set(&task->error, "expected %zu values, but row after row has far fewer",
+                         format->cell_count);
+    for (size_t i = format->separator == SEPARATOR_BLANKS ? 0 : found; i < format->cell_count; i++)
+        if (format->cells[i].use != CELL_UNUSED)
+            buffer->columns[format->cells[i].column].values[buffer->rows] = NAN;
+    return true;
+}
+
+// More cells than columns, which is harmless only if they are empty.
+static bool finish_long_row(ParseTask *task, const RowFormat *format, Cursor *cursor) {
+    size_t found = format->cell_count;
+    for (size_t taken = found + 1; cursor->in_record; taken++)
+        found = cursor_take(cursor).text.size > 0 ? taken : found;
+    return found == format->cell_count ||
+           error_set(
+               &task->error, "expected %zu values, but found %zu%s", format->cell_count, found,
+               format->is_free_form ? ": a cell that holds the separator needs double quotes" : "");
+}
+
+SHARED_INLINE bool parse_row(ParseTask *task, const RowFormat *format, Cursor *cursor) {
+    const BufferedColumn *columns = task->buffer->columns;
+    const size_t row = task->buffer->rows;
+    const CellRule *rule = format->cells, *const rules_end = rule + format->cell_count;
+    for (cursor->in_record = true; rule < rules_end && cursor->in_record; rule++) {
+        if (rule->use == CELL_UNUSED) {
+            cursor_take(cursor);
+        } else if (rule->use == CELL_TEXT) {
+            if (!store_text(task, format, rule->column, cursor_take(cursor)))
+                return false;
+        } else if (!take_usual_number(cursor, rule->mark, &columns[rule->column].values[row]) &&
+                   !store_unusual_number(task, format, rule, cursor_take(cursor).text)) {
+            return false;
+        }
+    }
+    if (cursor->in_record) {
+        Cursor rest = *cursor;
+        const bool ok = finish_long_row(task, format, &rest);
+        *cursor = rest;
+        return ok;
+    }
+    return rule == rules_end || cursor->fault != QUOTES_FINE ||
+           finish_short_row(task, format, *cursor, (size_t)(rule - format->cells));
+}
+
+static bool is_comment(const RowFormat *format, Cursor cursor) {
+    const size_t mark = cursor_comment_mark(cursor);
+    if (mark == 0 || !format->starts_with_text || cursor.at + mark == cursor.end ||
+        is_blank(cursor.at[mark]))
+        return mark > 0;
+    size_t found = 0;
+    for (cursor.in_record = true; cursor.in_record; found++)
+        cursor_take(&cursor);
+    return found != format->cell_count;
+}
+
+// Most rows show by their first character that they are neither empty nor a comment. The cursor is
+// copied only after that, since the copy stalls the processor for as long as a number takes.
+SHARED_INLINE bool holds_no_row(const RowFormat *format, Cursor *cursor) {
+    cursor_pass_padding(cursor);
+    if (cursor->at == cursor->end)
+        return true;
+    const uint8_t first = (uint8_t)*cursor->at;
+    if (__builtin_expect(first >= '-' && first != '/' && first != '`' &&
+                             first != (uint8_t)cursor->separator,
+                         true))
+        return false;
+    if (first == '"' && cursor->end - cursor->at > 1 && cursor->at[1] != '"')
+        return false;
+    return cursor_at_empty_line(*cursor) || (format->is_free_form && is_comment(format, *cursor));
+}
+
+// A quoted cell that may close in the next batch is left for that batch.
+static bool check_quote_fault(ParseTask *task, QuoteFault fault) {
+    if (fault == QUOTES_UNCLOSED && !task->is_final && task->end - task->stop <= LINE_LIMIT)
+        return true;
+    return error_set(&task->error,
+                     "a cell opens with a double quote that is not closed%s; inside quotes, write "
+                     "a quote twice",
+                     task->end - task->stop > LINE_LIMIT ? " within the limit of 1 MiB" : "");
+}
+
+SHARED_INLINE bool add_row(ParseTask *task, const RowFormat *format, Cursor *cursor,
+                           bool starts_run) {
+    RowBuffer *buffer = task->buffer;
+    if (buffer->rows == buffer->capacity &&
+        !row_buffer_reserve(buffer, buffer->rows + 1, &task->error))
+        return false;
+    if (starts_run && !row_buffer_start_run(buffer, cursor->lines, &task->error))
+        return false;
+    if (!parse_row(task, format, cursor))
+        return false;
+    buffer->rows += cursor->fault == QUOTES_FINE;
+    return true;
+}
+
+SHARED_INLINE bool parse_rows(ParseTask *task, const RowFormat *format, char separator) {
+    Cursor cursor = {task->start, task->end, separator, format->is_free_form, false, 0, 0};
+    for (uint64_t next_in_run = UINT64_MAX;;) {
+        const char *start = task->stop = cursor.at;
+        const uint64_t line = task->lines = cursor.lines;
+        if (start >= task->limit)
+            return true;
+        bool ok = true;
+        if (holds_no_row(format, &cursor)) {
+            cursor = cursor_pass_line(cursor);
+        } else {
+            ok = add_row(task, format, &cursor, line != next_in_run);
+            next_in_run = line + 1;
+        }
+        if (cursor.at - start > LINE_LIMIT + 1) // with its line feed
+            return line_limit_error(&task->error);
+        if (cursor.fault != QUOTES_FINE)
+            return check_quote_fault(task, cursor.fault);
+        if (!ok)
+            return false;
+    }
+}
+
+void parse_task_run(ParseTask *task, const RowFormat *format) {
+    row_buffer_clear(task->buffer);
+    task->findings.short_rows.count = 0;
+    memset(task->findings.columns, 0, format->schema->column_count * sizeof(ColumnFindings));
+    // The two commonest separators get a loop of their own, in which they are constants.
+    if (format->separator == ',')
+        task->has_failed = !parse_rows(task, format, ',');
+    else if (format->separator == SEPARATOR_BLANKS)
+        task->has_failed = !parse_rows(task, format, SEPARATOR_BLANKS);
+    else
+        task->has_failed = !parse_rows(task, format, format->separator);
+    if (format->derive && !task->has_failed)
+        format->derive(format->context, task->buffer);
+}
