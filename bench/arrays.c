@@ -6,7 +6,7 @@
 #include "kernels/core/memory.h"
 
 // Random values are digits, so about a tenth of them repeat. All ones repeat; a ramp never does.
-static uint32_t pattern_value(Pattern pattern, uint64_t index) {
+static uint32_t pattern_value(ArrayPattern pattern, uint64_t index) {
     if (pattern != PATTERN_RANDOM)
         return pattern == PATTERN_ONES ? 1 : (uint32_t)index;
     uint64_t bits = (index + 1) * UINT64_C(0x9E3779B97F4A7C15);
@@ -15,7 +15,7 @@ static uint32_t pattern_value(Pattern pattern, uint64_t index) {
 }
 
 // The scale is a power of two, so a fused multiply-add gives the same.
-static void make_saxpy(Arrays *arrays, Pattern pattern) {
+static void make_saxpy(PrimitiveArrays *arrays, ArrayPattern pattern) {
     float *x = arrays->values, *y = arrays->addends, *answer = arrays->answer;
     for (size_t i = 0; i < arrays->length; i++) {
         x[i] = (float)pattern_value(pattern, i) * 0.1F;
@@ -25,7 +25,7 @@ static void make_saxpy(Arrays *arrays, Pattern pattern) {
     arrays->answer_length = arrays->length;
 }
 
-static void make_scan(Arrays *arrays, Pattern pattern) {
+static void make_scan(PrimitiveArrays *arrays, ArrayPattern pattern) {
     uint32_t *values = arrays->values, *answer = arrays->answer, sum = 0;
     for (size_t i = 0; i < arrays->length; i++) {
         values[i] = pattern_value(pattern, i);
@@ -35,7 +35,7 @@ static void make_scan(Arrays *arrays, Pattern pattern) {
     arrays->answer_length = arrays->length;
 }
 
-static void make_find_repeats(Arrays *arrays, Pattern pattern) {
+static void make_find_repeats(PrimitiveArrays *arrays, ArrayPattern pattern) {
     uint32_t *values = arrays->values, *answer = arrays->answer;
     for (size_t i = 0; i < arrays->length; i++) {
         values[i] = pattern_value(pattern, i);
@@ -44,15 +44,15 @@ static void make_find_repeats(Arrays *arrays, Pattern pattern) {
     }
 }
 
-bool arrays_make(Arrays *arrays, Primitive primitive, Pattern pattern, size_t length,
+bool arrays_make(PrimitiveArrays *arrays, Primitive primitive, ArrayPattern pattern, size_t length,
                  Error *error) {
-    static void (*const makers[])(Arrays *, Pattern) = {
+    static void (*const makers[])(PrimitiveArrays *, ArrayPattern) = {
         [PRIMITIVE_SAXPY] = make_saxpy,
         [PRIMITIVE_SCAN] = make_scan,
         [PRIMITIVE_FIND_REPEATS] = make_find_repeats,
     };
     const bool has_addends = primitive == PRIMITIVE_SAXPY;
-    *arrays = (Arrays){.length = length};
+    *arrays = (PrimitiveArrays){.length = length};
     arrays->values = memory_bulk(length, sizeof(uint32_t), error);
     arrays->answer = memory_bulk(length, sizeof(uint32_t), error);
     arrays->addends = has_addends ? memory_bulk(length, sizeof(uint32_t), error) : NULL;
@@ -62,18 +62,18 @@ bool arrays_make(Arrays *arrays, Primitive primitive, Pattern pattern, size_t le
     return true;
 }
 
-void arrays_free(Arrays *arrays) {
+void arrays_free(PrimitiveArrays *arrays) {
     free(arrays->values);
     free(arrays->addends);
     free(arrays->answer);
 }
 
-static bool check(const void *expected, size_t length, const Outcome *outcome, Error *error) {
-    if (outcome->length != length)
-        return error_set(error, "there are %zu values, not %zu", outcome->length, length);
-    if (memcmp(outcome->values, expected, length * sizeof(uint32_t)) == 0)
+static bool check(const void *expected, size_t length, const WorkloadOutput *output, Error *error) {
+    if (output->length != length)
+        return error_set(error, "there are %zu values, not %zu", output->length, length);
+    if (memcmp(output->values, expected, length * sizeof(uint32_t)) == 0)
         return true;
-    const unsigned char *right = expected, *found = outcome->values;
+    const unsigned char *right = expected, *found = output->values;
     size_t byte = 0;
     while (right[byte] == found[byte])
         byte++;
@@ -81,12 +81,12 @@ static bool check(const void *expected, size_t length, const Outcome *outcome, E
                      length);
 }
 
-bool arrays_check_answer(void *arrays, const Outcome *outcome, Error *error) {
-    const Arrays *known = arrays;
-    return check(known->answer, known->answer_length, outcome, error);
+bool arrays_check_answer(void *arrays, const WorkloadOutput *output, Error *error) {
+    const PrimitiveArrays *known = arrays;
+    return check(known->answer, known->answer_length, output, error);
 }
 
-bool arrays_check_copy(void *arrays, const Outcome *outcome, Error *error) {
-    const Arrays *known = arrays;
-    return check(known->values, known->length, outcome, error);
+bool arrays_check_copy(void *arrays, const WorkloadOutput *output, Error *error) {
+    const PrimitiveArrays *known = arrays;
+    return check(known->values, known->length, output, error);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/bench.h"
-#include "bench/trial.h"
+#include "bench/workload.h"
 
 typedef enum { PRIMITIVE_SAXPY, PRIMITIVE_SCAN, PRIMITIVE_FIND_REPEATS } Primitive;
 
@@ -11,13 +11,14 @@ typedef struct {
     size_t length;
     void *answer;
     size_t answer_length;
-} Arrays;
+} PrimitiveArrays;
 
 // Free them whether or not this succeeds.
-bool arrays_make(Arrays *arrays, Primitive primitive, Pattern pattern, size_t length,
+bool arrays_make(PrimitiveArrays *arrays, Primitive primitive, ArrayPattern pattern, size_t length,
                  Error *error) MUST_CHECK;
-void arrays_free(Arrays *arrays);
+void arrays_free(PrimitiveArrays *arrays);
 
-// Verifiers whose context is an Arrays: the outcome is, bit for bit, the answer or the values.
-bool arrays_check_answer(void *arrays, const Outcome *outcome, Error *error) MUST_CHECK;
-bool arrays_check_copy(void *arrays, const Outcome *outcome, Error *error) MUST_CHECK;
+// Verifiers whose context is a PrimitiveArrays: the output is, bit for bit, the answer or the
+// values.
+bool arrays_check_answer(void *arrays, const WorkloadOutput *output, Error *error) MUST_CHECK;
+bool arrays_check_copy(void *arrays, const WorkloadOutput *output, Error *error) MUST_CHECK;

@@ -1,7 +1,7 @@
-// The benchmark as its caller sees it: choose, run suite by suite, and read the rows.
+// The benchmark as its caller sees it: choose, run suite by suite, and read the results.
 #pragma once
 
-#include "bench/row.h"
+#include "bench/result.h"
 #include "formats/io/pending_file.h"
 #include "kernels/core/pool.h"
 #include "kernels/gpu.h"
@@ -9,11 +9,11 @@
 typedef struct {
     const char *const *items;
     size_t count;
-} Names;
+} NameList;
 
-bool names_contain(Names names, const char *name);
+bool names_contain(NameList names, const char *name);
 
-typedef enum { PATTERN_RANDOM, PATTERN_ONES, PATTERN_RAMP } Pattern;
+typedef enum { PATTERN_RANDOM, PATTERN_ONES, PATTERN_RAMP } ArrayPattern;
 
 // The longest array whose indices fit in an int32.
 #define BENCH_MAX_LENGTH ((size_t)INT32_MAX)
@@ -21,47 +21,49 @@ typedef enum { PATTERN_RANDOM, PATTERN_ONES, PATTERN_RAMP } Pattern;
 // Zero or empty asks for the default.
 typedef struct {
     bool quick;
-    Names scenes, variants, backends;
+    NameList scenes, variants, backends;
     const size_t *lengths; // of the primitives' arrays
     size_t length_count;
-    Pattern pattern;
+    ArrayPattern pattern;
     uint32_t width, height;
     unsigned repeats;
     int device;
     Pool *pool;
     const Reporter *reporter;
-    TemporaryFiles *temporaries; // needed by the suite that writes files
+    // Only the pipeline suite needs these. It writes the two files, and the caller removes them.
+    const char *table_path, *picture_path;
+    TemporaryFiles *temporaries;
 } BenchOptions;
 
 typedef struct {
     char cpu[128];
     unsigned cores;
-    bool has_gpu; // false too where no chosen row needs one
+    bool has_gpu; // false too where no chosen result needs one
     GpuInfo gpu;
-} Machine;
+} BenchMachine;
 
 typedef struct Bench Bench;
 
 typedef struct {
     const char *name;
-    // Adds rows. A wrong result is a row that failed; false means that the suite could not go on.
+    // Adds results. A wrong output is a failed result; false means that the suite could not go on.
     bool (*run)(Bench *bench, Error *error);
-} Suite;
+} BenchSuite;
 
-enum { SUITE_COUNT = 5 };
-extern const Suite *const bench_suites[SUITE_COUNT];
+extern const BenchSuite saxpy_suite;
+extern const BenchSuite scan_suite;
+extern const BenchSuite find_repeats_suite;
+extern const BenchSuite render_suite;
+extern const BenchSuite pipeline_suite;
 
 // Starts CUDA unless the options rule the GPU out. They must outlive the result.
 Bench *bench_open(const BenchOptions *options, Error *error);
 void bench_close(Bench *bench);
 
-bool bench_run(Bench *bench, const Suite *suite, Error *error) MUST_CHECK;
+bool bench_run(Bench *bench, const BenchSuite *suite, Error *error) MUST_CHECK;
 
-const Machine *bench_machine(const Bench *bench);
-Rows bench_rows(const Bench *bench);
+const BenchMachine *bench_machine(const Bench *bench);
+BenchResults bench_results(const Bench *bench);
 
-// Fails if any row did, or if the options name a variant or back ends that no suite had.
-bool bench_verdict(const Bench *bench, Error *error) MUST_CHECK;
-
-// For a signal handler that is about to end the process: removes the files of a running suite.
-void bench_abandon(void);
+// Fails if any result did, or if the options name a variant or back ends that no suite had.
+bool bench_check_results(const Bench *bench, Error *error) MUST_CHECK;

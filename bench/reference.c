@@ -19,7 +19,7 @@ typedef struct {
     Error error;
 } ReferenceBand;
 
-struct Reference {
+struct ReferencePicture {
     Still *still;
     size_t band_count;
     ReferenceBand bands[];
@@ -27,7 +27,7 @@ struct Reference {
 
 static void paint_band(void *context, size_t task, unsigned worker) {
     (void)worker;
-    Reference *reference = context;
+    ReferencePicture *reference = context;
     ReferenceBand *band = &reference->bands[task];
     const double start = clock_seconds();
     band->image.pixels = memory_bulk(band->image.rows, band->image.stride, &band->error);
@@ -49,13 +49,13 @@ static void place_band(ReferenceBand *band, const Canvas *canvas, size_t index, 
         (Image){NULL, (size_t)canvas->width * channels, canvas->width, (uint32_t)rows, channels};
 }
 
-Reference *reference_load(const BenchOptions *options, const char *input, bool smooth,
-                          Error *error) {
+ReferencePicture *reference_load(const BenchOptions *options, const char *input, bool smooth,
+                                 Error *error) {
     const bool sampled = options->quick || smooth;
     const size_t most =
         sampled ? SAMPLED_BANDS : (size_t)BANDS_PER_THREAD * pool_size(options->pool);
     Still *still = still_load(options, input, smooth, error);
-    Reference *reference =
+    ReferencePicture *reference =
         still ? memory_zeroed(1, sizeof *reference + most * sizeof(ReferenceBand), error) : NULL;
     if (!reference) {
         still_free(still);
@@ -76,7 +76,7 @@ Reference *reference_load(const BenchOptions *options, const char *input, bool s
     return reference;
 }
 
-void reference_free(Reference *reference) {
+void reference_free(ReferencePicture *reference) {
     if (!reference)
         return;
     for (size_t i = 0; i < reference->band_count; i++)
@@ -85,11 +85,11 @@ void reference_free(Reference *reference) {
     free(reference);
 }
 
-const Frame *reference_frame(const Reference *reference) {
+const Frame *reference_frame(const ReferencePicture *reference) {
     return &reference->still->frame;
 }
 
-double reference_serial_seconds(const Reference *reference) {
+double reference_serial_seconds(const ReferencePicture *reference) {
     double seconds = 0, rows = 0;
     for (size_t i = 0; i < reference->band_count; i++) {
         seconds += reference->bands[i].seconds;
@@ -98,7 +98,7 @@ double reference_serial_seconds(const Reference *reference) {
     return seconds * reference->still->frame.canvas.height / rows;
 }
 
-bool reference_check(const Reference *reference, const Image *image, Error *error) {
+bool reference_check(const ReferencePicture *reference, const Image *image, Error *error) {
     const Canvas *canvas = &reference->still->frame.canvas;
     if (image->width != canvas->width || image->rows != canvas->height ||
         image->channels != canvas_channels(canvas))

@@ -3,21 +3,22 @@
 
 #include "bench/bench.h"
 
-typedef struct Reference Reference;
+typedef struct ReferencePicture ReferencePicture;
 
 // Paints in bands on all cores. `smooth` overrides the input's own edges. With it, and in a quick
 // run, only a few thin bands are painted, spread over the picture: the painter is the slowest part
 // of the benchmark.
-Reference *reference_load(const BenchOptions *options, const char *input, bool smooth,
-                          Error *error);
+ReferencePicture *reference_load(const BenchOptions *options, const char *input, bool smooth,
+                                 Error *error);
 // Accepts NULL.
-void reference_free(Reference *reference);
+void reference_free(ReferencePicture *reference);
 
 // With all its circles in memory.
-const Frame *reference_frame(const Reference *reference);
+const Frame *reference_frame(const ReferencePicture *reference);
 
 // About how long one thread would take to paint the whole frame.
-double reference_serial_seconds(const Reference *reference);
+double reference_serial_seconds(const ReferencePicture *reference);
 
 // Fails, saying where, unless the image is as near to the reference as the picture contract asks.
-bool reference_check(const Reference *reference, const Image *image, Error *error) MUST_CHECK;
+bool reference_check(const ReferencePicture *reference, const Image *image,
+                     Error *error) MUST_CHECK;

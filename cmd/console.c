@@ -8,7 +8,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cmd/meter.h"
+#include "cmd/progress_line.h"
 #include "formats/io/utf8.h"
 #include "kernels/core/clock.h"
 
@@ -19,7 +19,7 @@ static struct {
     pthread_mutex_t lock;
     bool quiet;
     bool counts_frames;
-    Meter meter;
+    ProgressLine progress;
     double next_update;
     atomic_bool shows_progress;
 } console = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -111,8 +111,8 @@ static void draw_progress(uint64_t done, uint64_t total, double now) {
     const size_t columns = terminal_columns();
     if (columns == 0)
         return;
-    char line[METER_LINE_SIZE];
-    meter_describe(&console.meter, done, total, now, line);
+    char line[PROGRESS_LINE_SIZE];
+    progress_line_format(&console.progress, done, total, now, line);
     // A line that wraps could not be erased.
     for (size_t end = strlen(line); console_print_text(NULL, line) >= columns;)
         line[--end] = '\0';
@@ -130,7 +130,7 @@ static void update_progress(bool of_frames, const char *activity, uint64_t done,
     const double now = clock_seconds();
     console.counts_frames |= of_frames;
     if (console.counts_frames == of_frames) {
-        meter_follow(&console.meter, activity, done, now);
+        progress_line_update(&console.progress, activity, done, now);
         if (console.next_update == 0)
             console.next_update = now + SECONDS_BEFORE_PROGRESS;
         if (total > 0 && done >= total) {

@@ -10,10 +10,14 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "bench/bench.h"
 #include "cmd/console.h"
 
 TemporaryFiles process_temporary_files;
+static ProcessCleanUp *_Atomic command_clean_up;
+
+void process_set_clean_up(ProcessCleanUp *clean_up) {
+    command_clean_up = clean_up;
+}
 
 // Several threads may get a signal at once; the first ends the process.
 static void clean_up_once(void) {
@@ -21,7 +25,9 @@ static void clean_up_once(void) {
     while (atomic_flag_test_and_set(&begun))
         pause();
     temporary_files_abandon(&process_temporary_files);
-    bench_abandon();
+    ProcessCleanUp *clean_up = command_clean_up;
+    if (clean_up)
+        (void)clean_up();
     console_clear_progress();
 }
 

@@ -9,6 +9,10 @@ enum { EXIT_USAGE = 2 };
 // For every output: these are removed when a signal or process_fail() ends the process.
 extern TemporaryFiles process_temporary_files;
 
+// For a command's other files: this is then called too, perhaps in a signal handler. NULL for none.
+typedef bool ProcessCleanUp(void);
+void process_set_clean_up(ProcessCleanUp *clean_up);
+
 // After this, a signal that ends the run leaves no temporary file and no progress line, a closed
 // pipe ends it silently, and an input that shrinks while it is mapped is a failure with a message.
 void process_prepare(void);

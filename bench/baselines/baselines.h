@@ -1,19 +1,19 @@
 // The rival designs that the shipped code is measured against. Only the benchmark uses them.
 #pragma once
 
-#include "bench/trial.h"
+#include "bench/workload.h"
 
 BEGIN_C_API
 
 // Renderers. Each blends every circle that covers a pixel, as --exact does.
-TrialOpen pixel_lists_open;
-TrialOpen tile_batches_open;
-TrialOpen sorted_tiles_open;
+WorkloadOpen pixel_lists_open;
+WorkloadOpen tile_batches_open;
+WorkloadOpen sorted_tiles_open;
 
-TrialOpen textbook_scan_open;
-TrialOpen cub_scan_open;
+WorkloadOpen textbook_scan_open;
+WorkloadOpen cub_scan_open;
 
-TrialOpen three_step_repeats_open;
-TrialOpen cub_repeats_open;
+WorkloadOpen three_step_repeats_open;
+WorkloadOpen cub_repeats_open;
 
 END_C_API

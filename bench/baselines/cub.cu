@@ -4,15 +4,15 @@
 #include <thrust/iterator/counting_iterator.h>
 
 #include "bench/baselines/baselines.h"
-#include "bench/gpu/array_trial.cuh"
+#include "bench/gpu/array_workload.cuh"
 
 namespace {
 
-class CubScan : public ArrayTrial {
+class CubScan : public ArrayWorkload {
     CubScratch space;
 
     bool set_up(Error *error) override {
-        return ArrayTrial::set_up(error) && launch(error) &&
+        return ArrayWorkload::set_up(error) && launch(error) &&
                on_device(space.memory, space.bytes, error);
     }
     bool launch(Error *error) override {
@@ -29,11 +29,11 @@ struct IsRepeat {
     }
 };
 
-class CubRepeats : public ArrayTrial {
+class CubRepeats : public ArrayWorkload {
     CubScratch space;
 
     bool set_up(Error *error) override {
-        return ArrayTrial::set_up(error) && set_up_count(error) && launch(error) &&
+        return ArrayWorkload::set_up(error) && set_up_count(error) && launch(error) &&
                on_device(space.memory, space.bytes, error);
     }
     bool launch(Error *error) override {
@@ -47,5 +47,5 @@ class CubRepeats : public ArrayTrial {
 
 } // namespace
 
-DEFINE_TRIAL(cub_scan_open, CubScan)
-DEFINE_TRIAL(cub_repeats_open, CubRepeats)
+DEFINE_WORKLOAD(cub_scan_open, CubScan)
+DEFINE_WORKLOAD(cub_repeats_open, CubRepeats)

@@ -54,4 +54,4 @@ class PixelLists : public BinnedRenderer {
 
 } // namespace
 
-DEFINE_TRIAL(pixel_lists_open, PixelLists)
+DEFINE_WORKLOAD(pixel_lists_open, PixelLists)

@@ -9,8 +9,8 @@ static bool has_one_shading(const Frame *frame) {
 
 bool BaselineRenderer::set_up(Error *error) {
     const Frame *frame = problem.frame;
-    is_unfit = frame->canvas.blend != BLEND_OVER || !has_one_shading(frame);
-    if (is_unfit)
+    is_unsupported = frame->canvas.blend != BLEND_OVER || !has_one_shading(frame);
+    if (is_unsupported)
         return error_set(error, "the baselines draw only the `over` blend, with one shading");
 
     scene.canvas = frame->canvas;
@@ -30,12 +30,12 @@ bool BaselineRenderer::set_up(Error *error) {
 }
 
 bool BaselineRenderer::renew(Error *error) {
-    return fill(scene.pixels, SPOILED_BYTE, image.rows * image.stride, error) &&
+    return fill(scene.pixels, UNWRITTEN_BYTE, image.rows * image.stride, error) &&
            copy(scene.discs, host_discs, scene.count, error) &&
            copy(scene.colors, host_colors, scene.count, error);
 }
 
-bool BaselineRenderer::collect(Outcome *outcome, Error *error) {
-    outcome->image = image;
+bool BaselineRenderer::collect(WorkloadOutput *output, Error *error) {
+    output->image = image;
     return copy(image.pixels, scene.pixels, image.rows * image.stride, error) && wait(error);
 }

@@ -1,7 +1,7 @@
 // What the baseline renderers share: a frame on the device, and painting with the shading header.
 #pragma once
 
-#include "bench/gpu/device_trial.cuh"
+#include "bench/gpu/device_workload.cuh"
 #include "kernels/core/lanes_scalar.h"
 #include "kernels/cuda/circles.cuh"
 
@@ -87,12 +87,12 @@ static __device__ __forceinline__ Dab dab_of(const Scene &scene, size_t circle, 
     return {disc_prepare(scene.disc(circle), mode), scene.color(circle)};
 }
 
-class BaselineRenderer : public DeviceTrial {
+class BaselineRenderer : public DeviceWorkload {
   protected:
     // Leaves the circles on the device.
     bool set_up(Error *error) override;
     bool renew(Error *error) override;
-    bool collect(Outcome *outcome, Error *error) override;
+    bool collect(WorkloadOutput *output, Error *error) override;
 
     // One block for each square tile.
     dim3 tile_grid(uint32_t side) const {

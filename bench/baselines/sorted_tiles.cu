@@ -45,8 +45,8 @@ class SortedTiles : public BinnedRenderer {
     bool set_up(Error *error) override {
         if (!set_up_cells<SIDE>(error))
             return false;
-        is_unfit = pairs > INT32_MAX;
-        if (is_unfit)
+        is_unsupported = pairs > INT32_MAX;
+        if (is_unsupported)
             return error_set(error, "its lists of %llu circles are too long for CUB's sort", pairs);
         return on_device(circles.d_buffers[0], pairs, error) &&
                on_device(circles.d_buffers[1], pairs, error) && sort(error) &&
@@ -63,4 +63,4 @@ class SortedTiles : public BinnedRenderer {
 
 } // namespace
 
-DEFINE_TRIAL(sorted_tiles_open, SortedTiles)
+DEFINE_WORKLOAD(sorted_tiles_open, SortedTiles)

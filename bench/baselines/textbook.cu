@@ -1,6 +1,6 @@
 // Scan and find-repeats as they are taught, in Stanford's CS149 among other places.
 #include "bench/baselines/baselines.h"
-#include "bench/gpu/array_trial.cuh"
+#include "bench/gpu/array_workload.cuh"
 
 namespace {
 
@@ -22,7 +22,7 @@ __global__ void sweep_down(int32_t *values, size_t span, size_t pairs) {
 
 // Blelloch's scan, with a launch for each level. It works in place on a power of two of values,
 // and is not charged for putting the input there. Spans past the input's end are left out.
-class TextbookScan : public ArrayTrial {
+class TextbookScan : public ArrayWorkload {
     size_t capacity() const override {
         return size_t{1} << bits_to_index(problem.length);
     }
@@ -30,7 +30,7 @@ class TextbookScan : public ArrayTrial {
         return copy(out, in, problem.length, error) && evict_cache(error);
     }
     bool set_up(Error *error) override {
-        return ArrayTrial::set_up(error) && ArrayTrial::renew(error);
+        return ArrayWorkload::set_up(error) && ArrayWorkload::renew(error);
     }
     template <class Kernel>
     void sweep(Kernel kernel, size_t span) {
@@ -64,11 +64,11 @@ __global__ void scatter_repeats(const int32_t *slots, size_t length, int32_t *in
 }
 
 // The middle step is our own scan, so the row shows what fusing the steps gains.
-class ThreeStepRepeats : public ArrayTrial {
+class ThreeStepRepeats : public ArrayWorkload {
     int32_t *marks = nullptr, *slots = nullptr;
 
     bool set_up(Error *error) override {
-        return ArrayTrial::set_up(error) && set_up_scratch(error) && set_up_count(error) &&
+        return ArrayWorkload::set_up(error) && set_up_scratch(error) && set_up_count(error) &&
                on_device(marks, problem.length, error) && on_device(slots, problem.length, error);
     }
     bool launch(Error *error) override {
@@ -84,5 +84,5 @@ class ThreeStepRepeats : public ArrayTrial {
 
 } // namespace
 
-DEFINE_TRIAL(textbook_scan_open, TextbookScan)
-DEFINE_TRIAL(three_step_repeats_open, ThreeStepRepeats)
+DEFINE_WORKLOAD(textbook_scan_open, TextbookScan)
+DEFINE_WORKLOAD(three_step_repeats_open, ThreeStepRepeats)

@@ -73,4 +73,4 @@ class TileBatches : public BaselineRenderer {
 
 } // namespace
 
-DEFINE_TRIAL(tile_batches_open, TileBatches)
+DEFINE_WORKLOAD(tile_batches_open, TileBatches)

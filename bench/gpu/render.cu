@@ -1,5 +1,5 @@
-#include "bench/gpu/device_trial.cuh"
-#include "bench/gpu/trials.h"
+#include "bench/gpu/device_workload.cuh"
+#include "bench/gpu/workloads.h"
 #include "kernels/cuda/resident.h"
 
 namespace {
@@ -7,7 +7,7 @@ namespace {
 __global__ void do_nothing() {
 }
 
-class EmptyKernel : public DeviceTrial {
+class EmptyKernel : public DeviceWorkload {
     bool set_up(Error *) override {
         return true;
     }
@@ -18,19 +18,19 @@ class EmptyKernel : public DeviceTrial {
         do_nothing<<<1, 1, 0, queue>>>();
         return launched(error);
     }
-    bool collect(Outcome *, Error *error) override {
+    bool collect(WorkloadOutput *, Error *error) override {
         return wait(error);
     }
 };
 
-class ShippedRenderer : public DeviceTrial {
+class ShippedRenderer : public DeviceWorkload {
     ResidentFrame *resident = nullptr;
 
     ~ShippedRenderer() override {
         resident_close(resident);
     }
     bool set_up(Error *error) override {
-        resident = resident_open(problem.frame, &problem.options, &is_unfit, error);
+        resident = resident_open(problem.frame, &problem.options, &is_unsupported, error);
         stream = resident ? resident_stream(resident) : nullptr;
         return resident != nullptr;
     }
@@ -40,12 +40,12 @@ class ShippedRenderer : public DeviceTrial {
     bool launch(Error *error) override {
         return resident_draw(resident, error);
     }
-    bool collect(Outcome *outcome, Error *error) override {
-        return resident_download(resident, &outcome->image, error);
+    bool collect(WorkloadOutput *output, Error *error) override {
+        return resident_download(resident, &output->image, error);
     }
 };
 
 } // namespace
 
-DEFINE_TRIAL(empty_kernel_open, EmptyKernel)
-DEFINE_TRIAL(gpu_render_open, ShippedRenderer)
+DEFINE_WORKLOAD(empty_kernel_open, EmptyKernel)
+DEFINE_WORKLOAD(gpu_render_open, ShippedRenderer)

@@ -2,22 +2,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/gpu/device_trial.cuh"
-#include "bench/gpu/trials.h"
+#include "bench/gpu/device_workload.cuh"
+#include "bench/gpu/workloads.h"
 #include "kernels/core/memory.h"
 #include "kernels/primitives/primitives.h"
 
 namespace {
 
-enum class Route { PAGEABLE, PINNED, OVERLAPPED, OVERLAPPED_WITHOUT_KERNEL };
+enum class TransferMode { PAGEABLE, PINNED, OVERLAPPED, OVERLAPPED_WITHOUT_KERNEL };
 
 // Long enough to reach the bus's full rate, and short enough that the last download, which overlaps
 // nothing, is a small part of the whole.
 constexpr size_t CHUNK_VALUES = size_t{2} << 20;
 
-template <Route ROUTE>
-class Transfers : public DeviceTrial {
-    static constexpr bool OVERLAPS = ROUTE >= Route::OVERLAPPED;
+template <TransferMode MODE>
+class Transfers : public DeviceWorkload {
+    static constexpr bool OVERLAPS = MODE >= TransferMode::OVERLAPPED;
 
     const float *host_x = nullptr, *host_y = nullptr;
     float *host_out = nullptr, *x = nullptr, *y = nullptr, *out = nullptr;
@@ -29,22 +29,23 @@ class Transfers : public DeviceTrial {
             (void)cudaEventDestroy(computed);
         if (downloads)
             (void)cudaStreamDestroy(downloads);
-        if (ROUTE == Route::PAGEABLE)
+        if (MODE == TransferMode::PAGEABLE)
             free(host_out);
     }
 
     bool pin(const float *&values, Error *error) {
-        float *twin = nullptr;
-        if (!pinned(twin, problem.length, error))
+        float *pinned_values = nullptr;
+        if (!pinned(pinned_values, problem.length, error))
             return false;
-        values = static_cast<float *>(memcpy(twin, values, problem.length * sizeof(float)));
+        values =
+            static_cast<float *>(memcpy(pinned_values, values, problem.length * sizeof(float)));
         return true;
     }
 
     bool set_up_host(Error *error) {
         host_x = static_cast<const float *>(problem.values);
         host_y = static_cast<const float *>(problem.addends);
-        if (ROUTE != Route::PAGEABLE)
+        if (MODE != TransferMode::PAGEABLE)
             return pin(host_x, error) && pin(host_y, error) &&
                    pinned(host_out, problem.length, error);
         host_out = static_cast<float *>(memory_bulk(problem.length, sizeof(float), error));
@@ -62,15 +63,15 @@ class Transfers : public DeviceTrial {
     }
 
     bool renew(Error *error) override {
-        memset(host_out, SPOILED_BYTE, problem.length * sizeof(float));
-        return fill(x, SPOILED_BYTE, problem.length, error) &&
-               fill(y, SPOILED_BYTE, problem.length, error) &&
-               fill(out, SPOILED_BYTE, problem.length, error) && wait(error);
+        memset(host_out, UNWRITTEN_BYTE, problem.length * sizeof(float));
+        return fill(x, UNWRITTEN_BYTE, problem.length, error) &&
+               fill(y, UNWRITTEN_BYTE, problem.length, error) &&
+               fill(out, UNWRITTEN_BYTE, problem.length, error) && wait(error);
     }
 
     bool queue_chunk(size_t first, size_t length, Error *error) {
         const char *doing = "queueing a download";
-        const bool computes = ROUTE != Route::OVERLAPPED_WITHOUT_KERNEL;
+        const bool computes = MODE != TransferMode::OVERLAPPED_WITHOUT_KERNEL;
         return copy(x + first, host_x + first, length, error) &&
                copy(y + first, host_y + first, length, error) &&
                (!computes || primitive_saxpy(SAXPY_SCALE, x + first, y + first, out + first, length,
@@ -90,16 +91,16 @@ class Transfers : public DeviceTrial {
         return cuda_ok(cudaStreamSynchronize(downloads), "downloading", error);
     }
 
-    bool collect(Outcome *outcome, Error *) override {
-        outcome->values = host_out;
-        outcome->length = problem.length;
+    bool collect(WorkloadOutput *output, Error *) override {
+        output->values = host_out;
+        output->length = problem.length;
         return true;
     }
 };
 
 } // namespace
 
-DEFINE_TRIAL(pageable_saxpy_open, Transfers<Route::PAGEABLE>)
-DEFINE_TRIAL(pinned_saxpy_open, Transfers<Route::PINNED>)
-DEFINE_TRIAL(overlapped_saxpy_open, Transfers<Route::OVERLAPPED>)
-DEFINE_TRIAL(transfers_alone_open, Transfers<Route::OVERLAPPED_WITHOUT_KERNEL>)
+DEFINE_WORKLOAD(pageable_saxpy_open, Transfers<TransferMode::PAGEABLE>)
+DEFINE_WORKLOAD(pinned_saxpy_open, Transfers<TransferMode::PINNED>)
+DEFINE_WORKLOAD(overlapped_saxpy_open, Transfers<TransferMode::OVERLAPPED>)
+DEFINE_WORKLOAD(transfers_alone_open, Transfers<TransferMode::OVERLAPPED_WITHOUT_KERNEL>)

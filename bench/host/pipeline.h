@@ -1,11 +1,17 @@
-// A trial of the whole way from an input to a PNG file, with the stages one after another.
+// A workload of the whole way from an input to a PNG file, with the stages one after another.
 #pragma once
 
 #include "bench/bench.h"
-#include "bench/trial.h"
+#include "bench/workload.h"
 
-// The trial's stages, in the order of its stage_ms.
-typedef enum { STAGE_READ, STAGE_DRAW, STAGE_ENCODE, STAGE_WRITE, STAGE_COUNT } Stage;
+// The workload's stages, in the order of its stage_ms.
+typedef enum {
+    FILE_STAGE_READ,
+    FILE_STAGE_DRAW,
+    FILE_STAGE_ENCODE,
+    FILE_STAGE_WRITE,
+    FILE_STAGE_COUNT
+} FileStage;
 
 typedef struct FileJob {
     const BenchOptions *options;
@@ -13,5 +19,5 @@ typedef struct FileJob {
     BackendOpen *open_backend;
 } FileJob;
 
-// Its outcome is the picture that libpng reads back from the file.
-TrialOpen file_trial_open;
+// Its output is the picture that libpng reads back from the file.
+WorkloadOpen file_workload_open;

@@ -1,29 +1,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/host/trials.h"
+#include "bench/host/workloads.h"
 #include "kernels/core/memory.h"
 
 typedef struct {
-    Trial trial;
+    Workload workload;
     const Frame *frame;
     Backend *backend;
     Image picture;   // the back end's own pixels, where one band holds them all
     Image assembled; // otherwise these
-} Drawing;
+} RenderWorkload;
 
-static bool drawing_prepare(Trial *trial, Error *error) {
+static bool render_prepare(Workload *workload, Error *error) {
     (void)error;
-    const Image *picture = &((Drawing *)trial)->picture;
+    const Image *picture = &((RenderWorkload *)workload)->picture;
     for (uint32_t row = 0; row < picture->rows; row++)
-        memset(image_row(picture, row), SPOILED_BYTE, (size_t)picture->width * picture->channels);
+        memset(image_row(picture, row), UNWRITTEN_BYTE, (size_t)picture->width * picture->channels);
     return true;
 }
 
-static bool assemble(Drawing *drawing, const Image *band, uint32_t top, Error *error) {
-    Image *whole = &drawing->assembled;
+static bool assemble(RenderWorkload *self, const Image *band, uint32_t top, Error *error) {
+    Image *whole = &self->assembled;
     const size_t stride = (size_t)band->width * band->channels;
-    const uint32_t height = drawing->frame->canvas.height;
+    const uint32_t height = self->frame->canvas.height;
     if (!whole->pixels)
         *whole = (Image){memory_bulk(height, stride, error), stride, band->width, height,
                          band->channels};
@@ -32,49 +32,48 @@ static bool assemble(Drawing *drawing, const Image *band, uint32_t top, Error *e
     return whole->pixels != NULL;
 }
 
-static bool drawing_run(Trial *trial, Error *error) {
-    Drawing *drawing = (Drawing *)trial;
-    const uint32_t height = drawing->frame->canvas.height;
+static bool render_run(Workload *workload, Error *error) {
+    RenderWorkload *self = (RenderWorkload *)workload;
+    const uint32_t height = self->frame->canvas.height;
     Band band = {0};
     for (uint32_t top = 0; top < height; top = band_end(&band))
-        if (!drawing->backend->draw(drawing->backend, drawing->frame, top, &band, error) ||
-            (band.image.rows < height && !assemble(drawing, &band.image, top, error)))
+        if (!self->backend->draw(self->backend, self->frame, top, &band, error) ||
+            (band.image.rows < height && !assemble(self, &band.image, top, error)))
             return false;
-    drawing->picture = band.image.rows < height ? drawing->assembled : band.image;
+    self->picture = band.image.rows < height ? self->assembled : band.image;
     return true;
 }
 
-static bool drawing_fetch(Trial *trial, Outcome *outcome, Error *error) {
+static bool render_fetch(Workload *workload, WorkloadOutput *output, Error *error) {
     (void)error;
-    outcome->image = ((Drawing *)trial)->picture;
+    output->image = ((RenderWorkload *)workload)->picture;
     return true;
 }
 
-static void drawing_close(Trial *trial) {
-    Drawing *drawing = (Drawing *)trial;
-    backend_close(drawing->backend);
-    free(drawing->assembled.pixels);
-    free(drawing);
+static void render_close(Workload *workload) {
+    RenderWorkload *self = (RenderWorkload *)workload;
+    backend_close(self->backend);
+    free(self->assembled.pixels);
+    free(self);
 }
 
-static Trial *drawing_open(BackendOpen *open, const Problem *problem, Error *error) {
-    Drawing *drawing = memory_zeroed(1, sizeof *drawing, error);
-    if (!drawing)
+static Workload *render_open(BackendOpen *open, const BenchProblem *problem, Error *error) {
+    RenderWorkload *self = memory_zeroed(1, sizeof *self, error);
+    if (!self)
         return NULL;
-    drawing->trial =
-        (Trial){drawing_prepare, drawing_run, drawing_fetch, drawing_close, NULL, NULL};
-    drawing->frame = problem->frame;
-    drawing->backend = open(&problem->options, error);
-    if (drawing->backend)
-        return &drawing->trial;
-    free(drawing);
+    self->workload = (Workload){render_prepare, render_run, render_fetch, render_close, NULL, NULL};
+    self->frame = problem->frame;
+    self->backend = open(&problem->options, error);
+    if (self->backend)
+        return &self->workload;
+    free(self);
     return NULL;
 }
 
-Trial *cpu_render_open(const Problem *problem, Refusal *refusal) {
-    return drawing_open(cpu_backend_open, problem, &refusal->error);
+Workload *cpu_render_open(const BenchProblem *problem, WorkloadFailure *failure) {
+    return render_open(cpu_backend_open, problem, &failure->error);
 }
 
-Trial *serial_render_open(const Problem *problem, Refusal *refusal) {
-    return drawing_open(serial_backend_open, problem, &refusal->error);
+Workload *serial_render_open(const BenchProblem *problem, WorkloadFailure *failure) {
+    return render_open(serial_backend_open, problem, &failure->error);
 }

@@ -7,10 +7,10 @@
 
 #include "bench/bench.h"
 
-void report_machine(FILE *out, const Machine *machine, const char *version);
+void report_machine(FILE *out, const BenchMachine *machine, const char *version);
 
 // An aligned table of one suite's rows, with the reasons for those that have no time beneath it.
-void report_table(FILE *out, Rows rows);
+void report_table(FILE *out, BenchResults results);
 
-bool report_json(FILE *out, const Machine *machine, const char *version, Rows rows,
+bool report_json(FILE *out, const BenchMachine *machine, const char *version, BenchResults results,
                  Error *error) MUST_CHECK;

@@ -2,15 +2,11 @@
 #include "bench/host/pipeline.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <math.h>
-#include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
+#include "bench/harness.h"
 #include "bench/reference.h"
-#include "bench/suites/suites.h"
 
 // A built-in scene is read in no time, so a table is written for the suite to read as well.
 static const char *const default_scenes[] = {"rand100k", "rgb", "snowsingle", "micro2M"};
@@ -27,79 +23,63 @@ static const struct {
     {"gpu", gpu_backend_open}, {"cpu", cpu_backend_open}, {"serial", serial_backend_open}};
 
 typedef struct {
-    char folder[PATH_MAX - 16], table[PATH_MAX], picture[PATH_MAX];
-} Scratch;
-
-static const Scratch *_Atomic scratch_in_use;
-
-static bool scratch_remove(const Scratch *scratch) {
-    (void)unlink(scratch->table); // either may never have been made; rmdir() tells if one is left
-    (void)unlink(scratch->picture);
-    return rmdir(scratch->folder) == 0;
-}
-
-void bench_abandon(void) {
-    const Scratch *scratch = scratch_in_use;
-    if (scratch)
-        (void)scratch_remove(scratch);
-}
-
-typedef struct {
     const char *name;
     FileJob job;
-    Reference *reference;
-} Subject;
+    ReferencePicture *reference;
+} PipelineInput;
 
-static bool verify_file(void *context, const Outcome *outcome, Error *error) {
-    return reference_check(context, &outcome->image, error);
+static bool verify_file(void *context, const WorkloadOutput *output, Error *error) {
+    return reference_check(context, &output->image, error);
 }
 
-static bool is_too_slow(const Subject *subject) {
-    const BenchOptions *options = subject->job.options;
-    return subject->job.open_backend == serial_backend_open &&
+static bool is_too_slow(const PipelineInput *measured) {
+    const BenchOptions *options = measured->job.options;
+    return measured->job.open_backend == serial_backend_open &&
            !names_contain(options->backends, "serial") &&
-           reference_serial_seconds(subject->reference) >
+           reference_serial_seconds(measured->reference) >
                (options->quick ? QUICK_SERIAL_SECONDS : LONGEST_SERIAL_SECONDS);
 }
 
-static bool measure_backend(Bench *bench, Subject *subject, const char *backend, Error *error) {
+static bool measure_backend(Bench *bench, PipelineInput *measured, const char *backend,
+                            Error *error) {
     const BenchOptions *options = bench_options(bench);
-    const Contender rows[1 + STAGE_COUNT] = {
-        {"circler", backend, LEAGUE_NONE, PART_ENTRANT},
-        [1 + STAGE_READ] = {"read", backend, LEAGUE_NONE, PART_ENTRANT},
-        [1 + STAGE_DRAW] = {"draw", backend, LEAGUE_NONE, PART_ENTRANT},
-        [1 + STAGE_ENCODE] = {"encode", backend, LEAGUE_NONE, PART_ENTRANT},
-        [1 + STAGE_WRITE] = {"write", backend, LEAGUE_NONE, PART_ENTRANT},
+    const BenchVariant variants[1 + FILE_STAGE_COUNT] = {
+        {"circler", backend, COMPARISON_NONE, VARIANT_ORDINARY},
+        [1 + FILE_STAGE_READ] = {"read", backend, COMPARISON_NONE, VARIANT_ORDINARY},
+        [1 + FILE_STAGE_DRAW] = {"draw", backend, COMPARISON_NONE, VARIANT_ORDINARY},
+        [1 + FILE_STAGE_ENCODE] = {"encode", backend, COMPARISON_NONE, VARIANT_ORDINARY},
+        [1 + FILE_STAGE_WRITE] = {"write", backend, COMPARISON_NONE, VARIANT_ORDINARY},
     };
-    const bool can_run = bench_can_run(bench, rows, COUNT_OF(rows));
-    if (can_run && !subject->reference)
-        subject->reference = reference_load(options, subject->job.input, false, error);
-    if (can_run && !subject->reference)
+    const bool can_run = bench_can_run(bench, variants, COUNT_OF(variants));
+    if (can_run && !measured->reference)
+        measured->reference = reference_load(options, measured->job.input, false, error);
+    if (can_run && !measured->reference)
         return false;
-    const Case work = {
-        .name = subject->name,
+    const BenchCase work = {
+        .name = measured->name,
         .unit = UNIT_FRAMES,
         .amount = 1,
         .problem = {.options = {.pool = options->pool, .device = options->device},
-                    .job = &subject->job},
+                    .job = &measured->job},
         .verify = verify_file,
-        .context = subject->reference,
+        .context = measured->reference,
     };
-    if (can_run && is_too_slow(subject))
-        return bench_skip(bench, &work, rows,
+    if (can_run && is_too_slow(measured))
+        return bench_skip(bench, &work, variants,
                           "it would take too long; ask for it with --backend serial", error);
-    return bench_measure_stages(bench, &work, rows, COUNT_OF(rows), file_trial_open, error);
+    return bench_measure_stages(bench, &work, variants, COUNT_OF(variants), file_workload_open,
+                                error);
 }
 
-static bool measure_input(Bench *bench, const char *name, const char *input, const Scratch *scratch,
-                          Error *error) {
-    Subject subject = {name, .job = {bench_options(bench), input, scratch->picture, NULL}};
+static bool measure_input(Bench *bench, const char *name, const char *input, Error *error) {
+    PipelineInput measured = {
+        name, .job = {bench_options(bench), input, bench_options(bench)->picture_path, NULL}};
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(backends); i++) {
-        subject.job.open_backend = backends[i].open;
-        ok = measure_backend(bench, &subject, backends[i].name, error);
+        measured.job.open_backend = backends[i].open;
+        ok = measure_backend(bench, &measured, backends[i].name, error);
     }
-    reference_free(subject.reference);
+    reference_free(measured.reference);
     return ok;
 }
 
@@ -119,36 +99,19 @@ static bool write_table(const char *path, size_t rows, Error *error) {
     return (fclose(file) == 0 && written) || error_errno(error, errno, "cannot write %s", path);
 }
 
-static bool measure_inputs(Bench *bench, const Scratch *scratch, Error *error) {
+static bool run_pipeline(Bench *bench, Error *error) {
     const BenchOptions *options = bench_options(bench);
-    const Names defaults = {default_scenes,
-                            options->quick ? QUICK_SCENES : COUNT_OF(default_scenes)};
-    const Names scenes = options->scenes.count ? options->scenes : defaults;
+    const NameList defaults = {default_scenes,
+                               options->quick ? QUICK_SCENES : COUNT_OF(default_scenes)};
+    const NameList scenes = options->scenes.count ? options->scenes : defaults;
     for (size_t i = 0; i < scenes.count; i++)
-        if (!measure_input(bench, scenes.items[i], scenes.items[i], scratch, error))
+        if (!measure_input(bench, scenes.items[i], scenes.items[i], error))
             return false;
     return options->scenes.count ||
-           (write_table(scratch->table, options->quick ? QUICK_TABLE_ROWS : TABLE_ROWS, error) &&
-            measure_input(bench, options->quick ? "table100k" : "table1M", scratch->table, scratch,
+           (write_table(options->table_path, options->quick ? QUICK_TABLE_ROWS : TABLE_ROWS,
+                        error) &&
+            measure_input(bench, options->quick ? "table100k" : "table1M", options->table_path,
                           error));
 }
 
-static bool run_pipeline(Bench *bench, Error *error) {
-    const char *parent = getenv("TMPDIR");
-    parent = parent && *parent ? parent : "/tmp";
-    static Scratch scratch; // a signal handler on another thread may still be reading it
-    // A name that is cut short loses its Xs, and mkdtemp() refuses it.
-    (void)snprintf(scratch.folder, sizeof scratch.folder, "%s/circler-bench-XXXXXX", parent);
-    if (!mkdtemp(scratch.folder))
-        return error_errno(error, errno, "cannot make a folder in %s, which TMPDIR sets", parent);
-    (void)snprintf(scratch.table, sizeof scratch.table, "%s/table.csv", scratch.folder);
-    (void)snprintf(scratch.picture, sizeof scratch.picture, "%s/picture.png", scratch.folder);
-
-    scratch_in_use = &scratch;
-    const bool measured = measure_inputs(bench, &scratch, error);
-    const bool removed = scratch_remove(&scratch);
-    scratch_in_use = NULL;
-    return measured && (removed || error_errno(error, errno, "cannot remove %s", scratch.folder));
-}
-
-const Suite pipeline_suite = {"pipeline", run_pipeline};
+const BenchSuite pipeline_suite = {"pipeline", run_pipeline};

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "bench/baselines/baselines.h"
-#include "bench/gpu/trials.h"
-#include "bench/host/trials.h"
+#include "bench/gpu/workloads.h"
+#include "bench/harness.h"
+#include "bench/host/workloads.h"
 #include "bench/reference.h"
-#include "bench/suites/suites.h"
 #include "kernels/compare.h"
 #include "kernels/core/memory.h"
 
@@ -27,38 +27,42 @@ enum {
 };
 
 typedef struct {
-    Contender contender;
-    TrialOpen *open;
+    BenchVariant variant;
+    WorkloadOpen *open;
     unsigned traits;
-} Renderer;
+} RenderVariant;
 
-static const Renderer renderers[] = {
-    {{"circler", "gpu", LEAGUE_DEVICE, PART_ENTRANT}, gpu_render_open, 0},
-    {{"circler-exact", "gpu", LEAGUE_DEVICE, PART_ENTRANT}, gpu_render_open, EXACT},
-    {{"pixel-lists", "gpu", LEAGUE_DEVICE, PART_PEER}, pixel_lists_open, SLOW},
-    {{"tile-batches", "gpu", LEAGUE_DEVICE, PART_PEER}, tile_batches_open, 0},
-    {{"sorted-tiles", "gpu", LEAGUE_DEVICE, PART_PEER}, sorted_tiles_open, 0},
-    {{"circler", "cpu", LEAGUE_HOST, PART_ENTRANT}, cpu_render_open, 0},
-    {{"circler-exact", "cpu", LEAGUE_HOST, PART_ENTRANT}, cpu_render_open, EXACT | SLOW},
-    {{"circler-1-thread", "cpu", LEAGUE_HOST, PART_ENTRANT}, cpu_render_open, ONE_THREAD | SLOW},
-    {{"serial", "serial", LEAGUE_HOST, PART_PEER}, serial_render_open, ONE_THREAD | SLOW},
+static const RenderVariant renderers[] = {
+    {{"circler", "gpu", COMPARISON_DEVICE, VARIANT_ORDINARY}, gpu_render_open, 0},
+    {{"circler-exact", "gpu", COMPARISON_DEVICE, VARIANT_ORDINARY}, gpu_render_open, EXACT},
+    {{"pixel-lists", "gpu", COMPARISON_DEVICE, VARIANT_PEER}, pixel_lists_open, SLOW},
+    {{"tile-batches", "gpu", COMPARISON_DEVICE, VARIANT_PEER}, tile_batches_open, 0},
+    {{"sorted-tiles", "gpu", COMPARISON_DEVICE, VARIANT_PEER}, sorted_tiles_open, 0},
+    {{"circler", "cpu", COMPARISON_HOST, VARIANT_ORDINARY}, cpu_render_open, 0},
+    {{"circler-exact", "cpu", COMPARISON_HOST, VARIANT_ORDINARY}, cpu_render_open, EXACT | SLOW},
+    {{"circler-1-thread", "cpu", COMPARISON_HOST, VARIANT_ORDINARY},
+     cpu_render_open,
+     ONE_THREAD | SLOW},
+    {{"serial", "serial", COMPARISON_HOST, VARIANT_PEER}, serial_render_open, ONE_THREAD | SLOW},
     // These draw another picture than the peers do.
-    {{"circler-smooth", "gpu", LEAGUE_NONE, PART_ENTRANT}, gpu_render_open, SMOOTH},
-    {{"circler-smooth-exact", "gpu", LEAGUE_NONE, PART_ENTRANT}, gpu_render_open, SMOOTH | EXACT},
-    {{"circler-smooth", "cpu", LEAGUE_NONE, PART_ENTRANT}, cpu_render_open, SMOOTH},
-    {{"circler-smooth-exact", "cpu", LEAGUE_NONE, PART_ENTRANT},
+    {{"circler-smooth", "gpu", COMPARISON_NONE, VARIANT_ORDINARY}, gpu_render_open, SMOOTH},
+    {{"circler-smooth-exact", "gpu", COMPARISON_NONE, VARIANT_ORDINARY},
+     gpu_render_open,
+     SMOOTH | EXACT},
+    {{"circler-smooth", "cpu", COMPARISON_NONE, VARIANT_ORDINARY}, cpu_render_open, SMOOTH},
+    {{"circler-smooth-exact", "cpu", COMPARISON_NONE, VARIANT_ORDINARY},
      cpu_render_open,
      SMOOTH | EXACT | SLOW},
 };
 
 // One input with one kind of edge. It is loaded when the first row needs it.
 typedef struct {
-    const char *input;
+    const char *name;
     bool smooth;
-    Reference *reference;
-    Image first_shipped[2];   // without and with --exact
-    const Renderer *renderer; // the one being measured
-} Picture;
+    ReferencePicture *reference;
+    Image first_shipped[2];        // without and with --exact
+    const RenderVariant *renderer; // the one being measured
+} RenderInput;
 
 // The shipped renderers promise the same pixels on every run, back end and thread count.
 static bool check_one_picture(Image *first, const Image *image, Error *error) {
@@ -76,71 +80,71 @@ static bool check_one_picture(Image *first, const Image *image, Error *error) {
                      difference.column, difference.row);
 }
 
-static bool verify_picture(void *context, const Outcome *outcome, Error *error) {
-    Picture *picture = context;
-    const Renderer *renderer = picture->renderer;
-    Image *first = &picture->first_shipped[(renderer->traits & EXACT) != 0];
-    return reference_check(picture->reference, &outcome->image, error) &&
-           (renderer->contender.part == PART_PEER ||
-            check_one_picture(first, &outcome->image, error));
+static bool verify_picture(void *context, const WorkloadOutput *output, Error *error) {
+    RenderInput *input = context;
+    const RenderVariant *renderer = input->renderer;
+    Image *first = &input->first_shipped[(renderer->traits & EXACT) != 0];
+    return reference_check(input->reference, &output->image, error) &&
+           (renderer->variant.role == VARIANT_PEER ||
+            check_one_picture(first, &output->image, error));
 }
 
-static bool measure_renderer(Bench *bench, Picture *picture, const Renderer *renderer,
+static bool measure_renderer(Bench *bench, RenderInput *input, const RenderVariant *renderer,
                              Error *error) {
     const BenchOptions *options = bench_options(bench);
-    const Contender *contender = &renderer->contender;
-    const bool is_named = names_contain(options->variants, contender->variant);
+    const BenchVariant *variant = &renderer->variant;
+    const bool is_named = names_contain(options->variants, variant->name);
     if (options->quick && (renderer->traits & SLOW) && !is_named)
         return true;
 
-    Case work = {picture->input, UNIT_CIRCLES, .verify = verify_picture, .context = picture};
-    if (!bench_can_run(bench, contender, 1))
-        return bench_measure(bench, &work, contender, renderer->open, error);
-    if (!picture->reference)
-        picture->reference = reference_load(options, picture->input, picture->smooth, error);
-    if (!picture->reference)
+    BenchCase work = {input->name, UNIT_CIRCLES, .verify = verify_picture, .context = input};
+    if (!bench_can_run(bench, variant, 1))
+        return bench_measure(bench, &work, variant, renderer->open, error);
+    if (!input->reference)
+        input->reference = reference_load(options, input->name, input->smooth, error);
+    if (!input->reference)
         return false;
     if (renderer->open == serial_render_open && !is_named &&
-        reference_serial_seconds(picture->reference) > LONGEST_SERIAL_SECONDS)
-        return bench_skip(bench, &work, contender,
+        reference_serial_seconds(input->reference) > LONGEST_SERIAL_SECONDS)
+        return bench_skip(bench, &work, variant,
                           "it would take too long; ask for it with --variant serial", error);
 
-    picture->renderer = renderer;
-    work.problem.frame = reference_frame(picture->reference);
+    input->renderer = renderer;
+    work.problem.frame = reference_frame(input->reference);
     work.amount = (double)frame_circle_count(work.problem.frame);
     work.problem.options = (BackendOptions){
         .pool = renderer->traits & ONE_THREAD ? NULL : options->pool,
         .device = options->device,
         .exact = (renderer->traits & EXACT) != 0,
     };
-    return bench_measure(bench, &work, contender, renderer->open, error);
+    return bench_measure(bench, &work, variant, renderer->open, error);
 }
 
-static bool measure_picture(Bench *bench, const char *input, bool smooth, Error *error) {
-    Picture picture = {.input = input, .smooth = smooth};
+static bool measure_input(Bench *bench, const char *name, bool smooth, Error *error) {
+    RenderInput input = {.name = name, .smooth = smooth};
     bool ok = true;
     for (size_t i = 0; ok && i < COUNT_OF(renderers); i++)
         if (((renderers[i].traits & SMOOTH) != 0) == smooth)
-            ok = measure_renderer(bench, &picture, &renderers[i], error);
-    for (size_t i = 0; i < COUNT_OF(picture.first_shipped); i++)
-        free(picture.first_shipped[i].pixels);
-    reference_free(picture.reference);
+            ok = measure_renderer(bench, &input, &renderers[i], error);
+    for (size_t i = 0; i < COUNT_OF(input.first_shipped); i++)
+        free(input.first_shipped[i].pixels);
+    reference_free(input.reference);
     return ok;
 }
 
 static bool run_render(Bench *bench, Error *error) {
     const BenchOptions *options = bench_options(bench);
-    const Case nothing = {"launch", .problem.options.device = options->device};
-    const Contender floor = {"empty-kernel", "gpu", LEAGUE_DEVICE, PART_LIMIT};
-    bool ok = bench_measure(bench, &nothing, &floor, empty_kernel_open, error);
+    const BenchCase nothing = {"launch", .problem.options.device = options->device};
+    const BenchVariant empty_kernel = {"empty-kernel", "gpu", COMPARISON_DEVICE, VARIANT_LIMIT};
+    bool ok = bench_measure(bench, &nothing, &empty_kernel, empty_kernel_open, error);
 
-    const Names defaults = {default_scenes,
-                            COUNT_OF(default_scenes) - (options->quick ? HARD_CASES : 0)};
-    const Names scenes = options->scenes.count ? options->scenes : defaults;
+    const NameList defaults = {default_scenes,
+                               COUNT_OF(default_scenes) - (options->quick ? HARD_CASES : 0)};
+    const NameList scenes = options->scenes.count ? options->scenes : defaults;
     for (size_t i = 0; ok && i < scenes.count; i++)
-        ok = measure_picture(bench, scenes.items[i], false, error) &&
-             measure_picture(bench, scenes.items[i], true, error);
+        ok = measure_input(bench, scenes.items[i], false, error) &&
+             measure_input(bench, scenes.items[i], true, error);
     return ok;
 }
 
-const Suite render_suite = {"render", run_render};
+const BenchSuite render_suite = {"render", run_render};

@@ -23,9 +23,11 @@ static const char *checked_rows(Run run) {
     const cJSON *row = NULL;
     cJSON_ArrayForEach(row, cJSON_GetObjectItemCaseSensitive(root, "rows")) {
         const bool is_skipped = strcmp(text_at(row, "backend"), "gpu") == 0 && !gpu_is_present();
+        const bool has_output = strcmp(text_at(row, "variant"), "cuda-start") != 0 &&
+                                strcmp(text_at(row, "variant"), "empty-kernel") != 0;
         assert_int_equal(*text_at(row, "skipped") != '\0', is_skipped);
         assert_int_equal(cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(row, "verified")),
-                         !is_skipped);
+                         !is_skipped && has_output);
         assert_true(is_skipped || (number_at(row, "min_ms") <= number_at(row, "ms") &&
                                    number_at(row, "ms") <= number_at(row, "max_ms")));
         names = test_text("%s%s/%s/%s/%s ", names, text_at(row, "suite"), text_at(row, "case"),

@@ -1,16 +1,16 @@
 // What the benchmark judges results by: each accepts the right answer and finds a single fault.
 #include <stdlib.h>
 
-#include "bench/host/trials.h"
+#include "bench/host/workloads.h"
 #include "bench/reference.h"
-#include "tests/bench/trials.h"
+#include "tests/bench/workloads.h"
 #include "tests/support/random_frame.h"
 
 static void answers_of_plain_patterns(void **state) {
     (void)state;
     const struct {
         Primitive primitive;
-        Pattern pattern;
+        ArrayPattern pattern;
         size_t length;
         int32_t answer[5];
     } cases[] = {
@@ -20,26 +20,29 @@ static void answers_of_plain_patterns(void **state) {
         {PRIMITIVE_FIND_REPEATS, PATTERN_RAMP, 0, {0}},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        Arrays arrays;
+        PrimitiveArrays arrays;
         Error error;
         assert_true(arrays_make(&arrays, cases[i].primitive, cases[i].pattern, 5, &error));
-        const Outcome outcome = {.values = cases[i].answer, .length = cases[i].length};
-        assert_true(arrays_check_answer(&arrays, &outcome, &error));
+        const WorkloadOutput output = {.values = cases[i].answer, .length = cases[i].length};
+        assert_true(arrays_check_answer(&arrays, &output, &error));
         arrays_free(&arrays);
     }
 }
 
 static void a_wrong_value_or_count_is_found(void **state) {
     (void)state;
-    Arrays arrays;
+    PrimitiveArrays arrays;
     Error error;
     assert_true(arrays_make(&arrays, PRIMITIVE_SCAN, PATTERN_ONES, 4, &error));
     const int32_t values[] = {0, 1, 2, 3 + 256};
-    assert_false(arrays_check_answer(&arrays, &(Outcome){.values = values, .length = 4}, &error));
+    assert_false(
+        arrays_check_answer(&arrays, &(WorkloadOutput){.values = values, .length = 4}, &error));
     assert_contains(error.message, "value 3 of 4");
-    assert_false(arrays_check_answer(&arrays, &(Outcome){.values = values, .length = 3}, &error));
+    assert_false(
+        arrays_check_answer(&arrays, &(WorkloadOutput){.values = values, .length = 3}, &error));
     assert_contains(error.message, "3 values, not 4");
-    assert_false(arrays_check_copy(&arrays, &(Outcome){.values = values, .length = 4}, &error));
+    assert_false(
+        arrays_check_copy(&arrays, &(WorkloadOutput){.values = values, .length = 4}, &error));
     arrays_free(&arrays);
 }
 
@@ -49,7 +52,7 @@ static void threaded_loops_match_the_plain_ones(void **state) {
     Pool *pool = pool_create(3, &error);
     const size_t lengths[] = {0, 1, 2, 65535, 65536, 65537, 200001};
     for (size_t i = 0; i < COUNT_OF(lengths); i++)
-        for (Pattern pattern = PATTERN_RANDOM; pattern <= PATTERN_RAMP; pattern++) {
+        for (ArrayPattern pattern = PATTERN_RANDOM; pattern <= PATTERN_RAMP; pattern++) {
             assert_solves(cpu_saxpy_open, PRIMITIVE_SAXPY, pattern, lengths[i], 2, pool);
             assert_solves(cpu_scan_open, PRIMITIVE_SCAN, pattern, lengths[i], 2, pool);
             assert_solves(cpu_find_repeats_open, PRIMITIVE_FIND_REPEATS, pattern, lengths[i], 2,
@@ -62,7 +65,7 @@ static void threaded_loops_match_the_plain_ones(void **state) {
 static unsigned count_checked_rows(bool quick, uint32_t height) {
     const BenchOptions options = {.quick = quick, .width = 20, .height = height};
     Error error;
-    Reference *reference = reference_load(&options, "rgby", false, &error);
+    ReferencePicture *reference = reference_load(&options, "rgby", false, &error);
     assert_non_null(reference);
     Image image = draw_once(serial_backend_open, NULL, reference_frame(reference), "rgby");
     assert_true(reference_check(reference, &image, &error));

@@ -19,17 +19,17 @@ typedef struct {
     Crossing crossing;
     const char *commands[MOST_COMMANDS];
     Run runs[MOST_COMMANDS];
-} Outcome;
+} CrossingRuns;
 
 typedef enum { CASE_REFUSED, CASE_BLANK, CASE_VISIBLE } CaseResult;
 
 typedef struct {
-    void (*choose_commands)(Outcome *outcome);
-    CaseResult (*judge)(const Outcome *outcome);
+    void (*choose_commands)(CrossingRuns *tried);
+    CaseResult (*judge)(const CrossingRuns *tried);
     unsigned least_visible_percent;
 } Property;
 
-static const Outcome *case_under_test; // for the report of a failure
+static const CrossingRuns *case_under_test; // for the report of a failure
 
 static uint64_t number_from_environment(const char *name, uint64_t otherwise) {
     const char *text = getenv(name);
@@ -43,34 +43,34 @@ static uint64_t number_from_environment(const char *name, uint64_t otherwise) {
 }
 
 static int report_failed_case(void **state) {
-    const Outcome *outcome = case_under_test;
+    const CrossingRuns *tried = case_under_test;
     case_under_test = NULL;
-    if (outcome) {
+    if (tried) {
         const Run copy = run_shell("to=$(mktemp -dt circler-crossing.XXXXXX) && cp -r %s/. \"$to\" "
                                    "&& echo \"$to\"",
-                                   outcome->crossing.folder);
+                                   tried->crossing.folder);
         (void)fprintf(stderr,
                       "To repeat this case: CIRCLER_FIRST_CROSSING=%" PRIu64
                       " CIRCLER_CROSSINGS=1\nIts files are kept in %s",
-                      outcome->crossing.seed, copy.out);
-        for (size_t i = 0; i < MOST_COMMANDS && outcome->commands[i]; i++)
-            (void)fprintf(stderr, "  %s\n", outcome->commands[i]);
+                      tried->crossing.seed, copy.out);
+        for (size_t i = 0; i < MOST_COMMANDS && tried->commands[i]; i++)
+            (void)fprintf(stderr, "  %s\n", tried->commands[i]);
     }
     return scratch_leave(state);
 }
 
 // Runs the commands of several cases at once, because CUDA takes long to start.
-static void run_cases(Outcome *outcomes, size_t count) {
+static void run_cases(CrossingRuns *batch, size_t count) {
     Process processes[MOST_AT_ONCE];
-    for (size_t step = 0; step < MOST_COMMANDS && outcomes[0].commands[step]; step++) {
+    for (size_t step = 0; step < MOST_COMMANDS && batch[0].commands[step]; step++) {
         for (size_t i = 0; i < count; i++) {
             const char *line =
-                test_text("cd %s && %s", outcomes[i].crossing.folder, outcomes[i].commands[step]);
+                test_text("cd %s && %s", batch[i].crossing.folder, batch[i].commands[step]);
             processes[i] = process_start((const char *const[]){"sh", "-c", line, NULL});
         }
         for (size_t i = 0; i < count; i++) {
-            case_under_test = &outcomes[i];
-            outcomes[i].runs[step] = process_finish(&processes[i], NULL, 0);
+            case_under_test = &batch[i];
+            batch[i].runs[step] = process_finish(&processes[i], NULL, 0);
         }
     }
 }
@@ -97,19 +97,19 @@ static const ProductionUses *try_property(Property property) {
     uint64_t results[CASE_VISIBLE + 1] = {0};
     for (uint64_t done = 0; done < cases; done += at_once) {
         const size_t mark = test_mark(), count = MIN_OF(at_once, cases - done);
-        Outcome *outcomes = test_keep(calloc(count, sizeof *outcomes));
+        CrossingRuns *batch = test_keep(calloc(count, sizeof *batch));
         for (size_t i = 0; i < count; i++) {
-            outcomes[i].crossing = crossing_make(first + done + i);
-            property.choose_commands(&outcomes[i]);
+            batch[i].crossing = crossing_make(first + done + i);
+            property.choose_commands(&batch[i]);
         }
-        run_cases(outcomes, count);
+        run_cases(batch, count);
         for (size_t i = 0; i < count; i++) {
-            case_under_test = &outcomes[i];
-            const CaseResult result = property.judge(&outcomes[i]);
+            case_under_test = &batch[i];
+            const CaseResult result = property.judge(&batch[i]);
             results[result]++;
             for (size_t rule = 0; rule < PRODUCTION_COUNT; rule++) {
-                uses[rule].cases += outcomes[i].crossing.used[rule];
-                uses[rule].drawn += outcomes[i].crossing.used[rule] && result != CASE_REFUSED;
+                uses[rule].cases += batch[i].crossing.used[rule];
+                uses[rule].drawn += batch[i].crossing.used[rule] && result != CASE_REFUSED;
             }
         }
         case_under_test = NULL;
@@ -183,34 +183,34 @@ static void assert_same_names(const Crossing *crossing, const char *output, cons
                         file_exists(other_path) ? folder_listing(other_path) : "");
 }
 
-static void choose_cpu_commands(Outcome *outcome) {
-    const Crossing *crossing = &outcome->crossing;
+static void choose_cpu_commands(CrossingRuns *tried) {
+    const Crossing *crossing = &tried->crossing;
     Crossing plain = *crossing;
     plain.resources = " --threads 1";
     plain.shard = "";
-    outcome->commands[0] = render_command_for(crossing, "circler", "cpu", "cpu");
-    outcome->commands[1] = render_command_for(&plain, "circler", "cpu", "plain");
-    outcome->commands[2] =
+    tried->commands[0] = render_command_for(crossing, "circler", "cpu", "cpu");
+    tried->commands[1] = render_command_for(&plain, "circler", "cpu", "plain");
+    tried->commands[2] =
         command_for(crossing, "circler", "check",
                     test_text("%s%s --backend cpu", crossing->drawing, crossing->resources));
-    outcome->commands[3] = command_for(crossing, "circler", "info", "");
+    tried->commands[3] = command_for(crossing, "circler", "info", "");
 }
 
-static CaseResult judge_cpu(const Outcome *outcome) {
-    const Run *runs = outcome->runs;
+static CaseResult judge_cpu(const CrossingRuns *tried) {
+    const Run *runs = tried->runs;
     for (size_t i = 0; i < MOST_COMMANDS; i++)
         assert_done_or_refused(runs[i]);
     // A shard may pass over the frame that is refused.
-    if (runs[1].status != 0 && *outcome->crossing.shard)
+    if (runs[1].status != 0 && *tried->crossing.shard)
         return CASE_REFUSED;
     assert_status(runs[0], runs[1].status);
     if (runs[0].status != 0)
         return CASE_REFUSED;
     if (runs[2].status != 0)
         test_fail("check refused what was drawn:\n%s%s", runs[2].out, runs[2].err);
-    if (!*outcome->crossing.shard)
-        assert_same_names(&outcome->crossing, "cpu", "plain");
-    return compare_outputs(&outcome->crossing, "cpu", "plain", SAME_BYTES);
+    if (!*tried->crossing.shard)
+        assert_same_names(&tried->crossing, "cpu", "plain");
+    return compare_outputs(&tried->crossing, "cpu", "plain", SAME_BYTES);
 }
 
 static void a_run_draws_what_check_accepts_or_is_refused(void **state) {
@@ -218,17 +218,17 @@ static void a_run_draws_what_check_accepts_or_is_refused(void **state) {
     assert_every_rule_draws(try_property((Property){choose_cpu_commands, judge_cpu, 60}));
 }
 
-static void choose_gpu_commands(Outcome *outcome) {
-    outcome->commands[0] = render_command_for(&outcome->crossing, "circler", "cpu", "cpu");
-    outcome->commands[1] = render_command_for(&outcome->crossing, "circler", "gpu", "gpu");
+static void choose_gpu_commands(CrossingRuns *tried) {
+    tried->commands[0] = render_command_for(&tried->crossing, "circler", "cpu", "cpu");
+    tried->commands[1] = render_command_for(&tried->crossing, "circler", "gpu", "gpu");
 }
 
-static CaseResult judge_gpu(const Outcome *outcome) {
-    assert_done_or_refused(outcome->runs[0]);
-    if (assert_status(outcome->runs[1], outcome->runs[0].status).status != 0)
+static CaseResult judge_gpu(const CrossingRuns *tried) {
+    assert_done_or_refused(tried->runs[0]);
+    if (assert_status(tried->runs[1], tried->runs[0].status).status != 0)
         return CASE_REFUSED;
-    assert_same_names(&outcome->crossing, "cpu", "gpu");
-    return compare_outputs(&outcome->crossing, "cpu", "gpu", SAME_BYTES);
+    assert_same_names(&tried->crossing, "cpu", "gpu");
+    return compare_outputs(&tried->crossing, "cpu", "gpu", SAME_BYTES);
 }
 
 static void the_gpu_writes_the_same_bytes_as_the_cpu(void **state) {
@@ -237,13 +237,13 @@ static void the_gpu_writes_the_same_bytes_as_the_cpu(void **state) {
     try_property((Property){choose_gpu_commands, judge_gpu, 60});
 }
 
-static void choose_earlier_commands(Outcome *outcome) {
-    const Crossing *crossing = &outcome->crossing;
+static void choose_earlier_commands(CrossingRuns *tried) {
+    const Crossing *crossing = &tried->crossing;
     const char *earlier = "\"$CIRCLER_EARLIER\"";
-    outcome->commands[0] = render_command_for(crossing, earlier, "cpu", "earlier");
-    outcome->commands[1] = render_command_for(crossing, "circler", "cpu", "now");
-    outcome->commands[2] = command_for(crossing, earlier, "info", " --json");
-    outcome->commands[3] = command_for(crossing, "circler", "info", " --json");
+    tried->commands[0] = render_command_for(crossing, earlier, "cpu", "earlier");
+    tried->commands[1] = render_command_for(crossing, "circler", "cpu", "now");
+    tried->commands[2] = command_for(crossing, earlier, "info", " --json");
+    tried->commands[3] = command_for(crossing, "circler", "info", " --json");
 }
 
 // Objects may have gained fields.
@@ -270,13 +270,13 @@ static void assert_keeps_fields(const cJSON *earlier, const cJSON *now, const ch
                                 test_text("%s[%d]", path, index));
 }
 
-static CaseResult judge_against_earlier(const Outcome *outcome) {
-    const Run *runs = outcome->runs;
+static CaseResult judge_against_earlier(const CrossingRuns *tried) {
+    const Run *runs = tried->runs;
     if (runs[0].status != 0)
         return CASE_REFUSED;
     assert_succeeds(runs[1]);
-    assert_same_names(&outcome->crossing, "earlier", "now");
-    const CaseResult result = compare_outputs(&outcome->crossing, "earlier", "now", SAME_PIXELS);
+    assert_same_names(&tried->crossing, "earlier", "now");
+    const CaseResult result = compare_outputs(&tried->crossing, "earlier", "now", SAME_PIXELS);
     if (runs[2].status == 0) {
         cJSON *earlier = cJSON_Parse(runs[2].out), *now = cJSON_Parse(assert_succeeds(runs[3]).out);
         assert_non_null(earlier);

@@ -6,7 +6,7 @@
 #include "cmd/frames/order.h"
 #include "cmd/frames/pattern.h"
 #include "cmd/frames/shard.h"
-#include "cmd/meter.h"
+#include "cmd/progress_line.h"
 #include "tests/support/testing.h"
 
 enum { MOST_WORDS = 16 };
@@ -155,14 +155,14 @@ static void globbed_names_are_put_in_numeric_order(void **state) {
 
 static void the_progress_line_gives_rate_and_time_left(void **state) {
     (void)state;
-    Meter meter = {0};
-    char line[METER_LINE_SIZE];
-    meter_follow(&meter, "frames", 0, 100);
-    meter_follow(&meter, "frames", 500, 125);
-    meter_describe(&meter, 500, 2000, 125, line);
+    ProgressLine progress = {0};
+    char line[PROGRESS_LINE_SIZE];
+    progress_line_update(&progress, "frames", 0, 100);
+    progress_line_update(&progress, "frames", 500, 125);
+    progress_line_format(&progress, 500, 2000, 125, line);
     assert_string_equal(line, "frames [#####---------------] 500/2000, 20/s, 1:15 left");
-    meter_follow(&meter, "reading", 0, 130);
-    meter_describe(&meter, 5000000, 0, 132, line);
+    progress_line_update(&progress, "reading", 0, 130);
+    progress_line_format(&progress, 5000000, 0, 132, line);
     assert_string_equal(line, "reading 5.0M, 2.5M/s");
 }
 

@@ -2,28 +2,28 @@
 #include <stdlib.h>
 
 #include "bench/baselines/baselines.h"
-#include "tests/bench/trials.h"
+#include "tests/bench/workloads.h"
 #include "tests/support/gpu.h"
 #include "tests/support/random_frame.h"
 
 // False where the baseline declines the frame, as it may for another blend or mixed shadings.
-static bool check_frame(TrialOpen *open, const RandomFrame *random) {
-    const Problem problem = {.frame = &random->frame};
-    Refusal refusal = {0};
-    Trial *trial = open(&problem, &refusal);
-    if (!trial && !refusal.is_unfit)
-        test_fail("%s: %s", random->description, refusal.error.message);
-    if (!trial)
+static bool check_frame(WorkloadOpen *open, const RandomFrame *random) {
+    const BenchProblem problem = {.frame = &random->frame};
+    WorkloadFailure failure = {0};
+    Workload *workload = open(&problem, &failure);
+    if (!workload && !failure.is_unsupported)
+        test_fail("%s: %s", random->description, failure.error.message);
+    if (!workload)
         return false;
-    const Outcome outcome = trial_must_run(trial, random->description);
+    const WorkloadOutput output = workload_must_run(workload, random->description);
     const Image serial = draw_once(serial_backend_open, NULL, &random->frame, random->description);
-    assert_within_contract(&outcome.image, &serial, random->description);
+    assert_within_contract(&output.image, &serial, random->description);
     free(serial.pixels);
-    trial->close(trial);
+    workload->close(workload);
     return true;
 }
 
-static void check_baseline(TrialOpen *open) {
+static void check_baseline(WorkloadOpen *open) {
     require_gpu();
     const uint64_t seeds = getenv("CIRCLER_SMALL_TESTS") ? 12 : 100;
     uint64_t drawn = 0;

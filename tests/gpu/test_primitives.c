@@ -3,16 +3,16 @@
 #include <stdlib.h>
 
 #include "bench/baselines/baselines.h"
-#include "bench/gpu/trials.h"
+#include "bench/gpu/workloads.h"
 #include "kernels/primitives/primitives.h"
-#include "tests/bench/trials.h"
+#include "tests/bench/workloads.h"
 #include "tests/support/gpu.h"
 
-static TrialOpen *const shipped[] = {[PRIMITIVE_SAXPY] = gpu_saxpy_open,
-                                     [PRIMITIVE_SCAN] = gpu_scan_open,
-                                     [PRIMITIVE_FIND_REPEATS] = gpu_find_repeats_open};
+static WorkloadOpen *const shipped[] = {[PRIMITIVE_SAXPY] = gpu_saxpy_open,
+                                        [PRIMITIVE_SCAN] = gpu_scan_open,
+                                        [PRIMITIVE_FIND_REPEATS] = gpu_find_repeats_open};
 
-static void assert_all_solve(Pattern pattern, size_t length) {
+static void assert_all_solve(ArrayPattern pattern, size_t length) {
     for (size_t primitive = 0; primitive < COUNT_OF(shipped); primitive++)
         assert_solves(shipped[primitive], (Primitive)primitive, pattern, length, 1, NULL);
 }
@@ -57,7 +57,7 @@ static void odd_lengths_of_every_pattern(void **state) {
     require_gpu();
     const size_t lengths[] = {77, 6999, 24577, 100003, 1000001};
     for (size_t i = 0; i < COUNT_OF(lengths) - (getenv("CIRCLER_SMALL_TESTS") != NULL); i++)
-        for (Pattern pattern = PATTERN_RANDOM; pattern <= PATTERN_RAMP; pattern++)
+        for (ArrayPattern pattern = PATTERN_RANDOM; pattern <= PATTERN_RAMP; pattern++)
             assert_all_solve(pattern, lengths[i]);
 }
 
@@ -65,12 +65,12 @@ static void the_course_example(void **state) {
     (void)state;
     require_gpu();
     const int32_t values[] = {1, 2, 2, 1, 1, 1, 3, 5, 3, 3}, repeats[] = {1, 3, 4, 8};
-    const Problem problem = {.values = values, .length = COUNT_OF(values)};
-    Trial *trial = trial_must_open(gpu_find_repeats_open, &problem, "the example");
-    const Outcome outcome = trial_must_run(trial, "the example");
-    assert_int_equal(outcome.length, COUNT_OF(repeats));
-    assert_memory_equal(outcome.values, repeats, sizeof repeats);
-    trial->close(trial);
+    const BenchProblem problem = {.values = values, .length = COUNT_OF(values)};
+    Workload *workload = workload_must_open(gpu_find_repeats_open, &problem, "the example");
+    const WorkloadOutput output = workload_must_run(workload, "the example");
+    assert_int_equal(output.length, COUNT_OF(repeats));
+    assert_memory_equal(output.values, repeats, sizeof repeats);
+    workload->close(workload);
 }
 
 static void more_tiles_than_run_at_once(void **state) {

@@ -1,8 +1,8 @@
-#include "bench/gpu/array_trial.cuh"
+#include "bench/gpu/array_workload.cuh"
 
-// Values after the output that must stay spoiled: more than any kernel's block writes.
+// Values after the output that must stay unwritten: more than any kernel's block writes.
 constexpr size_t GUARD = 32768;
-constexpr auto SPOILED_VALUE = static_cast<int32_t>(SPOILED_BYTE * 0x01010101U);
+constexpr auto UNWRITTEN_VALUE = static_cast<int32_t>(UNWRITTEN_BYTE * 0x01010101U);
 
 // The filler is all zeros, so nothing is written; but the compiler cannot know that.
 static __global__ void read_filler(uint4 *filler, size_t quads) {
@@ -10,12 +10,12 @@ static __global__ void read_filler(uint4 *filler, size_t quads) {
         filler[thread_in_grid()] = {};
 }
 
-bool ArrayTrial::upload(int32_t *&array, const void *values, Error *error) {
+bool ArrayWorkload::upload(int32_t *&array, const void *values, Error *error) {
     return on_device(array, problem.length, error) &&
            copy(array, static_cast<const int32_t *>(values), problem.length, error);
 }
 
-bool ArrayTrial::set_up(Error *error) {
+bool ArrayWorkload::set_up(Error *error) {
     int cache_bytes = 0;
     if (!cuda_ok(
             cudaDeviceGetAttribute(&cache_bytes, cudaDevAttrL2CacheSize, problem.options.device),
@@ -29,35 +29,35 @@ bool ArrayTrial::set_up(Error *error) {
            on_device(filler, filler_quads, error) && fill(filler, 0, filler_quads, error);
 }
 
-bool ArrayTrial::set_up_count(Error *error) {
+bool ArrayWorkload::set_up_count(Error *error) {
     return on_device(count, 1, error);
 }
 
-bool ArrayTrial::set_up_scratch(Error *error) {
+bool ArrayWorkload::set_up_scratch(Error *error) {
     char *memory = nullptr;
     const size_t bytes = scan_scratch_bytes(problem.length);
     if (!on_device(memory, bytes, error))
         return false;
     scratch = {memory, bytes, 0};
-    return fill(memory, SPOILED_BYTE, bytes, error);
+    return fill(memory, UNWRITTEN_BYTE, bytes, error);
 }
 
-bool ArrayTrial::renew(Error *error) {
+bool ArrayWorkload::renew(Error *error) {
     // A scan of other values, so that the last run's sums in the scratch memory are of no use.
-    if (scratch.memory && !(fill(out, SPOILED_BYTE, problem.length, error) &&
+    if (scratch.memory && !(fill(out, UNWRITTEN_BYTE, problem.length, error) &&
                             primitive_scan(out, out, problem.length, &scratch, queue, error)))
         return false;
-    return fill(out, SPOILED_BYTE, capacity() + GUARD, error) &&
-           (!count || fill(count, SPOILED_BYTE, 1, error)) && evict_cache(error);
+    return fill(out, UNWRITTEN_BYTE, capacity() + GUARD, error) &&
+           (!count || fill(count, UNWRITTEN_BYTE, 1, error)) && evict_cache(error);
 }
 
-bool ArrayTrial::evict_cache(Error *error) {
+bool ArrayWorkload::evict_cache(Error *error) {
     read_filler<<<blocks_for_threads(filler_quads), BLOCK_THREADS, 0, queue>>>(filler,
                                                                                filler_quads);
     return launched(error);
 }
 
-bool ArrayTrial::collect(Outcome *outcome, Error *error) {
+bool ArrayWorkload::collect(WorkloadOutput *output, Error *error) {
     auto length = static_cast<uint32_t>(problem.length);
     if (count && !(copy(&length, count, 1, error) && wait(error)))
         return false;
@@ -68,9 +68,9 @@ bool ArrayTrial::collect(Outcome *outcome, Error *error) {
         !wait(error))
         return false;
     for (size_t i = 0; i < GUARD; i++)
-        if (host_out[length + i] != SPOILED_VALUE)
+        if (host_out[length + i] != UNWRITTEN_VALUE)
             return error_set(error, "it wrote past the end of its %u results", length);
-    outcome->values = host_out;
-    outcome->length = length;
+    output->values = host_out;
+    output->length = length;
     return true;
 }

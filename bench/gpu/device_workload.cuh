@@ -1,32 +1,33 @@
-// What all trials on the GPU share: a stream, memory that is freed with them, and a C face.
+// What all workloads on the GPU share: a stream, memory that is freed with them, and the C
+// interface.
 #pragma once
 
 #include <new>
 
-#include "bench/trial.h"
+#include "bench/workload.h"
 #include "kernels/cuda/check.cuh"
 
-class DeviceTrial : public Trial {
+class DeviceWorkload : public Workload {
   public:
-    DeviceTrial(const DeviceTrial &) = delete;
-    DeviceTrial &operator=(const DeviceTrial &) = delete;
-    virtual ~DeviceTrial();
+    DeviceWorkload(const DeviceWorkload &) = delete;
+    DeviceWorkload &operator=(const DeviceWorkload &) = delete;
+    virtual ~DeviceWorkload();
 
     template <class Derived>
-    static Trial *open(const Problem *problem, Refusal *refusal) {
-        return start(new (std::nothrow) Derived(), problem, refusal);
+    static Workload *open(const BenchProblem *problem, WorkloadFailure *failure) {
+        return start(new (std::nothrow) Derived(), problem, failure);
     }
 
   protected:
-    DeviceTrial();
+    DeviceWorkload();
 
     virtual bool set_up(Error *error) = 0;
-    // Trial's prepare, run and fetch.
+    // Workload's prepare, run and fetch.
     virtual bool renew(Error *error) = 0;
     virtual bool launch(Error *error) = 0;
-    virtual bool collect(Outcome *outcome, Error *error) = 0;
+    virtual bool collect(WorkloadOutput *output, Error *error) = 0;
 
-    // For set_up(). Running out of memory makes the trial unfit.
+    // For set_up(). Running out of memory makes the problem unsupported.
     template <class T>
     bool on_device(T *&items, size_t count, Error *error) {
         return allocate(reinterpret_cast<void **>(&items), count * sizeof(T), false, error);
@@ -50,12 +51,13 @@ class DeviceTrial : public Trial {
     static bool launched(Error *error);
     bool wait(Error *error);
 
-    Problem problem = {};
+    BenchProblem problem = {};
     cudaStream_t queue = nullptr;
-    bool is_unfit = false;
+    bool is_unsupported = false;
 
   private:
-    static Trial *start(DeviceTrial *trial, const Problem *problem, Refusal *refusal);
+    static Workload *start(DeviceWorkload *workload, const BenchProblem *problem,
+                           WorkloadFailure *failure);
     bool allocate(void **address, size_t bytes, bool is_pinned, Error *error);
 
     struct Allocation {
@@ -66,10 +68,10 @@ class DeviceTrial : public Trial {
     size_t allocation_count = 0;
 };
 
-// Defines the TrialOpen of a class.
-#define DEFINE_TRIAL(name, Class)                                                                  \
-    Trial *name(const Problem *problem, Refusal *refusal) {                                        \
-        return DeviceTrial::open<Class>(problem, refusal);                                         \
+// Defines the WorkloadOpen of a class.
+#define DEFINE_WORKLOAD(name, Class)                                                               \
+    Workload *name(const BenchProblem *problem, WorkloadFailure *failure) {                        \
+        return DeviceWorkload::open<Class>(problem, failure);                                      \
     }
 
 // A call of CUB without `memory` does no work, and sets `bytes` to what it needs.

@@ -1,15 +1,15 @@
-// A trial from arrays on the device to an array on the device.
+// A workload from arrays on the device to an array on the device.
 #pragma once
 
-#include "bench/gpu/device_trial.cuh"
+#include "bench/gpu/device_workload.cuh"
 #include "kernels/primitives/primitives.h"
 
-class ArrayTrial : public DeviceTrial {
+class ArrayWorkload : public DeviceWorkload {
   protected:
     bool set_up(Error *error) override;
     bool renew(Error *error) override;
     // Fails if a run wrote past the end of the output.
-    bool collect(Outcome *outcome, Error *error) override;
+    bool collect(WorkloadOutput *output, Error *error) override;
 
     // The room that `out` needs.
     virtual size_t capacity() const {

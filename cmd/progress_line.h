@@ -3,17 +3,17 @@
 
 #include <stdint.h>
 
-enum { METER_LINE_SIZE = 192 };
+enum { PROGRESS_LINE_SIZE = 192 };
 
 typedef struct {
     char activity[48];
     double start; // in seconds
     uint64_t done_at_start;
-} Meter;
+} ProgressLine;
 
 // Starts measuring afresh where this is another activity, or the same one begun again.
-void meter_follow(Meter *meter, const char *activity, uint64_t done, double now);
+void progress_line_update(ProgressLine *progress, const char *activity, uint64_t done, double now);
 
 // `total` is 0 where it is unknown.
-void meter_describe(const Meter *meter, uint64_t done, uint64_t total, double now,
-                    char line[METER_LINE_SIZE]);
+void progress_line_format(const ProgressLine *progress, uint64_t done, uint64_t total, double now,
+                          char line[PROGRESS_LINE_SIZE]);
