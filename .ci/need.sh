@@ -41,6 +41,7 @@ cluster     program slurmctld                 slurmctld
 cluster     program slurmd                    slurmd
 cluster     program sbatch                    slurm-client
 cluster     program munged                    munge
+cluster     program mpiexec.hydra             mpich
 cluster     program ip                        iproute2
 clean-root  program git                       git
 clean-root  program debootstrap               debootstrap

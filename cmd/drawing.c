@@ -58,36 +58,37 @@ static bool read_kind(const Arguments *arguments, BackendKind *kind, Error *erro
     return valid;
 }
 
-// Counting the GPUs starts CUDA, so a seat becomes a device only once a GPU is wanted.
-static bool seat_to_device(int *seat, Error *error) {
+// Counting the GPUs starts CUDA, so a rank becomes a device only once a GPU is wanted.
+static bool rank_to_device(int *local_rank, Error *error) {
     int count = 0;
     if (!gpu_count(&count, error))
         return false;
-    *seat %= MAX_OF(count, 1);
+    *local_rank %= MAX_OF(count, 1);
     return true;
 }
 
-static bool start_at_seat(int seat, Error *error) {
-    return seat_to_device(&seat, error) && gpu_start(seat, error);
+static bool start_gpu_of_rank(int local_rank, Error *error) {
+    return rank_to_device(&local_rank, error) && gpu_start(local_rank, error);
 }
 
-static Backend *open_at_seat(const BackendOptions *options, Error *error) {
-    BackendOptions seated = *options;
-    return seat_to_device(&seated.device, error) ? gpu_backend_open(&seated, error) : NULL;
+static Backend *open_gpu_of_rank(const BackendOptions *options, Error *error) {
+    BackendOptions with_device = *options;
+    return rank_to_device(&with_device.device, error) ? gpu_backend_open(&with_device, error)
+                                                      : NULL;
 }
 
-static const GpuAccess SEATED_GPU = {start_at_seat, open_at_seat};
+static const GpuAccess GPU_OF_RANK = {start_gpu_of_rank, open_gpu_of_rank};
 
-bool drawing_prepare(Drawing *drawing, const Arguments *arguments, const Job *job, unsigned seat,
-                     Error *error) {
+bool drawing_prepare(Drawing *drawing, const Arguments *arguments, const Job *job,
+                     unsigned local_rank, Error *error) {
     *drawing = (Drawing){
         .options = {.pool = job->request.read.pool, .exact = arguments_has(arguments, "exact")}};
     ChooserOptions options = {
         .cores = pool_size(job->request.read.pool),
         .exact = drawing->options.exact,
-        .gpu = seat > 0 && !arguments_has(arguments, "device") ? &SEATED_GPU : NULL,
+        .gpu = local_rank > 0 && !arguments_has(arguments, "device") ? &GPU_OF_RANK : NULL,
     };
-    uint64_t device = seat;
+    uint64_t device = local_rank;
     if (!read_kind(arguments, &options.kind, error) ||
         !arguments_number(arguments, "device", 0, LAST_DEVICE, &device, error) ||
         !read_memory(arguments, &drawing->options.memory, error))

@@ -12,7 +12,7 @@ typedef struct {
 } Drawing;
 
 // Call it before the input is read, so that CUDA can start meanwhile if it is needed. Without
-// --device, a process takes the GPU at `seat`, counting round those of its machine. Release the
+// --device, a process takes GPU number `local_rank`, modulo the number on its machine. Release the
 // chooser whether or not this succeeds.
-bool drawing_prepare(Drawing *drawing, const Arguments *arguments, const Job *job, unsigned seat,
-                     Error *error) MUST_CHECK;
+bool drawing_prepare(Drawing *drawing, const Arguments *arguments, const Job *job,
+                     unsigned local_rank, Error *error) MUST_CHECK;

@@ -25,7 +25,7 @@ static bool run_render(const Arguments *arguments, Error *error) {
     Drawing drawing = {0};
     const bool done = job_prepare(&job, arguments, error) &&
                       plan_read(&plan, arguments, &job.input_files, error) &&
-                      drawing_prepare(&drawing, arguments, &job, plan.shard.seat, error) &&
+                      drawing_prepare(&drawing, arguments, &job, plan.shard.local_rank, error) &&
                       render_job(&job, &plan, &drawing, arguments_has(arguments, "stats"), error);
     chooser_destroy(drawing.chooser);
     job_close(&job);

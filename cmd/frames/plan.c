@@ -21,7 +21,7 @@ const OptionGroup output_options = {"Output", OUTPUT, COUNT_OF(OUTPUT)};
 static const Option FRAMES[] = {
     {"frames", 0, "K|A:B[:STEP]",
      "which frames, from 0, with B left out (default: all for a %d name or -, else the first)"},
-    {"shard", 0, "K/N|auto", "draw every Nth of them from the Kth; auto asks Slurm or Open MPI"},
+    {"shard", 0, "K/N|auto", "draw every Nth of them from the Kth; auto asks Slurm or MPI"},
     {"skip-existing", 0, NULL, "draw only frames whose files are missing"},
 };
 const OptionGroup frame_options = {"Frames", FRAMES, COUNT_OF(FRAMES)};

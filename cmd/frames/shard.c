@@ -42,7 +42,7 @@ static bool read_array(Shard *shard, Error *error) {
 }
 
 // A batch job inherits the variables of any step that submitted it. Its own list of the node's
-// tasks, which is just "0", then belies them.
+// tasks is then just "0", although those variables count several.
 static bool is_step_inherited(void) {
     const char *listed = getenv("SLURM_GTIDS"), *per_node = getenv("SLURM_STEP_TASKS_PER_NODE");
     uint64_t on_first_node = 0;
@@ -67,25 +67,34 @@ static bool is_set(const Launcher *launcher) {
 
 // NULL where this process runs alone.
 static const Launcher *find_launcher(void) {
-    static const Launcher MPIRUN = {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
-                                    "OMPI_COMM_WORLD_LOCAL_RANK"};
+    static const Launcher OPEN_MPI = {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
+                                      "OMPI_COMM_WORLD_LOCAL_RANK"};
+    static const Launcher PMI = {"PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID"};
     static const Launcher STEP = {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID"};
     static const Launcher TASKS = {"SLURM_PROCID", "SLURM_NTASKS", "SLURM_LOCALID"};
-    if (is_set(&MPIRUN)) // inside a job, Slurm's variables then count mpirun's daemons
-        return &MPIRUN;
+    // Inside a job, MPI's launchers start a daemon on each node, and Slurm's variables count those.
+    if (is_set(&OPEN_MPI))
+        return &OPEN_MPI;
+    // `srun --mpi=pmi2` sets PMI's rank and size too, but only mpiexec sets the local rank.
+    if (is_set(&PMI) && getenv(PMI.local_rank))
+        return &PMI;
     if (is_set(&STEP))
         return is_step_inherited() || is_step_a_shell() ? NULL : &STEP;
     // A batch script is told how many tasks it may launch, yet is one process.
-    return is_set(&TASKS) && !getenv("SLURM_JOB_ID") ? &TASKS : NULL;
+    if (getenv("SLURM_JOB_ID"))
+        return NULL;
+    if (is_set(&TASKS))
+        return &TASKS;
+    return is_set(&PMI) ? &PMI : NULL;
 }
 
 static bool read_tasks(const Launcher *launcher, Shard *shard, Error *error) {
-    uint64_t seat = 0;
+    uint64_t local_rank = 0;
     if (!read_variable(launcher->rank, &shard->index, error) ||
         !read_variable(launcher->size, &shard->count, error) ||
-        !read_variable(launcher->local_rank, &seat, error))
+        !read_variable(launcher->local_rank, &local_rank, error))
         return false;
-    shard->seat = (unsigned)seat;
+    shard->local_rank = (unsigned)local_rank;
     return shard->index < shard->count ||
            error_usage(error, "--shard auto: %s is not below %s", launcher->rank, launcher->size);
 }
@@ -95,8 +104,8 @@ static bool ask_environment(Shard *shard, Error *error) {
     const Launcher *launcher = find_launcher();
     const bool in_array = getenv("SLURM_ARRAY_TASK_ID") != NULL;
     if (!launcher && !in_array && !getenv("SLURM_JOB_ID"))
-        return error_usage(error, "--shard auto: found neither Slurm's variables nor Open MPI's; "
-                                  "run under sbatch --array, srun or mpirun, or give --shard K/N");
+        return error_usage(error, "--shard auto: found neither Slurm's variables nor MPI's; "
+                                  "run under sbatch --array, srun or mpiexec, or give --shard K/N");
     Shard element = {0, 1, 0}, task = {0, 1, 0};
     if ((in_array && !read_array(&element, error)) ||
         (launcher && !read_tasks(launcher, &task, error)))
@@ -104,8 +113,8 @@ static bool ask_environment(Shard *shard, Error *error) {
     if (element.count * task.count > MOST_SHARDS)
         return error_usage(error, "--shard auto: more than %d shards", MOST_SHARDS);
     const uint64_t earlier = element.index * task.count;
-    *shard =
-        (Shard){earlier + task.index, element.count * task.count, (unsigned)earlier + task.seat};
+    *shard = (Shard){earlier + task.index, element.count * task.count,
+                     (unsigned)earlier + task.local_rank};
     return true;
 }
 

@@ -5,11 +5,12 @@
 
 typedef struct {
     uint64_t index, count;
-    unsigned seat; // differs between the processes of one machine, to spread them over its GPUs
+    // Differs between the processes of one machine, to spread them over its GPUs.
+    unsigned local_rank;
 } Shard;
 
-// "K/N", or "auto" to ask the environment that Slurm or Open MPI has set.
+// "K/N", or "auto" to ask the environment that Slurm or an MPI launcher has set.
 bool shard_parse(const char *text, Shard *shard, Error *error) MUST_CHECK;
 
-// Frames are dealt out in turn. That needs no length, and evens out frames that grow costlier.
+// Shards take frames in turn. That needs no length, and evens out frames that grow costlier.
 FrameRange shard_range(Shard shard, FrameRange range);

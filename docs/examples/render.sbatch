@@ -12,5 +12,6 @@
 #SBATCH --time=30
 #SBATCH --output=circler-%A_%a.log
 
-unset SLURM_STEP_NUM_TASKS # left over where sbatch is typed into an interactive job
+# These are left over where sbatch is run from inside another job.
+unset SLURM_STEP_NUM_TASKS OMPI_COMM_WORLD_SIZE PMI_SIZE
 exec circler render "$@" --shard auto --skip-existing

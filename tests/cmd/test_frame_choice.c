@@ -73,7 +73,7 @@ static const char *shard_under(const char *option, const char *variables) {
     Error error;
     const bool valid = shard_parse(option, &shard, &error);
     clearenv();
-    return valid ? test_text("%d/%d seat %u", (int)shard.index, (int)shard.count, shard.seat)
+    return valid ? test_text("%d/%d local %u", (int)shard.index, (int)shard.count, shard.local_rank)
                  : "refused";
 }
 
@@ -86,19 +86,27 @@ static const char *shard_under(const char *option, const char *variables) {
 static void auto_reads_what_launchers_set(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
-        {ARRAY(2, 0, 3, 1, 4), "2/4 seat 2"},
-        {ARRAY(1, 1, 4, 1, 4), "0/4 seat 0"},
-        {ARRAY(30, 10, 50, 10, 5), "2/5 seat 2"},
-        {"SLURM_ARRAY_TASK_ID=1 SLURM_ARRAY_TASK_COUNT=2", "1/2 seat 1"},
-        {STEP, "3/4 seat 1"},
-        {ARRAY(2, 1, 2, 1, 2) STEP, "7/8 seat 5"},
+        {ARRAY(2, 0, 3, 1, 4), "2/4 local 2"},
+        {ARRAY(1, 1, 4, 1, 4), "0/4 local 0"},
+        {ARRAY(30, 10, 50, 10, 5), "2/5 local 2"},
+        {"SLURM_ARRAY_TASK_ID=1 SLURM_ARRAY_TASK_COUNT=2", "1/2 local 1"},
+        {STEP, "3/4 local 1"},
+        {ARRAY(2, 1, 2, 1, 2) STEP, "7/8 local 5"},
         {STEP "OMPI_COMM_WORLD_RANK=9 OMPI_COMM_WORLD_SIZE=16 OMPI_COMM_WORLD_LOCAL_RANK=2",
-         "9/16 seat 2"},
+         "9/16 local 2"},
         // A batch script that runs circler without srun is alone, whatever it has reserved.
-        {"SLURM_JOB_ID=7 SLURM_PROCID=0 SLURM_NTASKS=8", "0/1 seat 0"},
-        {STEP "SLURM_PROCID=0 SLURM_GTIDS=0 SLURM_STEP_TASKS_PER_NODE=2(x2)", "0/1 seat 0"},
-        {STEP "SLURM_PROCID=0 SLURM_GTIDS=0 SLURM_STEP_TASKS_PER_NODE=1(x4)", "0/4 seat 1"},
-        {"SLURM_PROCID=1 SLURM_NTASKS=2", "1/2 seat 0"},
+        {"SLURM_JOB_ID=7 SLURM_PROCID=0 SLURM_NTASKS=8", "0/1 local 0"},
+        {STEP "SLURM_PROCID=0 SLURM_GTIDS=0 SLURM_STEP_TASKS_PER_NODE=2(x2)", "0/1 local 0"},
+        {STEP "SLURM_PROCID=0 SLURM_GTIDS=0 SLURM_STEP_TASKS_PER_NODE=1(x4)", "0/4 local 1"},
+        {"SLURM_PROCID=1 SLURM_NTASKS=2", "1/2 local 0"},
+        {"PMI_RANK=5 PMI_SIZE=6 MPI_LOCALRANKID=2", "5/6 local 2"},
+        {"PMI_RANK=5 PMI_SIZE=6", "5/6 local 0"},
+        {STEP "PMI_RANK=9 PMI_SIZE=16 MPI_LOCALRANKID=2", "9/16 local 2"},
+        {ARRAY(1, 0, 1, 1, 2) "PMI_RANK=1 PMI_SIZE=3 MPI_LOCALRANKID=1", "4/6 local 4"},
+        // `srun --mpi=pmi2`, and an array that one of its tasks submitted.
+        {STEP "PMI_RANK=3 PMI_SIZE=4", "3/4 local 1"},
+        {ARRAY(1, 0, 1, 1, 2) "PMI_RANK=3 PMI_SIZE=4", "1/2 local 1"},
+        {"PMI_RANK=6 PMI_SIZE=6 MPI_LOCALRANKID=0", "refused"},
         {ARRAY(5, 1, 7, 1, 3), "refused"}, // --array=1,5,7
         {"SLURM_ARRAY_TASK_ID=0", "refused"},
         {"OMPI_COMM_WORLD_RANK=4 OMPI_COMM_WORLD_SIZE=4", "refused"},
@@ -107,7 +115,7 @@ static void auto_reads_what_launchers_set(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_string_equal(shard_under("auto", CASES[i][0]), CASES[i][1]);
-    assert_string_equal(shard_under("1/3", STEP), "1/3 seat 0");
+    assert_string_equal(shard_under("1/3", STEP), "1/3 local 0");
 }
 
 static void names_take_the_frame_number(void **state) {

@@ -1,4 +1,5 @@
-// Jobs on a real Slurm, which with-slurm.sh starts, draw the frames that a single run does.
+// Jobs on a real Slurm, which with-slurm.sh starts, and under MPICH's launcher, draw the frames
+// that a single run does.
 #include "tests/support/run.h"
 
 #define FILM "fireworks --size 96 --frames 0:23"
@@ -24,8 +25,9 @@ static void the_script_as_shipped(void **state) {
 
 // Each task writes to a folder of its own, which shows any frame that is drawn twice.
 static void assert_each_frame_drawn_once(const char *launch, const char *task_counts) {
-    file_write_text("task.sh", "#!/bin/sh\nexec circler render " FILM " --shard auto "
-                               "-o \"task-$SLURM_ARRAY_TASK_ID-$SLURM_PROCID/%04d.png\"\n");
+    file_write_text("task.sh",
+                    "#!/bin/sh\nexec circler render " FILM " --shard auto "
+                    "-o \"task-$SLURM_ARRAY_TASK_ID-$SLURM_PROCID-$PMI_RANK/%04d.png\"\n");
     assert_succeeds(run_shell("chmod +x task.sh && %s", launch));
     const Run counts = run_shell("for task in task-*; do ls $task | wc -l; done | sort | xargs");
     assert_string_equal(counts.out, task_counts);
@@ -57,6 +59,29 @@ static void the_shell_of_an_interactive_job(void **state) {
         "script --quiet --return --command 'srun --ntasks=3 --pty sh typed.sh' /dev/null", "23\n");
 }
 
+static void the_ranks_of_mpiexec(void **state) {
+    (void)state;
+    assert_each_frame_drawn_once("mpiexec.hydra -n 3 ./task.sh", "7 8 8\n");
+}
+
+// Hydra starts one daemon with srun, so Slurm's variables are the same in every rank.
+static void the_ranks_of_mpiexec_in_a_job(void **state) {
+    (void)state;
+    assert_each_frame_drawn_once(
+        "sbatch --wait --ntasks=3 --wrap 'mpiexec.hydra -launcher slurm ./task.sh'", "7 8 8\n");
+}
+
+static void the_ranks_of_mpiexec_in_an_array(void **state) {
+    (void)state;
+    assert_each_frame_drawn_once(
+        "sbatch --wait --array=0-1 --ntasks=2 --wrap 'mpiexec.hydra ./task.sh'", "5 6 6 6\n");
+}
+
+static void the_tasks_of_a_job_with_pmi2(void **state) {
+    (void)state;
+    assert_each_frame_drawn_once("srun --mpi=pmi2 --ntasks=3 task.sh", "7 8 8\n");
+}
+
 static void a_second_submission_draws_only_what_is_missing(void **state) {
     (void)state;
     assert_succeeds(run_shell("circler render " FILM " -o cluster/%%04d.png"));
@@ -75,6 +100,10 @@ int main(void) {
         scratch_test(the_tasks_of_one_job),
         scratch_test(an_array_submitted_by_one_task_of_another_job),
         scratch_test(the_shell_of_an_interactive_job),
+        scratch_test(the_ranks_of_mpiexec),
+        scratch_test(the_ranks_of_mpiexec_in_a_job),
+        scratch_test(the_ranks_of_mpiexec_in_an_array),
+        scratch_test(the_tasks_of_a_job_with_pmi2),
         scratch_test(a_second_submission_draws_only_what_is_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,7 +23,7 @@ ip link set lo up
 # getaddrinfo() finds no address at all on a machine that has none but 127.0.0.1.
 ip address add 127.0.0.2/8 dev lo
 
-unset "${!SLURM_@}" "${!SBATCH_@}"
+unset "${!SLURM_@}" "${!SBATCH_@}" "${!PMI_@}" "${!HYDRA_@}"
 export SLURM_CONF=$state/slurm.conf
 cat >"$SLURM_CONF" <<EOF
 ClusterName=circler-test
