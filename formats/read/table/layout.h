@@ -10,8 +10,8 @@ typedef struct {
     size_t data_offset; // what comes before the first row
     uint64_t data_line;
     ColumnList columns; // all are numbers so far
-} Layout;
+} TableLayout;
 
 // `head` is whole lines from the start of the source. Free the columns even after a failure.
-bool layout_find(Layout *layout, const Lines *lines, Bytes head, const Reporter *reporter,
+bool layout_find(TableLayout *layout, const Lines *lines, Bytes head, const Reporter *reporter,
                  Error *error) MUST_CHECK;

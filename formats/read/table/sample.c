@@ -5,7 +5,7 @@
 #include "formats/read/series.h"
 #include "kernels/core/memory.h"
 
-// Enough to outvote any preamble, and few enough to split five ways in no time.
+// More rows than any usual preamble has, and few enough to split with five separators quickly.
 enum { MOST_ROWS = 256, FEWEST_ROWS = 16, MOST_CELLS = 1 << 14, MOST_COMMENTS = 8 };
 
 // How well a separator explains a sample.
@@ -13,15 +13,15 @@ typedef struct {
     size_t rows;         // of the usual width
     size_t number_rows;  // those among them with two numbers or more
     size_t number_bytes; // in these
-} Fit;
+} SeparatorFit;
 
-SampleCell sample_cell(const Sample *sample, const Record *record, size_t column) {
+SampleCell sample_cell(const TableSample *sample, const SampleRecord *record, size_t column) {
     if (column >= MIN_OF(record->cell_count, SERIES_MAX_COLUMNS))
         return (SampleCell){{bytes_of(""), false}, VALUE_MISSING};
     return sample->cells[record->first_cell + column];
 }
 
-static bool add_cell(Sample *sample, Record *record, Cell cell, Error *error) {
+static bool add_cell(TableSample *sample, SampleRecord *record, Cell cell, Error *error) {
     record->cell_count++;
     if (cell.text.size > 0)
         record->filled_count = record->cell_count;
@@ -39,13 +39,13 @@ static bool add_cell(Sample *sample, Record *record, Cell cell, Error *error) {
 }
 
 // Whether a word of a header is the unit of the name before it, as in "x (m)".
-static bool is_unit_of_last(const Record *record, Cell cell) {
+static bool is_unit_of_last(const SampleRecord *record, Cell cell) {
     return record->cell_count > 0 && record->cell_count <= SERIES_MAX_COLUMNS && !cell.is_quoted &&
            (bytes_start_with(cell.text, "(") || bytes_start_with(cell.text, "["));
 }
 
-static bool split_record(Sample *sample, Record *record, Cursor *cursor, bool joins_units,
-                         Error *error) {
+static bool split_record(TableSample *sample, SampleRecord *record, Cursor *cursor,
+                         bool joins_units, Error *error) {
     record->first_cell = sample->cell_count;
     record->cell_count = record->filled_count = record->numbers = 0;
     Cursor inside = *cursor;
@@ -67,7 +67,7 @@ static bool split_record(Sample *sample, Record *record, Cursor *cursor, bool jo
     return true;
 }
 
-bool sample_split_words(Sample *sample, Record *record, Error *error) {
+bool sample_split_words(TableSample *sample, SampleRecord *record, Error *error) {
     Cursor cursor =
         table_cursor(bytes_between(record->start, bytes_end(sample->text)), SEPARATOR_BLANKS);
     return split_record(sample, record, &cursor, true, error);
@@ -81,13 +81,13 @@ static bool starts_long_comment(Cursor cursor) {
     return true;
 }
 
-static bool split_records(Sample *sample, Error *error) {
+static bool split_records(TableSample *sample, Error *error) {
     Cursor cursor = table_cursor(sample->text, sample->separator);
     for (size_t rows = 0; cursor.at < cursor.end && rows < MOST_ROWS &&
                           (rows < FEWEST_ROWS || sample->cell_count < MOST_CELLS);) {
-        Record record = {.start = cursor.at,
-                         .line = cursor.lines,
-                         .is_comment = cursor_comment_mark(cursor) > 0};
+        SampleRecord record = {.start = cursor.at,
+                               .line = cursor.lines,
+                               .is_comment = cursor_comment_mark(cursor) > 0};
         if (cursor_at_empty_line(cursor) || starts_long_comment(cursor) ||
             (record.is_comment && sample->record_count >= MOST_ROWS)) {
             cursor = cursor_pass_line(cursor);
@@ -104,14 +104,14 @@ static bool split_records(Sample *sample, Error *error) {
 }
 
 // The commonest number of cells, at least two, among rows with so many numbers; 0 if none.
-static size_t usual_width(const Sample *sample, size_t least_numbers) {
+static size_t usual_width(const TableSample *sample, size_t least_numbers) {
     size_t best = 0, best_votes = 0;
-    const Record *end = sample->records + sample->record_count;
-    for (const Record *record = sample->records; record < end; record++) {
+    const SampleRecord *end = sample->records + sample->record_count;
+    for (const SampleRecord *record = sample->records; record < end; record++) {
         if (record->cell_count == best || record->cell_count < 2)
             continue;
         size_t votes = 0;
-        for (const Record *other = sample->records; other < end; other++)
+        for (const SampleRecord *other = sample->records; other < end; other++)
             votes += !other->is_comment && other->numbers >= least_numbers &&
                      other->cell_count == record->cell_count;
         if (votes > 0 && votes >= best_votes) { // of equals, the later lies past any preamble
@@ -122,27 +122,28 @@ static size_t usual_width(const Sample *sample, size_t least_numbers) {
     return best;
 }
 
-// Any number does, except that "1 100,5" is 1 and 100.5 rather than 1100 and 5.
-static bool shows_separator(const Sample *sample, SampleCell cell) {
+// Whether a cell counts for the separator. Any number does, except that "1 100,5" is 1 and 100.5
+// rather than 1100 and 5.
+static bool shows_separator(const TableSample *sample, SampleCell cell) {
     return cell.kind > VALUE_TEXT &&
            (sample->separator != ',' || !memchr(cell.cell.text.data, ' ', cell.cell.text.size));
 }
 
 // numpy.savetxt() leaves only its commented header for an empty array.
-static bool is_lone_comment(const Sample *sample) {
+static bool is_lone_comment(const TableSample *sample) {
     return sample->record_count == 1 && sample->records[0].is_comment;
 }
 
-static Fit measure_fit(Sample *sample) {
+static SeparatorFit measure_fit(TableSample *sample) {
     if (is_lone_comment(sample)) {
         sample->width = sample->records[0].cell_count;
-        return (Fit){.rows = sample->width >= 2};
+        return (SeparatorFit){.rows = sample->width >= 2};
     }
     for (size_t least = 3; least > 0 && sample->record_count > 0 && sample->width == 0; least--)
         sample->width = usual_width(sample, least - 1);
-    Fit fit = {0};
+    SeparatorFit fit = {0};
     for (size_t i = 0; i < sample->record_count; i++) {
-        const Record *record = &sample->records[i];
+        const SampleRecord *record = &sample->records[i];
         if (record->is_comment || record->cell_count != sample->width)
             continue;
         fit.rows++;
@@ -156,9 +157,9 @@ static Fit measure_fit(Sample *sample) {
     return fit;
 }
 
-// The wrong separator glues numbers to text, as a comma does in 1,5;2,5. But blanks also find
-// numbers inside text, so they have to win clearly.
-static bool fits_better(char separator, Fit fit, char best_separator, Fit best) {
+// The wrong separator leaves fewer numbers, as a comma does in 1,5;2,5. But blanks also find
+// numbers inside text, so they must fit much better to be chosen.
+static bool fits_better(char separator, SeparatorFit fit, char best_separator, SeparatorFit best) {
     if (best.number_rows == 0)
         return fit.number_rows > 0 || (best.rows == 0 && fit.rows > 0) ||
                (separator != SEPARATOR_BLANKS && fit.rows > best.rows);
@@ -169,14 +170,14 @@ static bool fits_better(char separator, Fit fit, char best_separator, Fit best) 
     return best_separator != '\t' && 2 * fit.number_bytes > 3 * best.number_bytes;
 }
 
-bool sample_take(Sample *sample, Bytes text, Error *error) {
+bool sample_take(TableSample *sample, Bytes text, Error *error) {
     static const char separators[] = {',', '\t', ';', '|', SEPARATOR_BLANKS};
-    *sample = (Sample){0};
-    Fit best = {0};
+    *sample = (TableSample){0};
+    SeparatorFit best = {0};
     for (size_t i = 0; i < COUNT_OF(separators); i++) {
-        Sample trial = {.text = text, .separator = separators[i]};
+        TableSample trial = {.text = text, .separator = separators[i]};
         const bool ok = split_records(&trial, error);
-        const Fit fit = measure_fit(&trial);
+        const SeparatorFit fit = measure_fit(&trial);
         const bool wins = i == 0 || fits_better(trial.separator, fit, sample->separator, best);
         sample_free(wins ? sample : &trial);
         if (wins) {
@@ -189,8 +190,8 @@ bool sample_take(Sample *sample, Bytes text, Error *error) {
     return true;
 }
 
-void sample_free(Sample *sample) {
+void sample_free(TableSample *sample) {
     free(sample->records);
     free(sample->cells);
-    *sample = (Sample){0};
+    *sample = (TableSample){0};
 }

@@ -17,24 +17,24 @@ typedef struct {
     size_t first_cell, cell_count; // cells past the limit of columns are counted, but not kept
     size_t filled_count;           // without the empty cells at its end
     size_t numbers;
-} Record;
+} SampleRecord;
 
 typedef struct {
     Bytes text;
     char separator;
     size_t width; // the usual number of cells in a row of data
-    Record *records;
+    SampleRecord *records;
     size_t record_count, record_capacity;
     SampleCell *cells;
     size_t cell_count, cell_capacity;
-} Sample;
+} TableSample;
 
 // Splits the start of `text` with the separator that suits it best. Empty lines are left out.
-bool sample_take(Sample *sample, Bytes text, Error *error) MUST_CHECK;
-void sample_free(Sample *sample);
+bool sample_take(TableSample *sample, Bytes text, Error *error) MUST_CHECK;
+void sample_free(TableSample *sample);
 
 // Splits a record again, at blanks. A unit in brackets stays with the name before it.
-bool sample_split_words(Sample *sample, Record *record, Error *error) MUST_CHECK;
+bool sample_split_words(TableSample *sample, SampleRecord *record, Error *error) MUST_CHECK;
 
 // An empty cell where the record has none.
-SampleCell sample_cell(const Sample *sample, const Record *record, size_t column);
+SampleCell sample_cell(const TableSample *sample, const SampleRecord *record, size_t column);

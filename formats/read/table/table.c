@@ -9,7 +9,7 @@
 
 #include "formats/read/foreign.h"
 #include "formats/read/series_base.h"
-#include "formats/read/table/evidence.h"
+#include "formats/read/table/cell_counts.h"
 #include "formats/read/table/layout.h"
 #include "formats/read/text/rows.h"
 #include "formats/read/text/words.h"
@@ -17,14 +17,14 @@
 
 enum {
     HEAD_SIZE = 2 * LINE_LIMIT + 2, // room for a header and a row
-    FILE_EVIDENCE_CELLS = 1 << 14,  // a pipe gets no second reading, so all its head is weighed
+    FILE_SAMPLE_CELLS = 1 << 14,    // a pipe gets no second reading, so all its head is counted
 };
 
 typedef struct {
     Series series;
     Lines lines;
-    ReadOptions context;
-    Layout layout;
+    ReadOptions options;
+    TableLayout layout;
     MarkChoice marks[SERIES_MAX_COLUMNS];
     bool was_warned_of[SERIES_MAX_COLUMNS];
     bool has_warned_of_rows;
@@ -67,7 +67,7 @@ static Table *parse_table(TextTable *self, const bool *wanted, Findings *finding
                             .kept = wanted};
     findings->short_rows.count = 0;
     memset(findings->columns, 0, schema->column_count * sizeof *findings->columns);
-    Table *table = rows_read_all(&self->lines, &plan, self->context, findings, error);
+    Table *table = rows_read_all(&self->lines, &plan, self->options, findings, error);
     free(fields);
     return table;
 }
@@ -90,7 +90,7 @@ static bool proves_to_be_text(const TextTable *self, const Table *table, size_t 
             has_fractions |= !isnan(values[i]) && values[i] != floor(values[i]);
         }
     }
-    return evidence_says_text(texts->count, numbers, has_fractions);
+    return column_holds_text(texts->count, numbers, has_fractions);
 }
 
 // Changes the choices that the findings prove wrong, and returns the evidence for one of them.
@@ -115,7 +115,7 @@ static const Occurrences *revise_choices(TextTable *self, const Table *table,
 }
 
 static void warn_of_column(const TextTable *self, size_t column, const ColumnFindings *found) {
-    const Reporter *reporter = self->context.reporter;
+    const Reporter *reporter = self->options.reporter;
     const MarkChoice choice = self->marks[column];
     if (found->texts.count > 0)
         report_notice(reporter, NOTICE_WARNING,
@@ -144,15 +144,15 @@ static void warn_of_column(const TextTable *self, size_t column, const ColumnFin
 // Each thing is said once, however often the table is read.
 static void warn_of_findings(TextTable *self, const bool *wanted, const Findings *findings) {
     if (findings->totals_line > 0 && !self->has_warned_of_rows)
-        report_notice(self->context.reporter, NOTICE_WARNING,
+        report_notice(self->options.reporter, NOTICE_WARNING,
                       "%s:%" PRIu64 ": the last row is labelled as a total, and is left out",
                       self->series.name, findings->totals_line);
     if (findings->notes_line > 0 && !self->has_warned_of_rows)
-        report_notice(self->context.reporter, NOTICE_WARNING,
+        report_notice(self->options.reporter, NOTICE_WARNING,
                       "%s:%" PRIu64 ": the text from here on is taken for notes, and is left out",
                       self->series.name, findings->notes_line);
     if (findings->short_rows.count > 0 && !self->has_warned_of_rows)
-        report_notice(self->context.reporter, NOTICE_WARNING,
+        report_notice(self->options.reporter, NOTICE_WARNING,
                       "%s:%" PRIu64 ": fewer than %zu values, so %s as missing (%" PRIu64
                       " such rows in all)",
                       self->series.name, findings->short_rows.first_line,
@@ -214,23 +214,23 @@ static void table_close(Series *series) {
 
 static bool choose_types(TextTable *self, Bytes rows, Error *error) {
     const ColumnList *columns = &self->layout.columns;
-    Evidence *evidence = memory_zeroed(columns->count, sizeof *evidence, error);
-    if (!evidence)
+    CellCounts *counts = memory_zeroed(columns->count, sizeof *counts, error);
+    if (!counts)
         return false;
-    evidence_gather(evidence, columns->count, rows, self->layout.separator,
-                    source_can_seek(self->lines.source) ? FILE_EVIDENCE_CELLS : SIZE_MAX);
-    evidence_choose_marks(evidence, columns->count, self->layout.separator, self->marks);
+    cell_counts_gather(counts, columns->count, rows, self->layout.separator,
+                       source_can_seek(self->lines.source) ? FILE_SAMPLE_CELLS : SIZE_MAX);
+    choose_decimal_marks(counts, columns->count, self->layout.separator, self->marks);
     for (size_t i = 0; i < columns->count; i++) {
-        const Evidence *seen = &evidence[i];
+        const CellCounts *seen = &counts[i];
         const bool has_fractions = seen->sure[MARK_POINT] || seen->sure[MARK_COMMA] ||
                                    seen->ambiguous[self->marks[i].mark];
         // An empty column with no name is a spreadsheet's margin, and must not pass for numbers.
         const bool is_margin = seen->numbers == 0 && columns->items[i].name[0] == '\0';
-        if (is_margin || evidence_says_text(seen->texts, seen->numbers, has_fractions))
+        if (is_margin || column_holds_text(seen->texts, seen->numbers, has_fractions))
             columns->items[i].type = COLUMN_TEXT;
     }
-    self->has_full_rows = evidence[columns->count - 1].absent <= 1;
-    free(evidence);
+    self->has_full_rows = counts[columns->count - 1].absent <= 1;
+    free(counts);
     return true;
 }
 
@@ -244,10 +244,10 @@ static bool peek_head(const Lines *lines, Bytes *head, Error *error) {
 }
 
 static bool read_schema(TextTable *self, Error *error) {
-    Layout *layout = &self->layout;
+    TableLayout *layout = &self->layout;
     Bytes head;
     if (!peek_head(&self->lines, &head, error) ||
-        !layout_find(layout, &self->lines, head, self->context.reporter, error) ||
+        !layout_find(layout, &self->lines, head, self->options.reporter, error) ||
         !choose_types(self, bytes_after(head, layout->data_offset), error))
         return false;
     self->series.schema = (Schema){.columns = layout->columns.items,
@@ -263,13 +263,13 @@ bool text_table_probe(Source *source, bool *matches, Error *error) {
     return refuse_foreign_text(source, error);
 }
 
-Series *text_table_open(Source *source, ReadOptions context, Error *error) {
+Series *text_table_open(Source *source, ReadOptions options, Error *error) {
     static const Series methods = {.frames = 1, .read = table_read, .close = table_close};
     TextTable *self = series_create(sizeof *self, &methods, source, error);
     if (!self)
         return NULL;
     self->lines.source = source;
-    self->context = context;
+    self->options = options;
     if (read_schema(self, error))
         return &self->series;
     table_close(&self->series);

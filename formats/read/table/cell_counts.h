@@ -9,12 +9,12 @@ typedef struct {
     uint64_t numbers, texts;
     uint64_t absent; // rows that end before the last column, counted in that one
     uint64_t sure[MARK_COUNT], ambiguous[MARK_COUNT];
-} Evidence;
+} CellCounts;
 
 typedef enum {
     MARK_SHOWN,    // by cells that can be read only one way
     MARK_BORROWED, // from other columns that show it
-    MARK_ASSUMED,  // nothing speaks against it so far
+    MARK_ASSUMED,  // no cell so far contradicts it
     MARK_DOUBTFUL  // cells like 1,234 could be read the other way too
 } MarkBasis;
 
@@ -24,13 +24,13 @@ typedef struct {
 } MarkChoice;
 
 // Adds the cells of rows from the start of `rows`, until `most_cells` have been seen.
-void evidence_gather(Evidence *columns, size_t column_count, Bytes rows, char separator,
-                     size_t most_cells);
+void cell_counts_gather(CellCounts *columns, size_t column_count, Bytes rows, char separator,
+                        size_t most_cells);
 
 // A little text among numbers is a fault in those cells. More of it makes the column text, and
 // sooner among whole numbers, which are often names: chromosomes 1 to 22, X and Y.
-bool evidence_says_text(uint64_t texts, uint64_t numbers, bool has_fractions);
+bool column_holds_text(uint64_t texts, uint64_t numbers, bool has_fractions);
 
 // A column that does not show its mark follows the others.
-void evidence_choose_marks(const Evidence *columns, size_t column_count, char separator,
-                           MarkChoice *choices);
+void choose_decimal_marks(const CellCounts *columns, size_t column_count, char separator,
+                          MarkChoice *choices);

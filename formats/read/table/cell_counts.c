@@ -1,12 +1,12 @@
-#include "formats/read/table/evidence.h"
+#include "formats/read/table/cell_counts.h"
 
 #include "formats/read/text/cursor.h"
 
-static void add_value(Evidence *evidence, Value value) {
-    evidence->numbers += value_is_number(value);
-    evidence->texts += value.kind == VALUE_TEXT;
-    evidence->sure[value.mark] += value.kind == VALUE_SURE;
-    evidence->ambiguous[value.mark] += value.kind == VALUE_AMBIGUOUS;
+static void add_value(CellCounts *counts, Value value) {
+    counts->numbers += value_is_number(value);
+    counts->texts += value.kind == VALUE_TEXT;
+    counts->sure[value.mark] += value.kind == VALUE_SURE;
+    counts->ambiguous[value.mark] += value.kind == VALUE_AMBIGUOUS;
 }
 
 // A footer, or the header again, says nothing about the columns.
@@ -20,7 +20,7 @@ static bool is_typical_row(Cursor cursor, size_t column_count) {
     return has_number && (cursor.separator != SEPARATOR_BLANKS || cells == column_count);
 }
 
-static size_t gather(Evidence *columns, size_t column_count, Cursor cursor, size_t most_cells,
+static size_t gather(CellCounts *columns, size_t column_count, Cursor cursor, size_t most_cells,
                      bool takes_all) {
     size_t rows = 0;
     for (size_t seen = 0; cursor.at < cursor.end && seen < most_cells;) {
@@ -28,41 +28,41 @@ static size_t gather(Evidence *columns, size_t column_count, Cursor cursor, size
             cursor = cursor_pass_line(cursor);
             continue;
         }
-        const bool counts = takes_all || is_typical_row(cursor, column_count);
-        rows += counts;
+        const bool is_counted = takes_all || is_typical_row(cursor, column_count);
+        rows += is_counted;
         cursor.in_record = true;
         size_t column = 0;
         for (; cursor.in_record; column++, seen++) {
             const Cell cell = cursor_take(&cursor);
-            if (counts && column < column_count)
+            if (is_counted && column < column_count)
                 add_value(&columns[column], value_of(cell.text));
         }
-        columns[column_count - 1].absent += counts && column < column_count;
+        columns[column_count - 1].absent += is_counted && column < column_count;
     }
     return rows;
 }
 
-void evidence_gather(Evidence *columns, size_t column_count, Bytes rows, char separator,
-                     size_t most_cells) {
+void cell_counts_gather(CellCounts *columns, size_t column_count, Bytes rows, char separator,
+                        size_t most_cells) {
     const Cursor cursor = table_cursor(rows, separator);
     if (gather(columns, column_count, cursor, most_cells, false) == 0)
         gather(columns, column_count, cursor, most_cells, true);
 }
 
-bool evidence_says_text(uint64_t texts, uint64_t numbers, bool has_fractions) {
+bool column_holds_text(uint64_t texts, uint64_t numbers, bool has_fractions) {
     return texts > numbers || (!has_fractions && texts >= 3 && texts > numbers / 100);
 }
 
-static MarkChoice choose_mark(const Evidence *evidence, MarkChoice otherwise) {
-    const uint64_t *sure = evidence->sure;
+static MarkChoice choose_mark(const CellCounts *counts, MarkChoice otherwise) {
+    const uint64_t *sure = counts->sure;
     if (sure[MARK_POINT] + sure[MARK_COMMA] == 0)
         return otherwise;
     return (MarkChoice){sure[MARK_COMMA] > sure[MARK_POINT] ? MARK_COMMA : MARK_POINT, MARK_SHOWN};
 }
 
-void evidence_choose_marks(const Evidence *columns, size_t column_count, char separator,
-                           MarkChoice *choices) {
-    Evidence all = {0};
+void choose_decimal_marks(const CellCounts *columns, size_t column_count, char separator,
+                          MarkChoice *choices) {
+    CellCounts all = {0};
     for (size_t i = 0; i < column_count; i++) {
         for (int mark = 0; mark < MARK_COUNT && columns[i].numbers >= columns[i].texts; mark++) {
             all.sure[mark] += columns[i].sure[mark];
