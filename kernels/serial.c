@@ -20,7 +20,7 @@ typedef union {
     struct {
         uint64_t red, green, blue, alpha;
     } ink;
-} Sums;
+} PixelSums;
 
 typedef struct {
     Backend backend;
@@ -28,8 +28,8 @@ typedef struct {
     uint8_t *pixels;
 } Serial;
 
-static void blend(Sums *sums, Blend mode, Fragment fragment) {
-    if (mode == BLEND_OVER) {
+static void blend(PixelSums *sums, Blend kind, Fragment fragment) {
+    if (kind == BLEND_OVER) {
         const double alpha = fragment.alpha;
         sums->over.red = alpha * (double)fragment.red + (1 - alpha) * sums->over.red;
         sums->over.green = alpha * (double)fragment.green + (1 - alpha) * sums->over.green;
@@ -44,13 +44,13 @@ static void blend(Sums *sums, Blend mode, Fragment fragment) {
     }
 }
 
-static void paint_circle(const Canvas *canvas, PixelBox band, Sums *sums, Disc disc, Color color,
-                         Shading shading) {
+static void paint_circle(const Canvas *canvas, PixelBox band, PixelSums *sums, Disc disc,
+                         Color color, Shading shading) {
     const DrawMode mode = {canvas->edges, shading, canvas->giant_radius};
     const PreparedDisc prepared = disc_prepare(disc, mode);
     const PixelBox box = disc_box(canvas, disc, band);
     for (int32_t row = box.top; row < box.bottom; row++) {
-        Sums *row_sums = sums + (size_t)(row - band.top) * canvas->width;
+        PixelSums *row_sums = sums + (size_t)(row - band.top) * canvas->width;
         for (int32_t column = box.left; column < box.right; column++) {
             const Fragment fragment = disc_fragment(
                 prepared, color, canvas_column_x(canvas, column), canvas_row_y(canvas, row), mode);
@@ -60,7 +60,7 @@ static void paint_circle(const Canvas *canvas, PixelBox band, Sums *sums, Disc d
     }
 }
 
-static void paint_layer(const Canvas *canvas, PixelBox band, Sums *sums, const Layer *layer) {
+static void paint_layer(const Canvas *canvas, PixelBox band, PixelSums *sums, const Layer *layer) {
     Disc discs[CIRCLES_PER_READ];
     Color colors[CIRCLES_PER_READ];
     for (uint64_t first = 0; first < layer->count; first += CIRCLES_PER_READ) {
@@ -71,7 +71,7 @@ static void paint_layer(const Canvas *canvas, PixelBox band, Sums *sums, const L
     }
 }
 
-static Levels finish_pixel(const Frame *frame, const Sums *sums, Pixels background) {
+static Levels finish_pixel(const Frame *frame, const PixelSums *sums, Pixels background) {
     const bool has_alpha = canvas_channels(&frame->canvas) == 4;
     if (frame->canvas.blend == BLEND_ADD) {
         const Ink ink = {(float)sums->ink.red, (float)sums->ink.green, (float)sums->ink.blue,
@@ -85,7 +85,7 @@ static Levels finish_pixel(const Frame *frame, const Sums *sums, Pixels backgrou
     return pixels_finish(pixels_of_color(color), background, has_alpha);
 }
 
-static void finish_band(const Frame *frame, uint32_t first_row, const Sums *sums,
+static void finish_band(const Frame *frame, uint32_t first_row, const PixelSums *sums,
                         const Image *band) {
     for (uint32_t row = 0; row < band->rows; row++) {
         const Pixels background =
@@ -97,7 +97,7 @@ static void finish_band(const Frame *frame, uint32_t first_row, const Sums *sums
 }
 
 bool serial_paint_rows(const Frame *frame, uint32_t first_row, const Image *band, Error *error) {
-    Sums *sums = memory_zeroed((size_t)band->rows * band->width, sizeof *sums, error);
+    PixelSums *sums = memory_zeroed((size_t)band->rows * band->width, sizeof *sums, error);
     if (!sums)
         return false;
     const PixelBox box = {0, (int32_t)first_row, (int32_t)band->width,
@@ -114,7 +114,7 @@ static bool serial_draw(Backend *backend, const Frame *frame, uint32_t first_row
     Serial *serial = (Serial *)backend;
     const Canvas *canvas = &frame->canvas;
     const uint32_t channels = canvas_channels(canvas);
-    const size_t rows_that_fit = serial->memory / (canvas->width * (sizeof(Sums) + channels));
+    const size_t rows_that_fit = serial->memory / (canvas->width * (sizeof(PixelSums) + channels));
     const uint32_t rows = (uint32_t)MIN_OF(rows_that_fit, canvas->height - first_row);
     const size_t stride = (size_t)canvas->width * channels;
 

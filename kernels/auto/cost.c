@@ -1,9 +1,9 @@
 #include "kernels/auto/cost.h"
 
+#include "kernels/cpu/estimate.h"
 #include "kernels/cpu/isa.h"
-#include "kernels/cpu/survey.h"
 
-// Nanoseconds for each thing that a Survey counts, and for each pixel.
+// Nanoseconds for each thing that a WorkEstimate counts, and for each pixel.
 typedef struct {
     double frame, circle, pair, block, pixel;
 } Prices;
@@ -32,12 +32,12 @@ static const double SHADING_FACTORS[] = {SHADINGS(SHADING_FACTOR)};
 // About a row of a text table. A binary file has more circles, but no parsing to hide a start in.
 #define INPUT_BYTES_PER_CIRCLE 24.0
 
-static double seconds_at(Prices prices, Survey work, double pixels) {
+static double seconds_at(Prices prices, WorkEstimate work, double pixels) {
     return 1e-9 * (prices.frame + prices.circle * work.circles + prices.pair * work.pairs +
                    prices.block * work.blocks + prices.pixel * pixels);
 }
 
-static FrameCost cost_of_work(Survey work, double pixels, Blend blend, Shading shading) {
+static FrameCost cost_of_work(WorkEstimate work, double pixels, Blend blend, Shading shading) {
     Prices cpu = CPU_PRICES;
     cpu.circle *= fmin(fmax(pixels / CACHED_PIXELS, 1), MOST_UNCACHED_FACTOR);
     cpu.block *= BLEND_FACTORS[blend] * SHADING_FACTORS[shading];
@@ -50,7 +50,7 @@ FrameCost cost_of_frame(const Frame *frame, bool exact) {
     const Canvas *canvas = &frame->canvas;
     const PixelBox picture = {0, 0, (int32_t)canvas->width, (int32_t)canvas->height};
     const bool hides = canvas->blend == BLEND_OVER && !exact;
-    const Survey work = survey_front(frame, picture, hides ? PAINTED_DEPTH : HUGE_VAL, 0);
+    const WorkEstimate work = estimate_front(frame, picture, hides ? PAINTED_DEPTH : HUGE_VAL, 0);
     const uint64_t count = frame_circle_count(frame);
     const Shading front = count > 0 ? frame_slab_before(frame, count, 1).shading : SHADING_FLAT;
     return cost_of_work(work, (double)canvas->width * canvas->height, canvas->blend, front);
@@ -58,7 +58,7 @@ FrameCost cost_of_frame(const Frame *frame, bool exact) {
 
 FrameCost cost_of_input(uint64_t bytes, uint64_t pixels) {
     const double circles = (double)bytes / INPUT_BYTES_PER_CIRCLE;
-    const Survey work = {.circles = circles, .pairs = circles, .blocks = circles};
+    const WorkEstimate work = {.circles = circles, .pairs = circles, .blocks = circles};
     return cost_of_work(work, (double)pixels, BLEND_OVER, SHADING_FLAT);
 }
 

@@ -8,19 +8,19 @@ typedef struct {
     Backend backend;
     size_t memory;
     size_t capacities[BUFFER_COUNT];
-    Drawing drawing;
-} Cpu;
+    WindowJob job;
+} CpuBackend;
 
-static void release_buffer(Cpu *cpu, int name) {
-    free(cpu->drawing.buffers[name]);
-    cpu->drawing.buffers[name] = NULL;
+static void release_buffer(CpuBackend *cpu, int name) {
+    free(cpu->job.buffers[name]);
+    cpu->job.buffers[name] = NULL;
     cpu->capacities[name] = 0;
 }
 
 // Keeps the buffers of earlier frames, whose pages are already mapped, and gives one that must grow
 // room to grow again, unless that breaks the cap.
-static bool reserve_buffers(Cpu *cpu, Error *error) {
-    const size_t *needs = cpu->drawing.plan.bytes;
+static bool reserve_buffers(CpuBackend *cpu, Error *error) {
+    const size_t *needs = cpu->job.plan.bytes;
     size_t roomy[BUFFER_COUNT], total = 0;
     for (int name = 0; name < BUFFER_COUNT; name++) {
         const size_t capacity = cpu->capacities[name];
@@ -32,10 +32,10 @@ static bool reserve_buffers(Cpu *cpu, Error *error) {
         if (cpu->capacities[name] != sizes[name])
             release_buffer(cpu, name);
     for (int name = 0; name < BUFFER_COUNT; name++) {
-        if (cpu->drawing.buffers[name])
+        if (cpu->job.buffers[name])
             continue;
-        cpu->drawing.buffers[name] = memory_bulk(sizes[name], 1, error);
-        if (!cpu->drawing.buffers[name])
+        cpu->job.buffers[name] = memory_bulk(sizes[name], 1, error);
+        if (!cpu->job.buffers[name])
             return error_set(error,
                              "out of memory: could not allocate %.1f MB to draw in; a lower "
                              "--memory, down to 32M, draws in smaller pieces",
@@ -47,39 +47,39 @@ static bool reserve_buffers(Cpu *cpu, Error *error) {
 
 static bool cpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band,
                      Error *error) {
-    Cpu *cpu = (Cpu *)backend;
-    Drawing *drawing = &cpu->drawing;
-    drawing->frame = frame;
-    drawing->plan = plan_band(frame, first_row, cpu->memory, pool_size(drawing->pool));
+    CpuBackend *cpu = (CpuBackend *)backend;
+    WindowJob *job = &cpu->job;
+    job->frame = frame;
+    job->plan = plan_band(frame, first_row, cpu->memory, pool_size(job->pool));
     if (!reserve_buffers(cpu, error))
         return false;
 
-    const Plan *plan = &drawing->plan;
+    const BandPlan *plan = &job->plan;
     const uint32_t width = frame->canvas.width, channels = canvas_channels(&frame->canvas);
-    drawing->band = (Image){drawing->buffers[BUFFER_PIXELS], (size_t)width * channels, width,
-                            plan->rows, channels};
-    *band = band_of_pixels(drawing->band, first_row, frame->canvas.height);
+    job->band =
+        (Image){job->buffers[BUFFER_PIXELS], (size_t)width * channels, width, plan->rows, channels};
+    *band = band_of_pixels(job->band, first_row, frame->canvas.height);
     for (uint32_t left = 0; left < width; left += plan->window_width)
-        window_draw(drawing, (PixelBox){(int32_t)left, (int32_t)first_row,
-                                        (int32_t)MIN_OF(left + plan->window_width, width),
-                                        (int32_t)(first_row + plan->rows)});
+        window_draw(job, (PixelBox){(int32_t)left, (int32_t)first_row,
+                                    (int32_t)MIN_OF(left + plan->window_width, width),
+                                    (int32_t)(first_row + plan->rows)});
     return true;
 }
 
 static void cpu_close(Backend *backend) {
     for (int name = 0; name < BUFFER_COUNT; name++)
-        release_buffer((Cpu *)backend, name);
+        release_buffer((CpuBackend *)backend, name);
     free(backend);
 }
 
 Backend *cpu_backend_open_with(const InstructionSet *set, const BackendOptions *options,
                                Error *error) {
-    Cpu *cpu = memory_zeroed(1, sizeof *cpu, error);
+    CpuBackend *cpu = memory_zeroed(1, sizeof *cpu, error);
     if (!cpu)
         return NULL;
     cpu->backend = (Backend){"cpu", cpu_draw, cpu_close};
     cpu->memory = options->memory ? options->memory : DEFAULT_MEMORY;
-    cpu->drawing = (Drawing){.set = set, .pool = options->pool, .exact = options->exact};
+    cpu->job = (WindowJob){.set = set, .pool = options->pool, .exact = options->exact};
     return &cpu->backend;
 }
 

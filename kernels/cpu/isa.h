@@ -12,12 +12,12 @@ typedef struct {
     uint64_t inside;
     // The one tile that a circle touches, or NEIGHBOURING_TILES (up to 2 x 2), or MANY_TILES.
     _Alignas(VECTOR_ALIGNMENT) uint32_t tile[CIRCLES_PER_GROUP];
-    Entry entry[CIRCLES_PER_GROUP]; // for that one tile, with 0 for the circle
+    ListEntry entry[CIRCLES_PER_GROUP]; // for that one tile, with 0 for the circle
     // The first and last block that it touches, counted from the window's corner.
     uint32_t left[CIRCLES_PER_GROUP], right[CIRCLES_PER_GROUP];
     uint32_t top[CIRCLES_PER_GROUP], bottom[CIRCLES_PER_GROUP];
     float extra[CIRCLES_PER_GROUP]; // its PreparedDisc's
-} Footprints;
+} GroupBoxes;
 
 _Static_assert(CIRCLES_PER_GROUP == 64, "a group has a bit for each circle");
 
@@ -30,7 +30,7 @@ typedef struct {
     void *sums; // tile_sums_size() bytes
     Shading shading;
     bool exact;
-    const Chunk *chunks; // front first
+    const CircleChunk *chunks; // front first
     size_t chunk_count;
     uint32_t bin;
 } TileJob;
@@ -40,8 +40,8 @@ typedef struct {
     int lanes;
     Vectors vectors; // what the processor must have
     // Takes exactly CIRCLES_PER_GROUP discs.
-    void (*locate)(const Canvas *canvas, Shading shading, const Grid *grid, const Disc *discs,
-                   Footprints *footprints);
+    void (*locate)(const Canvas *canvas, Shading shading, const TileGrid *grid, const Disc *discs,
+                   GroupBoxes *footprints);
     // Sets the sums of a tile on which nothing is painted yet, and returns its blocks.
     BlockSet (*blank)(const TileJob *job);
     // Paints the tile's circles on its `open` blocks, and returns those that are open still.

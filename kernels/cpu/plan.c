@@ -3,7 +3,7 @@
 #include "kernels/cpu/stages.h"
 
 enum {
-    TILE_BOOKKEEPING = sizeof(TileState) + 2 * sizeof(uint32_t),
+    TILE_BOOKKEEPING = sizeof(TileProgress) + 2 * sizeof(uint32_t),
     // Covers the tasks, the chunks and the grid's last entries.
     SMALL_BUFFERS = 512 << 10,
     MOST_TASKS = 1024,
@@ -14,7 +14,7 @@ static size_t clamp_size(size_t value, size_t low, size_t high) {
 }
 
 // Chooses the band and its windows, and returns the most tiles in a window.
-static size_t plan_tiles(Plan *plan, const Frame *frame, size_t memory) {
+static size_t plan_tiles(BandPlan *plan, const Frame *frame, size_t memory) {
     const Canvas *canvas = &frame->canvas;
     const size_t pixel_bytes = (size_t)TILE_PIXELS * canvas_channels(canvas);
     const size_t sums_bytes = tile_sums_size(canvas->blend);
@@ -35,62 +35,66 @@ static size_t plan_tiles(Plan *plan, const Frame *frame, size_t memory) {
     plan->window_width = (uint32_t)(columns * TILE_SIDE);
     plan->bytes[BUFFER_PIXELS] = (size_t)plan->rows * canvas->width * canvas_channels(canvas);
     plan->bytes[BUFFER_SUMS] = tiles * sums_bytes;
-    plan->bytes[BUFFER_TILES] = tiles * sizeof(TileState);
+    plan->bytes[BUFFER_TILES] = tiles * sizeof(TileProgress);
     plan->bytes[BUFFER_GRID] = (2 * tiles + 1) * sizeof(uint32_t);
     return tiles;
 }
 
-static void plan_desks(Plan *plan, size_t circles, size_t tiles, size_t memory, unsigned threads) {
+static void plan_scratch(BandPlan *plan, size_t circles, size_t tiles, size_t memory,
+                         unsigned threads) {
     const size_t pairs =
         clamp_size(tiles * CHUNK_PAIRS_PER_TILE, CHUNK_LEAST_PAIRS, CHUNK_MOST_PAIRS);
     plan->chunk_pairs = MIN_OF(pairs, circles * tiles);
     // The circle that completes a chunk may add a pair for every tile, and write one more.
     const size_t most_pairs = plan->chunk_pairs + tiles;
     plan->chunk_words = most_pairs + tiles + 1;
-    plan->desk_bytes = ROUND_UP(sizeof(Desk) + (most_pairs + 1) * sizeof(Pair), VECTOR_ALIGNMENT);
+    plan->scratch_bytes =
+        ROUND_UP(sizeof(BinScratch) + (most_pairs + 1) * sizeof(BinPair), VECTOR_ALIGNMENT);
     const size_t useful =
         MIN_OF(threads, MIN_OF(circles, DIVIDE_UP(circles * tiles, TASK_LEAST_PAIRS)));
-    plan->desks = clamp_size(memory / 2 / plan->desk_bytes, 1, MIN_OF(useful, MOST_TASKS));
-    plan->bytes[BUFFER_DESKS] = plan->desks * plan->desk_bytes;
+    plan->scratch_count =
+        clamp_size(memory / 2 / plan->scratch_bytes, 1, MIN_OF(useful, MOST_TASKS));
+    plan->bytes[BUFFER_SCRATCH] = plan->scratch_count * plan->scratch_bytes;
 }
 
-static void plan_slab(Plan *plan, size_t circles, size_t tiles, size_t memory, unsigned threads) {
-    const size_t circle_bytes = sizeof(Circle) + SLAB_WORDS_PER_CIRCLE * sizeof(uint32_t);
+static void plan_slab(BandPlan *plan, size_t circles, size_t tiles, size_t memory,
+                      unsigned threads) {
+    const size_t circle_bytes = sizeof(BinnedCircle) + SLAB_WORDS_PER_CIRCLE * sizeof(uint32_t);
     const size_t usual =
-        MAX_OF(tiles * SLAB_CIRCLES_PER_TILE, plan->desks * SLAB_CIRCLES_PER_THREAD);
+        MAX_OF(tiles * SLAB_CIRCLES_PER_TILE, plan->scratch_count * SLAB_CIRCLES_PER_THREAD);
     // A frame that fits one slab needs no sums saved, which is worth a slab of twice the size.
     const size_t room = MIN_OF(2 * usual, memory / circle_bytes);
     plan->slab_circles = circles <= room ? circles : MIN_OF(usual, room);
 
-    const size_t wanted_tasks = threads > 1 && plan->desks == threads
+    const size_t wanted_tasks = threads > 1 && plan->scratch_count == threads
                                     ? MIN_OF((size_t)threads * TASKS_PER_THREAD, MOST_TASKS)
-                                    : plan->desks;
+                                    : plan->scratch_count;
     const size_t wanted_words = MIN_OF(room * SLAB_WORDS_PER_CIRCLE, 2 * circles * tiles) +
                                 wanted_tasks * plan->chunk_words;
-    plan->list_words =
-        MIN_OF(wanted_words, (memory - plan->slab_circles * sizeof(Circle)) / sizeof(uint32_t));
+    plan->list_words = MIN_OF(wanted_words, (memory - plan->slab_circles * sizeof(BinnedCircle)) /
+                                                sizeof(uint32_t));
     plan->tasks = MIN_OF(wanted_tasks, plan->list_words / plan->chunk_words);
 
-    plan->bytes[BUFFER_TASKS] = plan->tasks * sizeof(BinTask);
+    plan->bytes[BUFFER_TASKS] = plan->tasks * sizeof(BinResult);
     plan->bytes[BUFFER_CHUNKS] =
-        (plan->list_words / plan->chunk_pairs + plan->tasks) * sizeof(Chunk);
-    plan->bytes[BUFFER_CIRCLES] = plan->slab_circles * sizeof(Circle);
+        (plan->list_words / plan->chunk_pairs + plan->tasks) * sizeof(CircleChunk);
+    plan->bytes[BUFFER_CIRCLES] = plan->slab_circles * sizeof(BinnedCircle);
     plan->bytes[BUFFER_LISTS] = plan->list_words * sizeof(uint32_t);
 }
 
-size_t plan_total_bytes(const Plan *plan) {
+size_t plan_total_bytes(const BandPlan *plan) {
     size_t total = 0;
     for (int name = 0; name < BUFFER_COUNT; name++)
         total += plan->bytes[name];
     return total;
 }
 
-Plan plan_band(const Frame *frame, uint32_t first_row, size_t memory, unsigned threads) {
-    Plan plan = {0};
+BandPlan plan_band(const Frame *frame, uint32_t first_row, size_t memory, unsigned threads) {
+    BandPlan plan = {0};
     const size_t circles = MAX_OF(frame_circle_count(frame), 1);
     const size_t usable = memory - SMALL_BUFFERS;
     const size_t tiles = plan_tiles(&plan, frame, usable - MIN_OF(memory / 4, LEAST_SLAB_MEMORY));
-    plan_desks(&plan, circles, tiles, usable - plan_total_bytes(&plan), threads);
+    plan_scratch(&plan, circles, tiles, usable - plan_total_bytes(&plan), threads);
     plan_slab(&plan, circles, tiles, usable - plan_total_bytes(&plan), threads);
     plan.rows = MIN_OF(plan.rows, frame->canvas.height - first_row);
     return plan;

@@ -6,10 +6,10 @@
 typedef enum {
     BUFFER_PIXELS,  // the band, in 8 bits
     BUFFER_SUMS,    // of tiles that wait for another slab
-    BUFFER_TILES,   // a TileState for each
-    BUFFER_GRID,    // the arrays of the Grid
-    BUFFER_DESKS,   // a Desk, and then its pairs, for each thread that bins
-    BUFFER_TASKS,   // a BinTask for each
+    BUFFER_TILES,   // a TileProgress for each
+    BUFFER_GRID,    // the arrays of the TileGrid
+    BUFFER_SCRATCH, // a BinScratch, and then its pairs, for each thread that bins
+    BUFFER_TASKS,   // a BinResult for each
     BUFFER_CHUNKS,  // of the slab
     BUFFER_CIRCLES, // of the slab
     BUFFER_LISTS,   // the chunks' entries and starts
@@ -26,13 +26,13 @@ typedef struct {
     size_t list_words;
     size_t chunk_pairs; // a chunk is complete once it has this many
     size_t chunk_words; // the most that one can take
-    size_t desks, desk_bytes;
+    size_t scratch_count, scratch_bytes;
     size_t tasks; // the most that may bin one slab
 
     size_t bytes[BUFFER_COUNT]; // together at most the memory allowed
-} Plan;
+} BandPlan;
 
 // `memory` is at least BACKEND_LEAST_MEMORY.
-Plan plan_band(const Frame *frame, uint32_t first_row, size_t memory, unsigned threads);
+BandPlan plan_band(const Frame *frame, uint32_t first_row, size_t memory, unsigned threads);
 
-size_t plan_total_bytes(const Plan *plan);
+size_t plan_total_bytes(const BandPlan *plan);

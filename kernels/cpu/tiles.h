@@ -31,9 +31,9 @@ typedef struct {
     uint32_t *tile_of_bin;
     // The number of open tiles before each tile. One more entry has their total.
     uint32_t *bins_before;
-} Grid;
+} TileGrid;
 
-static inline PixelBox grid_tile_box(const Grid *grid, uint32_t tile) {
+static inline PixelBox grid_tile_box(const TileGrid *grid, uint32_t tile) {
     const int32_t left = grid->window.left + (int32_t)(tile % grid->columns * TILE_SIDE);
     const int32_t top = grid->window.top + (int32_t)(tile / grid->columns * TILE_SIDE);
     return (PixelBox){left, top, MIN_OF(left + TILE_SIDE, grid->window.right),
@@ -44,27 +44,27 @@ static inline PixelBox grid_tile_box(const Grid *grid, uint32_t tile) {
 typedef struct {
     Disc disc;
     Color color;
-} Circle;
+} BinnedCircle;
 
 // One circle in one tile's list: its index in its chunk, and then the first and last row and column
 // of the blocks that its box touches. So a hidden circle is passed over without being fetched.
-typedef uint32_t Entry;
+typedef uint32_t ListEntry;
 enum { SPAN_BITS = 6, SPAN_COUNT = 1 << SPAN_BITS, ENTRY_BOX_BITS = 2 * SPAN_BITS };
 
 SHARED_INLINE uint32_t span_make(uint32_t first, uint32_t last) {
     return first * TILE_BLOCKS_ACROSS + last;
 }
 
-SHARED_INLINE Entry entry_make(uint32_t circle, uint32_t row_span, uint32_t column_span) {
+SHARED_INLINE ListEntry entry_make(uint32_t circle, uint32_t row_span, uint32_t column_span) {
     return circle << ENTRY_BOX_BITS | row_span << SPAN_BITS | column_span;
 }
 
 // Some consecutive circles of a slab, listed by bin, front first.
 typedef struct {
-    const Circle *circles;
-    const Entry *entries;
+    const BinnedCircle *circles;
+    const ListEntry *entries;
     const uint32_t *starts; // bin b has entries [starts[b], starts[b + 1])
-} Chunk;
+} CircleChunk;
 
 // A tile's pixels part-way through drawing, block by block.
 typedef struct {

@@ -34,7 +34,7 @@ enum {
     SLAB_CIRCLES_PER_TILE = 256,
     // A slab has fixed costs of about as many circles as this.
     SLAB_LEAST_CIRCLES = 512,
-    // Keeps threads busy between their meetings when few tiles are open.
+    // Keeps threads busy between slabs when few tiles are open.
     SLAB_CIRCLES_PER_THREAD = 16 << 10,
     // Room for the tile lists. A slab of large circles fills this first.
     SLAB_WORDS_PER_CIRCLE = 6,
@@ -43,7 +43,7 @@ enum {
     FIRST_SLAB_PAIRS_PER_TILE = 64,
 
     // A circle on at most this many open blocks of a tile joins a queue of fragments, which is then
-    // painted with no branch to mispredict. A larger one earns a loop of its own.
+    // painted with no branch to mispredict. A larger one gets a loop of its own.
     QUEUE_MOST_BLOCKS = 8,
     QUEUE_FRAGMENTS = 128,
     // Circles fetched together, so that their cache misses overlap. Half as many are up to 19%
@@ -65,7 +65,8 @@ enum {
 };
 
 // The first slab is sized to lay this much optical depth on the average pixel. A pixel closes at
-// 7.6; the rest is for the unlucky ones, so that most tiles are finished in one visit.
+// 7.6; the rest is for pixels with less than the average, so that most tiles are finished in one
+// visit.
 #define FIRST_SLAB_DEPTH 20.0
 
 // Circles outside the window take no memory, so a slab is made longer by the share expected inside.

@@ -88,7 +88,7 @@ static void the_memory_cap_changes_no_pixel(void **state) {
     }
 }
 
-// Bursts of circles that span the picture hide where the survey does not look, so they overflow
+// Bursts of circles that span the picture hide where the estimate does not look, so they overflow
 // the lists of a slab that was sized for specks.
 static void slabs_that_overflow_their_lists_lose_no_circle(void **state) {
     (void)state;

@@ -29,7 +29,7 @@ static void every_plan_fits_its_cap_and_makes_progress(void **state) {
             i % 3 ? 0 : (uint32_t)random_between(&random, 0, frame.canvas.height);
         const size_t cap = PICK(&random, CAPS);
 
-        const Plan plan = plan_band(&frame, first_row, cap, PICK(&random, THREADS));
+        const BandPlan plan = plan_band(&frame, first_row, cap, PICK(&random, THREADS));
         assert_in_range(plan_total_bytes(&plan), 1, cap);
         assert_in_range(plan.rows, 1, frame.canvas.height - first_row);
         assert_true(plan.window_width > 0 && plan.slab_circles > 0 && plan.tasks > 0);
@@ -44,7 +44,7 @@ static void a_billion_points_at_4096_take_one_pass(void **state) {
     frame.canvas.background_top.alpha = 0;
     for (Blend blend = BLEND_OVER; blend <= BLEND_DENSITY; blend++) {
         frame.canvas.blend = blend;
-        const Plan plan = plan_band(&frame, 0, DEFAULT_MEMORY, 16);
+        const BandPlan plan = plan_band(&frame, 0, DEFAULT_MEMORY, 16);
         assert_int_equal(plan.rows, 4096);
         assert_int_equal(plan.window_width, 4096);
     }
@@ -55,12 +55,12 @@ static void the_bands_of_a_large_job_share_one_plan_with_full_slabs(void **state
     (void)state;
     const Layer layer = {.count = 50000000};
     const Frame frame = {canvas_make(8192, 8192, EDGES_SMOOTH, false), &layer, 1, NULL};
-    const Plan first = plan_band(&frame, 0, DEFAULT_MEMORY, 16);
+    const BandPlan first = plan_band(&frame, 0, DEFAULT_MEMORY, 16);
     assert_in_range(first.rows, 1, 4096);
     assert_true(first.slab_circles >=
                 (size_t)first.rows * 8192 / TILE_PIXELS * SLAB_CIRCLES_PER_TILE * 3 / 4);
     for (uint32_t row = first.rows; row < 8192; row += first.rows) {
-        const Plan next = plan_band(&frame, row, DEFAULT_MEMORY, 16);
+        const BandPlan next = plan_band(&frame, row, DEFAULT_MEMORY, 16);
         assert_memory_equal(next.bytes, first.bytes, sizeof first.bytes);
     }
 }

@@ -17,7 +17,7 @@
 static const BlockSet COLUMN_SPANS[SPAN_COUNT] = {ALL(COLUMN_SPAN)};
 static const BlockSet ROW_SPANS[SPAN_COUNT] = {ALL(ROW_SPAN)};
 
-LANES_INLINE BlockSet entry_blocks(Entry entry) {
+LANES_INLINE BlockSet entry_blocks(ListEntry entry) {
     return COLUMN_SPANS[entry % SPAN_COUNT] & ROW_SPANS[entry / SPAN_COUNT % SPAN_COUNT];
 }
 

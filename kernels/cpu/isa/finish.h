@@ -40,22 +40,21 @@ typedef struct {
     const void *sums;
     const DensityMap *density;
     Color no_ink;
-} Finisher;
+} FinishInput;
 
-LANES_INLINE Levels levels_at(Finisher finisher, int block, int at, Pixels background) {
-    if (finisher.blend == BLEND_ADD) {
-        const AddBlock *sums = (const AddBlock *)finisher.sums + block;
+LANES_INLINE Levels levels_at(FinishInput input, int block, int at, Pixels background) {
+    if (input.blend == BLEND_ADD) {
+        const AddBlock *sums = (const AddBlock *)input.sums + block;
         const Ink ink = {lanes_of_sums(sums->red + at), lanes_of_sums(sums->green + at),
                          lanes_of_sums(sums->blue + at), lanes_of_sums(sums->alpha + at)};
-        return added_finish(ink, background, finisher.has_alpha);
+        return added_finish(ink, background, input.has_alpha);
     }
     const Pixels pixels =
-        finisher.blend == BLEND_OVER
-            ? pixels_load((const OverBlock *)finisher.sums + block, at)
-            : density_pixels(finisher.density,
-                             ((const DensityBlock *)finisher.sums)[block].ink + at,
-                             finisher.no_ink);
-    return pixels_finish(pixels, background, finisher.has_alpha);
+        input.blend == BLEND_OVER
+            ? pixels_load((const OverBlock *)input.sums + block, at)
+            : density_pixels(input.density, ((const DensityBlock *)input.sums)[block].ink + at,
+                             input.no_ink);
+    return pixels_finish(pixels, background, input.has_alpha);
 }
 
 // Stores a vector's pixels, which are one or more rows of a block.
@@ -70,18 +69,18 @@ LANES_INLINE void store_levels(Levels levels, bool has_alpha, uint8_t *corner) {
                BLOCK_ROW_BYTES);
 }
 
-LANES_INLINE void finish_block_row(Finisher finisher, const Canvas *canvas, int32_t top, int line,
+LANES_INLINE void finish_block_row(FinishInput input, const Canvas *canvas, int32_t top, int line,
                                    uint8_t *rows) {
     OverBlock backgrounds;
     for (int pixel = 0; pixel < BLOCK_PIXELS; pixel++)
         block_set_color(&backgrounds, pixel, background_of_row(canvas, top + pixel / BLOCK_SIDE));
-    const size_t block_bytes = (size_t)BLOCK_SIDE * (finisher.has_alpha ? 4 : 3);
+    const size_t block_bytes = (size_t)BLOCK_SIDE * (input.has_alpha ? 4 : 3);
     for (int at = 0; at < BLOCK_PIXELS; at += LANE_COUNT) {
         const Pixels background = pixels_load(&backgrounds, at);
         uint8_t *corner = rows + (size_t)at / BLOCK_SIDE * TILE_ROW_BYTES;
         for (int column = 0; column < TILE_BLOCKS_ACROSS; column++, corner += block_bytes)
-            store_levels(levels_at(finisher, line * TILE_BLOCKS_ACROSS + column, at, background),
-                         finisher.has_alpha, corner);
+            store_levels(levels_at(input, line * TILE_BLOCKS_ACROSS + column, at, background),
+                         input.has_alpha, corner);
     }
 }
 
@@ -97,13 +96,13 @@ SPECIALISED void finish_as(const TileJob *job, Blend blend, uint8_t *corner, siz
     const Canvas canvas = job->frame->canvas;
     const PixelBox box = job->box;
     const size_t channels = canvas_channels(&canvas);
-    Finisher finisher = {blend, channels == 4, job->sums, job->frame->density, {0, 0, 0, 0}};
+    FinishInput input = {blend, channels == 4, job->sums, job->frame->density, {0, 0, 0, 0}};
     if (blend == BLEND_DENSITY)
-        finisher.no_ink = density_color(finisher.density, 0);
+        input.no_ink = density_color(input.density, 0);
 
     _Alignas(VECTOR_ALIGNMENT) uint8_t rows[TILE_SIDE][TILE_ROW_BYTES];
     for (int row = 0; row < box.bottom - box.top; row += BLOCK_SIDE)
-        finish_block_row(finisher, &canvas, box.top + row, row / BLOCK_SIDE, rows[row]);
+        finish_block_row(input, &canvas, box.top + row, row / BLOCK_SIDE, rows[row]);
     for (int row = 0; row < box.bottom - box.top; row++, corner += stride)
         copy_row(corner, rows[row], (size_t)(box.right - box.left) * channels);
 }

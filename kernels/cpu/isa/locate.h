@@ -5,8 +5,8 @@
 #include "kernels/core/shade.h"
 #include "kernels/cpu/isa.h"
 
-LANES_INLINE void locate_as(Canvas canvas, DrawMode mode, Grid grid, const Disc *restrict discs,
-                            Footprints *restrict found) {
+LANES_INLINE void locate_as(Canvas canvas, DrawMode mode, TileGrid grid, const Disc *restrict discs,
+                            GroupBoxes *restrict found) {
     enum { ACROSS = TILE_BLOCKS_ACROSS };
     canvas.edges = mode.edges;
     float least_sides[CIRCLES_PER_GROUP];
@@ -38,8 +38,8 @@ LANES_INLINE void locate_as(Canvas canvas, DrawMode mode, Grid grid, const Disc 
     }
 }
 
-static void locate(const Canvas *canvas, Shading shading, const Grid *grid,
-                   const Disc *restrict discs, Footprints *restrict found) {
+static void locate(const Canvas *canvas, Shading shading, const TileGrid *grid,
+                   const Disc *restrict discs, GroupBoxes *restrict found) {
     const float giant = canvas->giant_radius;
     if (canvas->edges == EDGES_SMOOTH) // every shading then prepares its discs alike
         locate_as(*canvas, (DrawMode){EDGES_SMOOTH, SHADING_FLAT, giant}, *grid, discs, found);

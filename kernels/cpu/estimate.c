@@ -1,8 +1,8 @@
-#include "kernels/cpu/survey.h"
+#include "kernels/cpu/estimate.h"
 
 #include "kernels/cpu/tiles.h"
 
-enum { SAMPLE_CIRCLES = 64, FIRST_STRETCH = 256, STRETCH_GROWTH = 4 };
+enum { SAMPLE_CIRCLES = 64, FIRST_RANGE = 256, RANGE_GROWTH = 4 };
 
 #define SHADING_OPACITY(id, name, opacity, ...) [id] = (opacity),
 static const double MEAN_OPACITIES[] = {SHADINGS(SHADING_OPACITY)};
@@ -21,12 +21,12 @@ static double box_area(PixelBox box) {
 }
 
 // The means for one circle, among those just before circle `end`.
-static Survey sample_before(const Frame *frame, PixelBox window, uint64_t end) {
+static WorkEstimate sample_before(const Frame *frame, PixelBox window, uint64_t end) {
     Disc discs[SAMPLE_CIRCLES];
     Color colors[SAMPLE_CIRCLES];
     const Slab slab = frame_slab_before(frame, end, SAMPLE_CIRCLES);
     frame_read(frame, slab.first, slab.count, discs, colors);
-    Survey sum = {0};
+    WorkEstimate sum = {0};
     for (size_t i = 0; i < slab.count; i++) {
         const PixelBox box = disc_box(&frame->canvas, discs[i], window);
         if (box_is_empty(box))
@@ -39,7 +39,8 @@ static Survey sample_before(const Frame *frame, PixelBox window, uint64_t end) {
         sum.depth -= area * log1p(-fmin(opacity, MOST_OPACITY));
     }
     const double count = (double)slab.count;
-    return (Survey){1, sum.pairs / count, sum.blocks / count, sum.depth / count / box_area(window)};
+    return (WorkEstimate){1, sum.pairs / count, sum.blocks / count,
+                          sum.depth / count / box_area(window)};
 }
 
 // How many circles it takes to raise a total to its goal.
@@ -49,12 +50,12 @@ static double circles_to_reach(double goal, double total, double each) {
     return each > 0 ? ceil((goal - total) / each) : HUGE_VAL;
 }
 
-Survey survey_front(const Frame *frame, PixelBox window, double depth, double pairs) {
-    Survey total = {0};
-    uint64_t stretch = FIRST_STRETCH;
-    for (uint64_t end = frame_circle_count(frame); end > 0; stretch *= STRETCH_GROWTH) {
-        const uint64_t count = MIN_OF(stretch, end);
-        const Survey each = sample_before(frame, window, end - count / 2);
+WorkEstimate estimate_front(const Frame *frame, PixelBox window, double depth, double pairs) {
+    WorkEstimate total = {0};
+    uint64_t range = FIRST_RANGE;
+    for (uint64_t end = frame_circle_count(frame); end > 0; range *= RANGE_GROWTH) {
+        const uint64_t count = MIN_OF(range, end);
+        const WorkEstimate each = sample_before(frame, window, end - count / 2);
         const double needed = fmax(circles_to_reach(depth, total.depth, each.depth),
                                    circles_to_reach(pairs, total.pairs, each.pairs));
         const double taken = fmin(needed, (double)count);

@@ -9,8 +9,8 @@ typedef struct {
     double pairs;  // of a circle and a tile that its box touches
     double blocks; // that their boxes touch
     double depth;  // the optical depth, -ln(light let through), of the average pixel
-} Survey;
+} WorkEstimate;
 
 // Goes from the front until it has both `depth` and `pairs`, or there are no more circles. It reads
 // a few dozen circles for each fourfold step.
-Survey survey_front(const Frame *frame, PixelBox window, double depth, double pairs);
+WorkEstimate estimate_front(const Frame *frame, PixelBox window, double depth, double pairs);
