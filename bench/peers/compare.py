@@ -2,21 +2,24 @@
 
 Usage: compare.py BUILD [WORD...]    runs the rows whose names have one of the words, or all
 
+circler is always a whole process. A Python peer is timed cold, as a whole process too; warm, with
+its modules imported and its code compiled; and for datashader also with its points in memory.
 A wrong result fails the run. A missed target is only marked.
 """
 
+import itertools
 import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import inputs
 import plot
-from measure import Command, Runner, WrongResultError, first_run, race, require_alike
+from measure import Command, Runner, Warm, WrongResultError, first_run, require_alike, time_by_turns
 
 CORES = 2
 MEGABYTE = 1e6
@@ -42,7 +45,7 @@ class Figure:
 
 def speed(what: str, ours: float, theirs: float, target: float | None) -> Figure:
     figure = Figure(
-        what, f"{ours * 1e3:,.1f} ms", f"{theirs * 1e3:,.1f} ms", f"{theirs / ours:.1f}x"
+        what, f"{ours * 1e3:,.1f} ms", f"{theirs * 1e3:,.1f} ms", f"{theirs / ours:.2f}x"
     )
     if target:
         figure.target, figure.met = f">= {target}x", theirs / ours >= target
@@ -61,14 +64,41 @@ def table_memory_limit(rows: int) -> float:
     return 40 * rows + 200 * MEGABYTE
 
 
-def race_pictures(ours: Command, peers: dict[Path, Command], least: float) -> list[Runner]:
+def time_pictures(
+    ours: Command, peers: Mapping[Path, Command | Warm], least: float
+) -> list[Runner]:
     """`peers` has each peer's command under the picture that it writes."""
 
     def verify(_: list[Runner]) -> None:
         for picture in peers:
             require_alike(OURS, picture, least)
 
-    return race([ours, *peers.values()], verify)
+    return time_by_turns([ours, *peers.values()], verify)
+
+
+def time_python_peer(
+    ours: Command,
+    peer: str,
+    path: Path,
+    readers: tuple[str, ...],
+    targets: Mapping[str, float | None],
+    least: float,
+) -> Generator[Figure, None, tuple[Runner, Runner]]:
+    """Yields a figure for each mode in `targets`, by the quickest reader. Returns the cold runs."""
+    peers: dict[Path, Command | Warm] = {}
+    for mode, reader in itertools.product(targets, readers):
+        picture = Path(f"{mode}-{reader}.png")
+        command: Command = [*PLOT, mode, peer, path, picture, reader]
+        peers[picture] = command if mode == "cold" else Warm(command)
+    circler, *others = time_pictures(ours, peers, least)
+    best = {
+        mode: min((run for run in others if mode in run.command), key=lambda run: run.seconds)
+        for mode in targets
+    }
+    for mode, runner in best.items():
+        by_reader = f", by {runner.command[-1]}" if len(readers) > 1 else ""
+        yield speed(f"peer {mode}{by_reader}", circler.seconds, runner.seconds, targets[mode])
+    return circler, best["cold"]
 
 
 class Rows:
@@ -87,24 +117,27 @@ class Rows:
             subprocess.run([self.programs / "export_circles", scene], stdout=file, check=True)
         return path
 
-    def race_circles(self, ours: Command, peer: Command, target: float | None) -> Iterator[Figure]:
+    def time_circles(self, ours: Command, peer: Command, target: float | None) -> Iterator[Figure]:
         picture = Path("peer.png")
-        first, second = race_pictures(ours, {picture: [*peer, picture]}, SAME_CIRCLES)
+        first, second = time_pictures(ours, {picture: [*peer, picture]}, SAME_CIRCLES)
         yield speed("whole process", first.seconds, second.seconds, target)
 
     def cairo(self, scene: str) -> Iterator[Figure]:
         peer: Command = [self.programs / "cairo_draw", self.export(scene)]
-        return self.race_circles(self.render(scene, "--edges=smooth"), peer, CAIRO_TARGETS[scene])
+        return self.time_circles(self.render(scene, "--edges=smooth"), peer, CAIRO_TARGETS[scene])
 
     def matplotlib(self, scene: str) -> Iterator[Figure]:
-        peer: Command = [*PLOT, "matplotlib-circles", self.export(scene)]
-        return self.race_circles(self.render(scene, "--edges=smooth"), peer, None)
+        ours, circles = self.render(scene, "--edges=smooth"), self.export(scene)
+        targets = {"cold": None, "warm": None}
+        yield from time_python_peer(
+            ours, "matplotlib-circles", circles, ("circles",), targets, SAME_CIRCLES
+        )
 
     def one_call(self) -> Iterator[Figure]:
         circles = inputs.read_circles(self.export("rand10k"))[:100]
         circles.tofile("few.circles")
         ours = self.render(inputs.write_scene(Path("few.json"), circles))
-        return self.race_circles(ours, [self.programs / "cairo_draw", "few.circles"], 3)
+        return self.time_circles(ours, [self.programs / "cairo_draw", "few.circles"], 3)
 
     def libpng(self, scene: str) -> Iterator[Figure]:
         first_run(self.render(scene))
@@ -129,22 +162,28 @@ class Rows:
 
         # circler also draws and writes the picture; its peer only parses.
         commands = [self.render(scene), self.render(scene, "--threads=1")]
-        ours, alone, peer = race([*commands, [self.programs / "cjson_tree", scene]], verify)
+        ours, alone, peer = time_by_turns(
+            [*commands, [self.programs / "cjson_tree", scene]], verify
+        )
         for what, runner in (("whole process", ours), ("the same, one thread", alone)):
             yield speed(what, runner.seconds, peer.seconds, 1.5)
         yield memory(ours, peer, scene.stat().st_size + 100 * MEGABYTE)
 
-    def table(self, peer: str, options: Command, target: int) -> Iterator[Figure]:
+    def table(
+        self, peer: str, options: Command, targets: Mapping[str, float | None]
+    ) -> Iterator[Figure]:
         table = inputs.write_table(Path("table.csv"), TABLE_ROWS, unused_columns=1)
-        peers: dict[Path, Command] = {
-            Path(f"{reader}.png"): [*PLOT, peer, table, f"{reader}.png", reader]
-            for reader in plot.READERS
-        }
         command = [*self.render(table, "--view=0,0,1,1"), *options]
-        ours, *others = race_pictures(command, peers, SAME_POINTS)
-        best = min(others, key=lambda runner: runner.seconds)
-        yield speed(f"peer reads by {best.command[-1]}", ours.seconds, best.seconds, target)
-        yield memory(ours, best, table_memory_limit(TABLE_ROWS))
+        ours, theirs = yield from time_python_peer(
+            command, peer, table, plot.CSV_READERS, targets, SAME_POINTS
+        )
+        yield memory(ours, theirs, table_memory_limit(TABLE_ROWS))
+
+    def array(self, options: Command) -> Iterator[Figure]:
+        array = inputs.write_array(Path("points.npy"), TABLE_ROWS)
+        command = [*self.render(array, "--view=0,0,1,1"), *options]
+        targets = {"cold": None, "in-memory": 1.25}
+        yield from time_python_peer(command, "datashader", array, ("npy",), targets, SAME_POINTS)
 
     def wide_table(self) -> Iterator[Figure]:
         rows = TABLE_ROWS // 10
@@ -168,14 +207,19 @@ class Rows:
             },
             **{f"libpng/{scene}": partial(self.libpng, scene) for scene in PNG_SCENES},
             "cjson/1M-circles": self.cjson,
-            "csv-10M/datashader": partial(self.table, "datashader", density, 3),
-            "csv-10M/matplotlib": partial(self.table, "matplotlib-points", points, 15),
+            "csv-10M/datashader": partial(
+                self.table, "datashader", density, {"cold": 3, "warm": None, "in-memory": None}
+            ),
+            "csv-10M/matplotlib": partial(
+                self.table, "matplotlib-points", points, {"cold": 15, "warm": None}
+            ),
+            "npy-10M/datashader": partial(self.array, density),
             "csv-1M/62-columns": self.wide_table,
         }
 
 
 def print_line(name: str, figure: Figure) -> None:
-    line = f"{name:<20} {figure.what:<22} {figure.ours:>11} {figure.theirs:>12} {figure.result:>8}"
+    line = f"{name:<20} {figure.what:<27} {figure.ours:>11} {figure.theirs:>12} {figure.result:>8}"
     print(f"{line}  {figure.target}{'' if figure.met else '  MISSED'}".rstrip(), flush=True)
 
 

@@ -25,15 +25,24 @@ def write_scene(path: Path, circles: NDArray[np.float32]) -> Path:
     return path
 
 
-def write_table(path: Path, rows: int, unused_columns: int) -> Path:
-    """Writes clusters of points in the unit square, in random order."""
+def clustered_points(rows: int) -> dict[str, NDArray[np.float64]]:
+    """Clusters of points in the unit square, in random order."""
     random = np.random.default_rng(1)
     cluster = random.integers(CLUSTERS, size=rows)
     spread = random.uniform(0.01, 0.06, CLUSTERS)[cluster]
-    columns = {
+    return {
         axis: random.normal(random.uniform(0.15, 0.85, CLUSTERS)[cluster], spread) for axis in "xy"
     }
-    unused = random.random(rows)
+
+
+def write_array(path: Path, rows: int) -> Path:
+    np.save(path, np.stack(list(clustered_points(rows).values()), axis=1).astype(np.float32))
+    return path
+
+
+def write_table(path: Path, rows: int, unused_columns: int) -> Path:
+    columns = clustered_points(rows)
+    unused = np.random.default_rng(2).random(rows)
     columns |= {f"unused{number}": unused for number in range(unused_columns)}
     polars.DataFrame(columns).write_csv(path, float_precision=6)
     return path

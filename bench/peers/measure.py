@@ -1,11 +1,13 @@
-"""Times whole processes side by side, and checks that they drew the same picture."""
+"""Times programs side by side, and checks that they drew the same picture."""
 
 import os
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +17,7 @@ from PIL import Image
 Command = Sequence[str | Path]
 
 ROUNDS = 5
-PATIENCE_SECONDS = 20.0  # no round starts after this long
+LONGEST_SECONDS = 20.0  # no round starts after this long
 TURN_SECONDS = 0.3  # a quick command repeats for this long in each round
 BLOCK = 4  # pictures are compared in blocks of pixels, as each tool smooths edges its own way
 
@@ -25,10 +27,18 @@ class WrongResultError(Exception):
 
 
 @dataclass
+class Warm:
+    """A command that stays running: for each line that it is sent, it prints one run's seconds."""
+
+    command: Command
+
+
+@dataclass
 class Runner:
     command: Command
     output: str
     peak_bytes: int
+    time_once: Callable[[], float]
     times: list[float] = field(default_factory=list)
 
     @property
@@ -41,10 +51,12 @@ def first_run(command: Command) -> Runner:
     done = subprocess.run(["time", "--format=%M", *command], capture_output=True, text=True)
     if done.returncode != 0:
         raise WrongResultError(f"{command[0]} failed: {done.stderr}")
-    return Runner(command, done.stdout, int(done.stderr.split()[-1]) * 1024)
+    return Runner(
+        command, done.stdout, int(done.stderr.split()[-1]) * 1024, partial(time_process, command)
+    )
 
 
-def time_once(command: Command) -> float:
+def time_process(command: Command) -> float:
     silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
     environment = dict(os.environ)
     start = time.perf_counter()
@@ -56,18 +68,42 @@ def time_once(command: Command) -> float:
     return seconds
 
 
-def race(commands: Sequence[Command], verify: Callable[[list[Runner]], None]) -> list[Runner]:
-    """Runs each command once and verifies the results, then times the commands by turns."""
-    runners = [first_run(command) for command in commands]
-    verify(runners)
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    for _ in range(ROUNDS):
-        for runner in runners:
-            turn_end = time.monotonic() + TURN_SECONDS
-            while time.monotonic() < turn_end:
-                runner.times.append(time_once(runner.command))
-        if time.monotonic() > deadline:
-            break
+def first_warm_run(command: Command, processes: ExitStack) -> Runner:
+    process = processes.enter_context(
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    )
+
+    def time_once() -> float:
+        assert process.stdin and process.stdout
+        print(file=process.stdin, flush=True)
+        answer = process.stdout.readline()
+        if not answer:
+            raise WrongResultError(f"{command[0]} failed")
+        return float(answer)
+
+    time_once()  # imports and compiles
+    return Runner(command, "", 0, time_once)
+
+
+def time_by_turns(
+    commands: Sequence[Command | Warm], verify: Callable[[list[Runner]], None]
+) -> list[Runner]:
+    """Runs each command once, then times them by turns. Verifies the results before and after."""
+    with ExitStack() as processes:
+        runners = [
+            first_warm_run(each.command, processes) if isinstance(each, Warm) else first_run(each)
+            for each in commands
+        ]
+        verify(runners)
+        deadline = time.monotonic() + LONGEST_SECONDS
+        for _ in range(ROUNDS):
+            for runner in runners:
+                turn_end = time.monotonic() + TURN_SECONDS
+                while time.monotonic() < turn_end:
+                    runner.times.append(runner.time_once())
+            if time.monotonic() > deadline:
+                break
+        verify(runners)
     return runners
 
 

@@ -1,12 +1,15 @@
-"""The Python peers. Each imports only what it uses, since its whole process is timed.
+"""The Python peers. Each imports only what it uses, since its whole process may be timed.
 
-Usage: plot.py matplotlib-circles CIRCLES OUTPUT.png
-       plot.py matplotlib-points|datashader TABLE.csv OUTPUT.png READER
+Usage: plot.py MODE PEER INPUT OUTPUT.png READER
 
-Each draws the unit square on white at 1024 x 1024.
+Each draws the unit square on white at 1024 x 1024. In the mode `cold` it does so once. In the mode
+`warm` it reads and draws for each line of standard input, and prints the seconds that this took.
+The mode `in-memory` is the same, but it reads the input only once, beforehand.
 """
 
 import sys
+import time
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,20 +18,36 @@ if TYPE_CHECKING:
 SIDE = 1024
 POINT_RADIUS = 1.0  # pixels
 POINT_ALPHA = 0.1  # much fainter, and matplotlib's 8-bit blending loses the ink
-READERS = ("polars", "pyarrow")  # pandas, on its own parser, is several times slower than either
+CSV_READERS = ("polars", "pyarrow")  # pandas' own parser is several times slower than either
 POINTS_PER_INCH = 72  # at this resolution, one of matplotlib's points is one pixel
 FAST_PNG = {"compress_level": 1}
 
+Columns = tuple[Any, ...]
 
-def read_points(path: str, reader: str) -> tuple[Any, Any]:
-    if reader == "polars":
-        import polars
 
-        table = polars.read_csv(path, columns=["x", "y"])
-    else:
-        from pyarrow import csv
+def read_circles(path: str) -> Columns:
+    import numpy as np
 
-        table = csv.read_csv(path, convert_options=csv.ConvertOptions(include_columns=["x", "y"]))
+    return tuple(np.fromfile(path, np.float32).reshape(-1, 7).T)
+
+
+def read_npy(path: str) -> Columns:
+    import numpy as np
+
+    return tuple(np.ascontiguousarray(np.load(path, mmap_mode="r").T))
+
+
+def read_by_polars(path: str) -> Columns:
+    import polars
+
+    table = polars.read_csv(path, columns=["x", "y"])
+    return table["x"].to_numpy(), table["y"].to_numpy()
+
+
+def read_by_pyarrow(path: str) -> Columns:
+    from pyarrow import csv
+
+    table = csv.read_csv(path, convert_options=csv.ConvertOptions(include_columns=["x", "y"]))
     return table["x"].to_numpy(), table["y"].to_numpy()
 
 
@@ -42,21 +61,21 @@ def blank_axes() -> "Axes":
     return axes
 
 
-def matplotlib_circles(path: str, output: str) -> None:
+def matplotlib_circles(columns: Columns, output: str) -> None:
     import numpy as np
 
-    circles = np.fromfile(path, np.float32).reshape(-1, 7)
-    diameters = 2 * SIDE * circles[:, 2]
+    x, y, radii, *channels = columns
+    colours = np.stack(channels, axis=1).clip(0, 1)
     axes = blank_axes()
-    axes.scatter(*circles[:, :2].T, s=diameters**2, c=circles[:, 3:].clip(0, 1), linewidths=0)
+    axes.scatter(x, y, s=(2 * SIDE * radii) ** 2, c=colours, linewidths=0)
     axes.figure.savefig(output, pil_kwargs=FAST_PNG)
 
 
-def matplotlib_points(path: str, output: str, reader: str) -> None:
+def matplotlib_points(columns: Columns, output: str) -> None:
     axes = blank_axes()
     # plot() stamps one prepared marker, which is far quicker than scatter().
     axes.plot(
-        *read_points(path, reader),
+        *columns,
         "ok",
         markersize=2 * POINT_RADIUS,
         markeredgewidth=0,
@@ -65,24 +84,49 @@ def matplotlib_points(path: str, output: str, reader: str) -> None:
     axes.figure.savefig(output, pil_kwargs=FAST_PNG)
 
 
-def datashader_points(path: str, output: str, reader: str) -> None:
+def datashader_points(columns: Columns, output: str) -> None:
     import datashader
     import pandas
 
-    x, y = read_points(path, reader)
+    x, y = columns
     canvas = datashader.Canvas(SIDE, SIDE, x_range=(0, 1), y_range=(0, 1))
     counts = canvas.points(pandas.DataFrame({"x": x, "y": y}, copy=False), "x", "y")
     picture = datashader.tf.shade(counts, cmap=["white", "black"], how="eq_hist")
     picture.to_pil().save(output, **FAST_PNG)
 
 
+READERS = {
+    "circles": read_circles,
+    "npy": read_npy,
+    "polars": read_by_polars,
+    "pyarrow": read_by_pyarrow,
+}
+PEERS = {
+    "matplotlib-circles": matplotlib_circles,
+    "matplotlib-points": matplotlib_points,
+    "datashader": datashader_points,
+}
+
+
+def draw_on_request(draw: Callable[[], None]) -> None:
+    for _ in sys.stdin:
+        start = time.perf_counter()
+        draw()
+        print(time.perf_counter() - start, flush=True)
+
+
+def main(mode: str, peer: str, path: str, output: str, reader: str) -> None:
+    read, draw = READERS[reader], PEERS[peer]
+    if mode == "warm":
+        draw_on_request(lambda: draw(read(path), output))
+    elif mode == "in-memory":
+        columns = read(path)
+        draw_on_request(lambda: draw(columns, output))
+    else:
+        draw(read(path), output)
+
+
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["matplotlib-circles", path, output]:
-            matplotlib_circles(path, output)
-        case ["matplotlib-points", path, output, reader]:
-            matplotlib_points(path, output, reader)
-        case ["datashader", path, output, reader]:
-            datashader_points(path, output, reader)
-        case _:
-            sys.exit(__doc__)
+    if len(sys.argv) != 6 or sys.argv[1] not in ("cold", "warm", "in-memory"):
+        sys.exit(__doc__)
+    main(*sys.argv[1:])
