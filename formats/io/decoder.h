@@ -8,8 +8,9 @@ typedef struct {
     Bytes input;  // a step moves this past what it has used
     bool is_last; // nothing follows `input`
     char *output;
-    size_t room;    // enough for any one character
-    size_t written; // a step that uses and writes nothing needs more input, or has finished
+    size_t room;       // enough for any one character
+    size_t written;    // a step that uses and writes nothing needs more input, or has finished
+    bool is_cut_short; // why a step failed: the input ends too early
 } DecoderStep;
 
 typedef struct Decoder Decoder;

@@ -53,7 +53,7 @@ char *utf8_copy(Bytes text, Error *error) {
     if (!decoder)
         return NULL;
     char *copy = memory_zeroed(text.size + 1, UTF8_LONGEST, error);
-    DecoderStep step = {text, true, copy, text.size * UTF8_LONGEST, 0};
+    DecoderStep step = {text, true, copy, text.size * UTF8_LONGEST, 0, false};
     while (copy && step.input.size > 0 && decoder->step(decoder, &step, error)) {
         step.output += step.written;
         step.room -= step.written;

@@ -62,9 +62,8 @@ static bool gzip_step(Decoder *decoder, DecoderStep *step, Error *error) {
     step->input = bytes_after(step->input, offered - gzip->inflate.avail_in);
     step->written = room - gzip->inflate.avail_out;
     const bool is_starved = step->is_last && step->input.size == 0 && step->written == 0;
-    if (is_starved && gzip->stage != BETWEEN_MEMBERS)
-        return error_set(error, "the gzip data is cut short");
-    return true;
+    step->is_cut_short = is_starved && gzip->stage != BETWEEN_MEMBERS;
+    return !step->is_cut_short || error_set(error, "the gzip data is cut short");
 }
 
 static void gzip_restart(Decoder *decoder) {

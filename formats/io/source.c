@@ -19,7 +19,7 @@ enum {
 struct Source {
     char *name;
     Bytes window;
-    bool is_complete;
+    bool is_complete, is_cut_short;
     uint64_t position;
     uint64_t start; // the size of the prefix that was dropped
 
@@ -170,6 +170,10 @@ bool source_is_complete(const Source *source) {
     return source->is_complete;
 }
 
+bool source_is_cut_short(const Source *source) {
+    return source->is_cut_short || (source->inner && source_is_cut_short(source->inner));
+}
+
 bool source_is_mapped(const Source *source) {
     return source->whole.data != NULL;
 }
@@ -208,9 +212,11 @@ static bool read_more(Source *source, size_t room, Error *error) {
 
 static bool decode_more(Source *source, size_t room, Error *error) {
     Source *inner = source->inner;
-    DecoderStep step = {inner->window, inner->is_complete, (char *)bytes_end(source->window), room,
-                        0};
-    if (!source->decoder->step(source->decoder, &step, error))
+    DecoderStep step = {
+        inner->window, inner->is_complete, (char *)bytes_end(source->window), room, 0, false};
+    const bool ok = source->decoder->step(source->decoder, &step, error);
+    source->is_cut_short = step.is_cut_short;
+    if (!ok)
         return error_prefix(error, "%s", source->name);
     const size_t used = inner->window.size - step.input.size;
     source_consume(inner, used);

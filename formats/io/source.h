@@ -31,6 +31,9 @@ bool source_starts_with(Source *source, Bytes signature, bool *matches, Error *e
 // Whether the window reaches the end of the input.
 bool source_is_complete(const Source *source);
 
+// After a failure to extend: whether compressed data stopped short. All before that was delivered.
+bool source_is_cut_short(const Source *source);
+
 // Moves the position on, and lets go of the memory behind it.
 void source_consume(Source *source, size_t size);
 

@@ -12,6 +12,9 @@ struct Table {
     uint64_t rows;
     bool has_box; // the simulation box, as its bounds along x, y and z
     double box_low[3], box_high[3];
+    bool has_step, has_time; // of the simulation, where the file gives them
+    uint64_t step;
+    double time;
 
     // Writes rows [first, first + count) of `columns[i]` to `values[i]`, for each i below
     // `column_count`. A missing cell is NaN, and a text cell is its index among labels().

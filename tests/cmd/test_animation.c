@@ -164,7 +164,8 @@ static void a_damaged_frame_is_named_before_any_is_drawn(void **state) {
     file_write_text("whole", trajectory_text(0, 3));
     file_write_text("last", trajectory_text(3, 1));
     assert_succeeds(run_shell("head -c -9 last >cut && cat whole cut >killed"));
-    check_refusal("circler render killed -s 8 -o out/%d.png", 1, "circler: frame 3: killed:");
+    check_refusal("circler render killed --strict -s 8 -o out/%d.png", 1,
+                  "circler: frame 3: killed is cut");
     check_refusal("circler render whole cut -s 8 -o out/%d.png", 1, "circler: frame 3: cut:");
     assert_false(file_exists("out"));
     assert_succeeds(run_shell("circler render - --frames 0:3 -s 8 -o out/%%d.png <killed"));

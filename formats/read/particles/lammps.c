@@ -16,7 +16,15 @@ static bool take_words(Bytes *text, const char *words) {
     return true;
 }
 
-static bool take_filled_line(Lines *lines, Bytes *text, Error *error) {
+// Another frame may start inside any line, or at the start of one that must hold a value.
+static bool take_filled_line(Lines *lines, FrameHeader *header, bool is_value, Bytes *text,
+                             Error *error) {
+    Line line;
+    if (!lines_peek_filled(lines, &line, error))
+        return false;
+    const char *next = find_dump_frame(line.text);
+    if (next && (is_value || next > line.text.data))
+        return header_cut_by_next(header, lines, next, error);
     do {
         if (!header_take_line(lines, text, error))
             return false;
@@ -52,7 +60,7 @@ static bool read_box(Lines *lines, Bytes style, FrameHeader *header, Error *erro
     double numbers[AXES][4] = {{0}};
     for (int axis = 0; axis < AXES; axis++) {
         Bytes text;
-        if (!take_filled_line(lines, &text, error))
+        if (!take_filled_line(lines, header, true, &text, error))
             return false;
         if (leading_numbers(text, numbers[axis], width) < width)
             return lines_error(lines, error, "expected %zu numbers for the box, but found \"%.*s\"",
@@ -63,36 +71,97 @@ static bool read_box(Lines *lines, Bytes style, FrameHeader *header, Error *erro
     return true;
 }
 
-// The first of two columns that there is, or the number of columns.
-static size_t find_either(const ColumnList *columns, const char *first, const char *second) {
-    const size_t found = column_list_find(columns, first);
-    return found < columns->count ? found : column_list_find(columns, second);
+// The ways to dump a position.
+typedef enum {
+    WRAPPED,
+    SCALED,
+    UNWRAPPED,
+    SCALED_UNWRAPPED,
+    IMAGE_FLAG,
+    POSITION_KINDS
+} PositionKind;
+
+static const char *const POSITION_NAMES[POSITION_KINDS][AXES] = {{"x", "y", "z"},
+                                                                 {"xs", "ys", "zs"},
+                                                                 {"xu", "yu", "zu"},
+                                                                 {"xsu", "ysu", "zsu"},
+                                                                 {"ix", "iy", "iz"}};
+
+static size_t find_position(const FrameHeader *header, PositionKind kind, int axis) {
+    return column_list_find(&header->columns, POSITION_NAMES[kind][axis]);
+}
+
+static bool has_position(const FrameHeader *header, PositionKind kind, int axis) {
+    return find_position(header, kind, axis) < header_cell_count(header);
+}
+
+static void add_term(FrameHeader *header, DerivedColumn *sum, PositionKind kind, int axis,
+                     double weight) {
+    if (!has_position(header, kind, axis)) {
+        sum->missing = sum->missing ? sum->missing : POSITION_NAMES[kind][axis];
+        return;
+    }
+    sum->columns[sum->count] = find_position(header, kind, axis);
+    header->columns.items[sum->columns[sum->count]].type = COLUMN_NUMBER;
+    sum->weights[sum->count++] = weight;
+}
+
+// Adds the part along `axis` of each edge, times the column that measures along that edge.
+static void add_edges(FrameHeader *header, DerivedColumn *sum, PositionKind kind, int axis) {
+    for (int edge = 0; edge < AXES; edge++) {
+        const bool falls_back = kind == SCALED && !has_position(header, SCALED, edge) &&
+                                has_position(header, SCALED_UNWRAPPED, edge);
+        if (header->edges[edge][axis] != 0)
+            add_term(header, sum, falls_back ? SCALED_UNWRAPPED : kind, edge,
+                     header->edges[edge][axis]);
+    }
+}
+
+static bool add_derived(FrameHeader *header, DerivedColumn sum, const char *name, ColumnRole role,
+                        Error *error) {
+    if (!column_list_add(&header->columns, bytes_of(name), COLUMN_NUMBER, role, error))
+        return false;
+    header->derived[header->derived_count++] = sum;
+    return true;
 }
 
 // Wrapped coordinates come first, since they are the ones inside the box.
 static bool choose_coordinate(FrameHeader *header, int axis, Error *error) {
-    static const struct {
-        const char *plain, *scaled, *unwrapped, *scaled_unwrapped;
-    } names[AXES] = {{"x", "xs", "xu", "xsu"}, {"y", "ys", "yu", "ysu"}, {"z", "zs", "zu", "zsu"}};
-    ColumnList *columns = &header->columns;
     const ColumnRole role = ROLE_X + (unsigned)axis;
-    const size_t count = columns->count;
-    const size_t fraction = find_either(columns, names[axis].scaled, names[axis].scaled_unwrapped);
-    const bool has_wrapped = find_either(columns, names[axis].plain, names[axis].scaled) < count;
-    const size_t real =
-        column_list_find(columns, has_wrapped ? names[axis].plain : names[axis].unwrapped);
-    const ScaledAxis scaled = {fraction < count, fraction < count && real == count, fraction,
-                               count};
-    header->scaled[axis] = scaled;
-    if (scaled.has_fraction)
-        columns->items[fraction].type = COLUMN_NUMBER;
-    if (real < count)
-        columns->items[real] = (Column){columns->items[real].name, COLUMN_NUMBER, role, false};
-    if (!scaled.is_derived)
+    const bool is_scaled = has_position(header, SCALED, axis);
+    const PositionKind kind =
+        is_scaled || has_position(header, WRAPPED, axis) ? WRAPPED : UNWRAPPED;
+    if (has_position(header, kind, axis)) {
+        Column *column = &header->columns.items[find_position(header, kind, axis)];
+        column->type = COLUMN_NUMBER;
+        column->role = role;
+        return true;
+    }
+    if (!is_scaled && !has_position(header, SCALED_UNWRAPPED, axis))
         return true;
     if (!header->has_box)
         return error_set(error, "scaled coordinates need an ITEM: BOX BOUNDS before them");
-    return column_list_add(columns, bytes_of(names[axis].plain), COLUMN_NUMBER, role, error);
+    DerivedColumn sum = {.offset = header->origin[axis]};
+    add_edges(header, &sum, SCALED, axis);
+    return add_derived(header, sum, POSITION_NAMES[WRAPPED][axis], role, error);
+}
+
+// Gives a wrapped coordinate its unwrapped twin, from the image flags or else from xsu.
+static bool unwrap_coordinate(FrameHeader *header, int axis, Error *error) {
+    const bool is_real = has_position(header, WRAPPED, axis),
+               has_flag = has_position(header, IMAGE_FLAG, axis);
+    if (!header->has_box || has_position(header, UNWRAPPED, axis) ||
+        !(is_real || has_position(header, SCALED, axis)) ||
+        !(has_flag || has_position(header, SCALED_UNWRAPPED, axis)))
+        return true;
+    DerivedColumn sum = {.offset = has_flag && is_real ? 0 : header->origin[axis]};
+    if (has_flag && is_real)
+        add_term(header, &sum, WRAPPED, axis, 1);
+    else
+        add_edges(header, &sum, has_flag ? SCALED : SCALED_UNWRAPPED, axis);
+    if (has_flag)
+        add_edges(header, &sum, IMAGE_FLAG, axis);
+    return add_derived(header, sum, POSITION_NAMES[UNWRAPPED][axis], ROLE_NONE, error);
 }
 
 static bool name_columns(FrameHeader *header, Bytes names, Error *error) {
@@ -124,23 +193,34 @@ static bool read_columns(Lines *lines, Bytes names, FrameHeader *header, Error *
     for (int axis = 0; axis < AXES; axis++)
         if (!choose_coordinate(header, axis, error))
             return lines_locate(lines, lines->consumed, error);
+    for (int axis = 0; axis < AXES; axis++)
+        if (!unwrap_coordinate(header, axis, error))
+            return lines_locate(lines, lines->consumed, error);
     return true;
 }
 
 static bool read_header(Lines *lines, Bytes text, FrameHeader *header, Error *error) {
-    bool has_count = false, is_in_unused_item = false; // such as TIMESTEP, TIME and UNITS
-    for (bool ok = true; ok; ok = ok && take_filled_line(lines, &text, error)) {
+    bool has_count = false, is_in_other_item = false, is_step = false, is_time = false;
+    for (bool ok = true; ok; ok = ok && take_filled_line(lines, header, false, &text, error)) {
         if (!take_words(&text, "ITEM:")) {
-            ok = is_in_unused_item ||
+            header->has_step |= is_step && word_to_count(word_take(&text), &header->step);
+            header->has_time |=
+                is_time && word_to_number(text, &header->time) && isfinite(header->time);
+            ok = is_in_other_item || text.data[0] == '#' ||
                  lines_error(lines, error, "expected ITEM:, but found \"%.*s\"", EXCERPT(text));
+            is_step = is_time = false;
             continue;
         }
-        is_in_unused_item = false;
+        is_step = take_words(&text, "TIMESTEP");
+        is_time = take_words(&text, "TIME");
+        is_in_other_item = is_step || is_time;
+        if (is_in_other_item)
+            continue;
         if (take_words(&text, "ATOMS"))
             return has_count ? read_columns(lines, text, header, error)
                              : lines_error(lines, error, "expected ITEM: NUMBER OF ATOMS first");
         if (take_words(&text, "NUMBER OF ATOMS"))
-            ok = has_count = take_filled_line(lines, &text, error) &&
+            ok = has_count = take_filled_line(lines, header, true, &text, error) &&
                              header_set_rows(header, lines, text, error);
         else if (take_words(&text, "BOX BOUNDS"))
             ok = read_box(lines, text, header, error);
@@ -148,19 +228,20 @@ static bool read_header(Lines *lines, Bytes text, FrameHeader *header, Error *er
             ok = lines_error(lines, error,
                              "this dump holds no atoms: use `dump atom` or `dump custom`");
         else
-            is_in_unused_item = true;
+            is_in_other_item = true; // such as UNITS
     }
     return false;
 }
 
 bool lammps_probe(Source *source, bool *matches, Error *error) {
     Line line;
-    if (!lines_peek_filled(&(Lines){source, 0}, &line, error))
+    bool follows_comment = false;
+    if (!peek_first_content(source, &line, &follows_comment, error))
         return false;
     *matches = word_is(word_take(&line.text), "ITEM:");
     return true;
 }
 
 Series *lammps_open(Source *source, ReadOptions context, Error *error) {
-    return trajectory_open(source, read_header, context, error);
+    return trajectory_open(source, (TrajectoryFormat){true, read_header, NULL}, context, error);
 }

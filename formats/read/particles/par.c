@@ -34,16 +34,17 @@ static bool read_header(Lines *lines, Bytes first_line, FrameHeader *header, Err
 
 bool par_probe(Source *source, bool *matches, Error *error) {
     CountedStart start;
-    if (!trajectory_peek_start(source, false, &start, error))
+    if (!peek_counted_start(source, false, &start, error))
         return false;
     const bool is_whole_frame = start.count == 1 && is_row(start.second.text);
-    if (!is_whole_frame && !trajectory_peek_start(source, true, &start, error))
+    if (!is_whole_frame && !peek_counted_start(source, true, &start, error))
         return false;
-    *matches = start.has_count && (!start.second.exists ||
-                                   starts_frame(start.count, start.second.text, start.third.text));
+    *matches =
+        start.has_count && !start.follows_comment &&
+        (!start.second.exists || starts_frame(start.count, start.second.text, start.third.text));
     return true;
 }
 
 Series *par_open(Source *source, ReadOptions context, Error *error) {
-    return trajectory_open(source, read_header, context, error);
+    return trajectory_open(source, (TrajectoryFormat){.read_header = read_header}, context, error);
 }

@@ -1,13 +1,13 @@
 #include "formats/read/particles/trajectory.h"
 
+#include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
+#include "formats/read/particles/frame_rows.h"
 #include "formats/read/series_base.h"
-#include "formats/read/text/cursor.h"
-#include "formats/read/text/rows.h"
-#include "kernels/core/frame.h"
-#include "kernels/core/memory.h"
+#include "formats/read/text/words.h"
 
 typedef struct {
     uint64_t position, line; // in the source, and the number of the line before
@@ -16,175 +16,106 @@ typedef struct {
 typedef struct {
     Series series;
     Lines lines;
-    HeaderRead *read_header;
-    ReadOptions context;
-    ColumnList columns; // the first frame's
-    FrameHeader header;
+    TrajectoryFormat format;
+    ReadOptions options;
+    FrameHeader first;  // its columns are the series'
+    FrameHeader header; // the latest
     uint64_t frame;     // the one that `lines` stands at; UNKNOWN_FRAMES after a failure
     bool is_at_rows;    // its header has been read
     FrameStart *starts; // of the frames reached so far; a pipe keeps only the first
     size_t start_count, start_capacity;
+
+    // For warnings, which a second reading must not repeat.
+    uint64_t whole_frames, last_step, last_cut_line;
+    uint64_t repeat_frame, repeat_steps[2]; // where the steps first fail to rise, or frame 0
+    bool has_last_step, has_varied_steps, has_warned_of_steps, has_warned_of_lines;
 } Trajectory;
 
-// How one frame's columns become the series'. A later frame may have others, in another order.
-typedef struct {
-    const FrameHeader *header;
-    CellRule *fields;
-    bool *parsed;
-    size_t real[AXES];     // the series' columns to compute, or NO_COLUMN
-    size_t fraction[AXES]; // those that they need
-} FramePlan;
+static bool starts_frame(const Trajectory *self, Bytes line) {
+    uint64_t count = 0;
+    return self->format.is_dump ? word_is(word_take(&line), "ITEM:") : word_to_count(line, &count);
+}
 
-#define NO_COLUMN SIZE_MAX
+static bool is_comment_or_separator(Bytes line) {
+    size_t marks = 0;
+    while (marks < line.size && (ispunct((uint8_t)line.data[marks]) || is_blank(line.data[marks])))
+        marks++;
+    return marks == line.size || line.data[0] == '#';
+}
 
-bool trajectory_peek_start(Source *source, bool needs_third, CountedStart *start, Error *error) {
-    const Lines lines = {source, 0};
-    Line first;
-    *start = (CountedStart){.second.text = bytes_of(""), .third.text = bytes_of("")};
-    if (!lines_peek_filled(&lines, &first, error))
-        return false;
-    start->has_count = word_to_count(first.text, &start->count);
-    if (!start->has_count)
+static bool read_trailer(Trajectory *self, Bytes line) {
+    return self->format.read_trailer && self->format.read_trailer(line, &self->header);
+}
+
+// For the line last taken, which lies after one frame's rows and starts no other frame.
+static bool skip_stray_line(Trajectory *self, Bytes line, Error *error) {
+    if (read_trailer(self, line))
         return true;
-    if (!lines_peek(&lines, first.next, &start->second, error))
-        return false;
-    // The second line is peeked again after the third, which may have moved the window.
-    return !needs_third || start->count == 0 ||
-           (lines_peek(&lines, start->second.next, &start->third, error) &&
-            lines_peek(&lines, first.next, &start->second, error));
-}
-
-bool header_set_rows(FrameHeader *header, const Lines *lines, Bytes text, Error *error) {
-    if (!word_to_count(text, &header->rows))
-        return lines_error(lines, error,
-                           "expected the number of particles in a frame, but found \"%.*s\"",
-                           EXCERPT(text));
-    return header->rows <= FRAME_MAX_CIRCLES ||
-           lines_error(lines, error, "%.*s is more than the limit of 4 billion circles in a frame",
-                       EXCERPT(text));
-}
-
-bool header_take_line(Lines *lines, Bytes *text, Error *error) {
-    Line line;
-    if (!lines_take(lines, &line, error))
-        return false;
-    *text = line.text;
-    return line.exists || lines_error(lines, error, "the file is cut short, in a frame's header");
-}
-
-bool header_peek_row(const FrameHeader *header, const Lines *lines, Bytes *row, Error *error) {
-    Line line = {.text = bytes_of(""), .exists = header->rows > 0};
-    while (line.exists && line.text.size == 0 && line.next < LINE_LIMIT)
-        if (!lines_peek(lines, line.next, &line, error))
-            return false;
-    *row = line.text;
+    if (header_fits_row(&self->first, line))
+        return lines_error(&self->lines, error,
+                           "expected %s, but found another row, \"%.*s\": a count before it is "
+                           "wrong, or a frame before it is incomplete",
+                           self->format.is_dump ? "ITEM:" : "the number of particles in a frame",
+                           EXCERPT(line));
+    if (self->options.strict)
+        return lines_error(&self->lines, error,
+                           "\"%.*s\" follows a frame's rows, and starts no other frame; without "
+                           "--strict, such lines are left out",
+                           EXCERPT(line));
+    if (!self->has_warned_of_lines)
+        report_notice(self->options.reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": \"%.*s\" follows a frame's rows, and starts no other frame; "
+                      "this trailer and any others are left out",
+                      self->series.name, self->lines.consumed, EXCERPT(line));
+    self->has_warned_of_lines = true;
     return true;
-}
-
-ColumnRole particle_role(Bytes name) {
-    if (word_is_among(name, "id identifier"))
-        return ROLE_ID;
-    if (word_is_among(name, "radius radii"))
-        return ROLE_RADIUS;
-    return word_is(name, "diameter") ? ROLE_DIAMETER : ROLE_NONE;
 }
 
 // Leaves `is_at_rows` false at the end of the input.
 static bool reach_rows(Trajectory *self, Error *error) {
     if (self->is_at_rows)
         return true;
+    self->header.cut = FRAME_NOT_CUT;
+    Line line;
+    for (;;) {
+        if (!lines_take_filled(&self->lines, &line, error))
+            return false;
+        if (!line.exists)
+            return true;
+        if (is_comment_or_separator(line.text))
+            continue;
+        if (self->first.columns.count == 0 || starts_frame(self, line.text))
+            break;
+        if (!skip_stray_line(self, line.text, error))
+            return false;
+    }
     column_list_free(&self->header.columns);
     self->header = (FrameHeader){0};
+    self->is_at_rows = self->format.read_header(&self->lines, line.text, &self->header, error);
+    const Source *source = self->lines.source;
+    if (!self->is_at_rows && source_is_complete(source) && source_window(source).size == 0) {
+        self->header.cut = FRAME_CUT_BY_END;
+        if (self->whole_frames > 0)
+            return lines_error(&self->lines, error, "the file is cut short, in a frame's header");
+    }
+    return self->is_at_rows;
+}
+
+// Only a file is read ahead, since a pipe's frame must not wait for the next line.
+static void take_trailer(Trajectory *self) {
+    Error ignored; // reading the next frame will report it
     Line line;
-    if (!lines_take_filled(&self->lines, &line, error) ||
-        (line.exists && !self->read_header(&self->lines, line.text, &self->header, error)))
-        return false;
-    self->is_at_rows = line.exists;
-    return true;
+    while (source_can_seek(self->lines.source) &&
+           lines_peek_filled(&self->lines, &line, &ignored) && read_trailer(self, line.text) &&
+           lines_take_filled(&self->lines, &line, &ignored))
+        continue;
 }
 
-static size_t series_column(const Trajectory *self, size_t frame_column) {
-    const char *name = self->header.columns.items[frame_column].name;
-    if (frame_column < self->columns.count &&
-        strcmp(name, self->columns.items[frame_column].name) == 0)
-        return frame_column;
-    const size_t found = column_list_find(&self->columns, name);
-    return found < self->columns.count && name[0] != '\0' ? found : NO_COLUMN;
-}
-
-static size_t count_fields(const FrameHeader *header) {
-    size_t count = header->columns.count;
-    for (int axis = 0; axis < AXES; axis++)
-        count -= header->scaled[axis].is_derived;
-    return count;
-}
-
-// Marks the fractions that a wanted coordinate needs: one for each edge that leans along its axis.
-static bool plan_scaled_axis(const Trajectory *self, FramePlan *plan, int axis, Error *error) {
-    const ScaledAxis *scaled = self->header.scaled;
-    const size_t real =
-        scaled[axis].is_derived ? series_column(self, scaled[axis].column) : NO_COLUMN;
-    plan->real[axis] = real != NO_COLUMN && plan->parsed[real] ? real : NO_COLUMN;
-    for (int edge = 0; plan->real[axis] != NO_COLUMN && edge < AXES; edge++) {
-        if (self->header.edges[edge][axis] == 0)
-            continue;
-        plan->fraction[edge] = scaled[edge].has_fraction
-                                   ? series_column(self, scaled[edge].fraction_column)
-                                   : NO_COLUMN;
-        if (plan->fraction[edge] == NO_COLUMN)
-            return lines_error(&self->lines, error,
-                               "in this box, %c cannot be computed without the column %cs: dump "
-                               "x y z, or all of xs ys zs",
-                               'x' + axis, 'x' + edge);
-        plan->parsed[plan->fraction[edge]] = true;
-    }
-    return true;
-}
-
-static bool plan_fields(const Trajectory *self, FramePlan *plan, size_t field_count, Error *error) {
-    for (int axis = 0; axis < AXES; axis++)
-        if (!plan_scaled_axis(self, plan, axis, error))
-            return false;
-    bool is_filled[SERIES_MAX_COLUMNS] = {false};
-    for (size_t i = 0; i < field_count; i++) {
-        const size_t column = series_column(self, i);
-        if (column == NO_COLUMN || !plan->parsed[column] || is_filled[column])
-            continue;
-        const bool is_text = self->columns.items[column].type == COLUMN_TEXT;
-        plan->fields[i] = (CellRule){is_text ? CELL_TEXT : CELL_NUMBER, MARK_POINT, column};
-        is_filled[column] = true;
-    }
-    for (int axis = 0; axis < AXES; axis++)
-        if (plan->real[axis] != NO_COLUMN)
-            is_filled[plan->real[axis]] = true;
-    for (size_t i = 0; i < self->columns.count && self->header.rows > 0; i++)
-        if (plan->parsed[i] && !is_filled[i])
-            return lines_error(&self->lines, error,
-                               "this frame lacks column %zu (\"%s\") of the first frame", i + 1,
-                               self->columns.items[i].name);
-    return true;
-}
-
-static void derive_positions(const void *context, RowBuffer *buffer) {
-    const FramePlan *plan = context;
-    for (int axis = 0; axis < AXES; axis++) {
-        if (plan->real[axis] == NO_COLUMN)
-            continue;
-        double *real = buffer->columns[plan->real[axis]].values;
-        for (size_t row = 0; row < buffer->rows; row++)
-            real[row] = plan->header->origin[axis];
-        for (int edge = 0; edge < AXES; edge++) {
-            const double length = plan->header->edges[edge][axis];
-            if (length == 0)
-                continue;
-            const double *fraction = buffer->columns[plan->fraction[edge]].values;
-            for (size_t row = 0; row < buffer->rows; row++)
-                real[row] += fraction[row] * length;
-        }
-    }
-}
-
-static void set_box(Table *table, const FrameHeader *header) {
+static void describe_frame(Table *table, const FrameHeader *header) {
+    table->has_step = header->has_step;
+    table->step = header->step;
+    table->has_time = header->has_time;
+    table->time = header->time;
     table->has_box = header->has_box;
     for (int axis = 0; axis < AXES; axis++) {
         table->box_low[axis] = table->box_high[axis] = header->origin[axis];
@@ -196,27 +127,117 @@ static void set_box(Table *table, const FrameHeader *header) {
     }
 }
 
-static Table *read_frame(Trajectory *self, const bool *wanted, Error *error) {
-    bool parsed[SERIES_MAX_COLUMNS];
-    memcpy(parsed, wanted, self->columns.count * sizeof *wanted);
-    FramePlan plan = {.header = &self->header, .parsed = parsed};
-    const size_t field_count = count_fields(&self->header);
-    plan.fields = memory_zeroed(field_count, sizeof(CellRule), error);
-    const RowFormat rows = {.separator = SEPARATOR_BLANKS,
-                            .cells = plan.fields,
-                            .cell_count = field_count,
-                            .schema = &self->series.schema,
-                            .parsed = parsed,
-                            .kept = wanted,
-                            .derive = derive_positions,
-                            .context = &plan};
-    Table *table = plan.fields && plan_fields(self, &plan, field_count, error)
-                       ? rows_read(&self->lines, &rows, self->header.rows, self->context, error)
-                       : NULL;
-    free(plan.fields);
+// A file whose frames all have the same step merely does not number them.
+static void check_step(Trajectory *self, uint64_t frame) {
+    const FrameHeader *header = &self->header;
+    const bool follows = header->has_step && self->has_last_step;
+    if (follows && header->step <= self->last_step && self->repeat_frame == 0) {
+        self->repeat_frame = frame;
+        self->repeat_steps[0] = self->last_step;
+        self->repeat_steps[1] = header->step;
+    }
+    self->has_varied_steps |= follows && header->step != self->last_step;
+    self->has_last_step = header->has_step;
+    self->last_step = header->step;
+    if (self->repeat_frame == 0 || !self->has_varied_steps || self->has_warned_of_steps)
+        return;
+    const uint64_t *steps = self->repeat_steps;
+    report_notice(self->options.reporter, NOTICE_WARNING,
+                  "%s: the steps %s at frame %" PRIu64 ", where step %" PRIu64
+                  " follows step %" PRIu64
+                  ". A restarted run writes some steps again; every frame is drawn, in the file's "
+                  "order, unless --frames chooses",
+                  self->series.name, steps[0] == steps[1] ? "repeat" : "go back",
+                  self->repeat_frame, steps[1], steps[0]);
+    self->has_warned_of_steps = true;
+}
+
+// A file of one frame may have been typed, and is accepted even with --strict.
+static bool report_unended_line(Trajectory *self, uint64_t frame, uint64_t line, Error *error) {
+    error_format(error, false,
+                 "the last line has no end, so its last value may be cut short; if the file is "
+                 "complete, end that line");
+    lines_locate(&self->lines, line, error);
+    if (self->options.strict && frame > 0)
+        return false;
+    report_notice(self->options.reporter, NOTICE_WARNING, "%s", error->message);
+    return true;
+}
+
+// Reads the rows into `table`, or passes over them if that is NULL.
+static bool take_rows(Trajectory *self, uint64_t frame, const bool *wanted, Table **table,
+                      Error *error) {
+    FrameRows rows = {&self->lines,
+                      self->options,
+                      &self->first,
+                      &self->header,
+                      frame == 0,
+                      self->format.is_dump,
+                      0};
+    self->is_at_rows = false;
+    if (table ? !(*table = frame_rows_read(&rows, wanted, error)) : !frame_rows_skip(&rows, error))
+        return false;
+    take_trailer(self);
     if (table)
-        set_box(table, &self->header);
-    return table;
+        describe_frame(*table, &self->header);
+    if (frame < self->whole_frames)
+        return true;
+    if (rows.unended_line > 0 && !report_unended_line(self, frame, rows.unended_line, error)) {
+        if (table) {
+            (*table)->close(*table);
+            *table = NULL;
+        }
+        return false;
+    }
+    check_step(self, frame);
+    self->whole_frames = frame + 1;
+    return true;
+}
+
+// After `frame` has failed with `error`: warns, if it is only incomplete and can be left out.
+static bool leave_out_cut_frame(Trajectory *self, uint64_t frame, Error *error) {
+    const FrameCut cut =
+        source_is_cut_short(self->lines.source) ? FRAME_CUT_BY_END : self->header.cut;
+    if (cut == FRAME_NOT_CUT || (cut == FRAME_CUT_BY_END && frame == 0))
+        return false;
+    error_append(error, "; %s", self->options.strict ? "without --strict, " : "");
+    if (cut == FRAME_CUT_BY_END)
+        error_append(error,
+                     "only the %" PRIu64
+                     " whole frame%s read, as from a run that was killed or is still writing",
+                     frame, frame == 1 ? " is" : "s are");
+    else
+        error_append(error, "the incomplete frame is left out");
+    if (self->options.strict)
+        return false;
+    if (cut == FRAME_CUT_BY_END || self->lines.consumed > self->last_cut_line)
+        report_notice(self->options.reporter, NOTICE_WARNING, "%s", error->message);
+    if (cut == FRAME_CUT_BY_END)
+        self->series.frames = frame;
+    else
+        self->last_cut_line = MAX_OF(self->last_cut_line, self->lines.consumed);
+    return true;
+}
+
+// Reads the frame that `lines` stands at into `table`, or passes over it if that is NULL.
+static bool take_frame(Trajectory *self, const bool *wanted, Table **table, Error *error) {
+    const uint64_t frame = self->frame;
+    self->frame = UNKNOWN_FRAMES;
+    while (frame < self->series.frames) {
+        const bool has_header = reach_rows(self, error);
+        if (has_header && !self->is_at_rows) {
+            if (frame == 0)
+                return error_set(error, "%s holds no whole frame", self->series.name);
+            self->series.frames = frame;
+        } else if (has_header && take_rows(self, frame, wanted, table, error)) {
+            self->frame = frame + 1;
+            return true;
+        } else if (!leave_out_cut_frame(self, frame, error)) {
+            return false;
+        }
+    }
+    self->frame = frame;
+    return true;
 }
 
 static bool remember_start(Trajectory *self, Error *error) {
@@ -225,24 +246,6 @@ static bool remember_start(Trajectory *self, Error *error) {
         return false;
     self->starts[self->start_count++] =
         (FrameStart){source_position(self->lines.source), self->lines.consumed};
-    return true;
-}
-
-// Reads the frame that `lines` stands at into `table`, or passes over it if that is NULL.
-static bool take_frame(Trajectory *self, const bool *wanted, Table **table, Error *error) {
-    const uint64_t frame = self->frame;
-    self->frame = UNKNOWN_FRAMES;
-    if (!reach_rows(self, error))
-        return false;
-    if (!self->is_at_rows) {
-        self->frame = self->series.frames = frame;
-        return true;
-    }
-    self->is_at_rows = false;
-    if (table ? !(*table = read_frame(self, wanted, error))
-              : !rows_skip(&self->lines, self->header.rows, self->context.reporter, error))
-        return false;
-    self->frame = frame + 1;
     return true;
 }
 
@@ -286,7 +289,7 @@ static bool trajectory_read(Series *series, uint64_t frame, const bool *wanted, 
 static void trajectory_close(Series *series) {
     Trajectory *self = (Trajectory *)series;
     column_list_free(&self->header.columns);
-    column_list_free(&self->columns);
+    column_list_free(&self->first.columns);
     free(self->starts);
     source_close(self->lines.source);
     free(self);
@@ -297,19 +300,20 @@ static bool read_schema(Trajectory *self, Error *error) {
         return false;
     if (!self->is_at_rows)
         return error_set(error, "%s is empty", self->series.name);
+    ColumnList *columns = &self->first.columns;
+    self->first.derived_count = self->header.derived_count;
     for (size_t i = 0; i < self->header.columns.count; i++) {
         const Column column = self->header.columns.items[i];
-        if (!column_list_add(&self->columns, bytes_of(column.name), column.type, column.role,
-                             error))
+        if (!column_list_add(columns, bytes_of(column.name), column.type, column.role, error))
             return false;
     }
-    self->series.schema = (Schema){.columns = self->columns.items,
-                                   .column_count = self->columns.count,
+    self->series.schema = (Schema){.columns = columns->items,
+                                   .column_count = columns->count,
                                    .has_header = self->header.has_names};
     return true;
 }
 
-Series *trajectory_open(Source *source, HeaderRead *read_header, ReadOptions context,
+Series *trajectory_open(Source *source, TrajectoryFormat format, ReadOptions options,
                         Error *error) {
     static const Series methods = {.frames = UNKNOWN_FRAMES,
                                    .seek = trajectory_seek,
@@ -319,8 +323,8 @@ Series *trajectory_open(Source *source, HeaderRead *read_header, ReadOptions con
     if (!self)
         return NULL;
     self->lines.source = source;
-    self->read_header = read_header;
-    self->context = context;
+    self->format = format;
+    self->options = options;
     if (read_schema(self, error))
         return &self->series;
     trajectory_close(&self->series);

@@ -1,5 +1,7 @@
 // XYZ: a count, a comment, then a row for each atom. In extended XYZ the comment is a list of
 // key=value pairs, which name the columns and give the box.
+#include <math.h>
+
 #include "formats/read/particles/particles.h"
 #include "formats/read/particles/trajectory.h"
 #include "formats/read/text/words.h"
@@ -74,6 +76,41 @@ static void read_box(Bytes comment, FrameHeader *header) {
         memcpy(header->origin, values, sizeof header->origin);
 }
 
+// ASE's vec_cell puts the box's edges after the rows, as "VEC1 x y z".
+static bool read_cell_vector(Bytes line, FrameHeader *header) {
+    const Bytes name = word_take(&line);
+    double edge[AXES];
+    if (!word_is_among(name, "VEC1 VEC2 VEC3") || leading_numbers(line, edge, AXES) != AXES)
+        return false;
+    memcpy(header->edges[bytes_end(name)[-1] - '1'], edge, sizeof edge);
+    header->has_box |= name.data[3] == '2'; // one edge gives no area to show
+    return true;
+}
+
+// Removes the next word from a comment such as "Timestep: 10" or "i = 10, time = 0.5".
+static Bytes take_comment_word(Bytes *comment) {
+    static const char BETWEEN[] = " \t,;:=\"";
+    while (comment->size > 0 && strchr(BETWEEN, comment->data[0]))
+        *comment = bytes_after(*comment, 1);
+    Bytes word = {comment->data, 0};
+    while (word.size < comment->size && !strchr(BETWEEN, word.data[word.size]))
+        word.size++;
+    *comment = bytes_after(*comment, word.size);
+    return word;
+}
+
+// A capital T is a temperature.
+static void read_step_and_time(Bytes comment, FrameHeader *header) {
+    for (Bytes key = take_comment_word(&comment), value; comment.size > 0; key = value) {
+        value = take_comment_word(&comment);
+        const char letter = key.size == 1 ? key.data[0] : '\0';
+        if (!header->has_step && (letter == 'i' || word_is_among(key, "step timestep")))
+            header->has_step = word_to_count(value, &header->step);
+        if (!header->has_time && (letter == 't' || word_is(key, "time")))
+            header->has_time = word_to_number(value, &header->time) && isfinite(header->time);
+    }
+}
+
 static Bytes take_until_colon(Bytes *text) {
     const char *colon = memchr(text->data, ':', text->size);
     const Bytes part = bytes_between(text->data, colon ? colon : bytes_end(*text));
@@ -144,6 +181,7 @@ static bool read_header(Lines *lines, Bytes first_line, FrameHeader *header, Err
         !header_take_line(lines, &comment, error))
         return false;
     read_box(comment, header);
+    read_step_and_time(comment, header);
     header->has_names = find_value(comment, "Properties", &properties);
     if (header->has_names)
         return read_properties(properties, &header->columns, error) ||
@@ -167,24 +205,56 @@ static bool heads_table(Bytes line, Bytes row) {
     return false;
 }
 
-static bool starts_frame(uint64_t count, Bytes second, Bytes third) {
-    Bytes value;
-    if (find_value(second, "Properties", &value) || find_value(second, "Lattice", &value))
-        return true;
-    if (count == 0)
-        return word_count(second) == 0 || leading_numbers(second, NULL, 0) < word_count(second);
-    return (starts_with_species(third) || leading_numbers(third, NULL, 0) >= 2) &&
-           !heads_table(second, third);
+// The second line looks like a table's header or first row, so the count must show that it is a
+// comment: so many rows follow it, and then another frame. Where no row follows at all, a line of
+// numbers above named atoms is a comment too.
+static bool count_shows_comment(Source *source, const CountedStart *start, bool *shows,
+                                Error *error) {
+    enum { MOST_BUFFERED = 64 << 20 };
+    Bytes second = start->second.text;
+    word_take(&second);
+    const bool is_above_atoms =
+        leading_numbers(second, NULL, 0) > 0 && leading_numbers(start->third.text, NULL, 0) == 0;
+    const size_t width = word_count(start->third.text),
+                 reach = source_is_mapped(source) ? SIZE_MAX : MOST_BUFFERED;
+    const Lines lines = {source, 0};
+    Line line = start->second;
+    uint64_t rows = 0, count = 0;
+    while (line.exists && line.next < reach && rows <= start->count) {
+        if (!lines_peek(&lines, line.next, &line, error))
+            return false;
+        if (line.text.size > 0 &&
+            (word_count(line.text) != width || bytes_start_with(line.text, "VEC1")))
+            break;
+        rows += line.text.size > 0;
+    }
+    *shows = rows == start->count && (is_above_atoms || word_to_count(line.text, &count));
+    return true;
 }
 
 bool xyz_probe(Source *source, bool *matches, Error *error) {
     CountedStart start;
-    if (!trajectory_peek_start(source, true, &start, error))
+    if (!peek_counted_start(source, true, &start, error))
         return false;
-    *matches = start.has_count && starts_frame(start.count, start.second.text, start.third.text);
+    const Bytes second = start.second.text, third = start.third.text;
+    Bytes value;
+    *matches = start.has_count;
+    if (!start.has_count || find_value(second, "Properties", &value) ||
+        find_value(second, "Lattice", &value))
+        return true;
+    if (start.follows_comment &&
+        (leading_numbers(third, NULL, 0) > 0 || !starts_with_species(third)))
+        *matches = false; // tables start with comments too
+    else if (start.count == 0)
+        *matches = word_count(second) == 0 || leading_numbers(second, NULL, 0) < word_count(second);
+    else if (!starts_with_species(third) && leading_numbers(third, NULL, 0) < 2)
+        *matches = false;
+    else if (heads_table(second, third))
+        return count_shows_comment(source, &start, matches, error);
     return true;
 }
 
 Series *xyz_open(Source *source, ReadOptions context, Error *error) {
-    return trajectory_open(source, read_header, context, error);
+    return trajectory_open(source, (TrajectoryFormat){false, read_header, read_cell_vector},
+                           context, error);
 }

@@ -3,7 +3,6 @@
 // not to start where the one before it stopped is parsed again, from there.
 #include "formats/read/text/rows.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "formats/read/columns/memory_table.h"
@@ -18,16 +17,16 @@ enum {
     MOST_TASKS = 256,
 };
 
-typedef struct {
+struct RowReader {
     Lines *lines;
     const RowFormat *format;
     ReadOptions context;
     Findings *findings; // NULL for a strict format
     Table *table;
     ParseTask *tasks[MOST_TASKS];
-} RowReader;
+};
 
-static size_t batch_size(const RowReader *reader) {
+size_t row_reader_batch_size(const RowReader *reader) {
     const size_t tasks = (size_t)pool_size(reader->context.pool) * TASKS_PER_THREAD;
     return MIN_OF(MAX_OF(tasks, FEWEST_TASKS), MOST_TASKS) * TASK_SIZE;
 }
@@ -44,16 +43,30 @@ static ParseTask *task_at(RowReader *reader, size_t index, Error *error) {
     return task->buffer && task->findings.columns ? task : NULL;
 }
 
-// Returns the table, unless the reader has failed.
-static Table *finish_reading(RowReader *reader, bool ok) {
+RowReader *row_reader_open(Lines *lines, const RowFormat *format, ReadOptions context,
+                           Error *error) {
+    RowReader *reader = memory_zeroed(1, sizeof *reader, error);
+    if (!reader)
+        return NULL;
+    *reader = (RowReader){.lines = lines, .format = format, .context = context};
+    reader->table = memory_table_create(format->schema->column_count, format->kept, error);
+    if (reader->table)
+        return reader;
+    free(reader);
+    return NULL;
+}
+
+Table *row_reader_finish(RowReader *reader, bool ok) {
     for (size_t i = 0; i < MOST_TASKS && reader->tasks[i]; i++) {
         row_buffer_free(reader->tasks[i]->buffer);
         free(reader->tasks[i]->findings.columns);
         free(reader->tasks[i]);
     }
-    if (!ok && reader->table)
-        reader->table->close(reader->table);
-    return ok ? reader->table : NULL;
+    Table *table = reader->table;
+    free(reader);
+    if (!ok)
+        table->close(table);
+    return ok ? table : NULL;
 }
 
 static bool split_batch(RowReader *reader, Bytes batch, bool is_final, size_t *count,
@@ -145,7 +158,7 @@ static bool read_final_batch(RowReader *reader, Bytes batch, Error *error) {
 
 static bool read_to_end(RowReader *reader, Error *error) {
     Source *source = reader->lines->source;
-    for (const size_t size = batch_size(reader);;) {
+    for (const size_t size = row_reader_batch_size(reader);;) {
         if (!source_extend(source, size + FOOTER_LIMIT + 1, error))
             return false;
         Bytes batch = source_window(source);
@@ -162,49 +175,14 @@ static bool read_to_end(RowReader *reader, Error *error) {
 
 Table *rows_read_all(Lines *lines, const RowFormat *format, ReadOptions context, Findings *findings,
                      Error *error) {
-    RowReader reader = {.lines = lines, .format = format, .context = context, .findings = findings};
-    reader.table = memory_table_create(format->schema->column_count, format->kept, error);
-    return finish_reading(&reader, reader.table && read_to_end(&reader, error));
+    RowReader *reader = row_reader_open(lines, format, context, error);
+    if (!reader)
+        return NULL;
+    reader->findings = findings;
+    return row_reader_finish(reader, read_to_end(reader, error));
 }
 
-// The next lines of a frame that has `count` rows, of which `done` have been read.
-static bool measure_rows(Lines *lines, uint64_t done, uint64_t count, size_t size, LineSpan *span,
-                         Error *error) {
-    if (!lines_measure(lines, count - done, size, span, error))
-        return false;
-    return span->size > 0 || error_set(error,
-                                       "%s is cut short: it ends after %" PRIu64 " of the %" PRIu64
-                                       " rows that its last frame declares",
-                                       source_name(lines->source), done, count);
-}
-
-static bool read_counted(RowReader *reader, uint64_t count, Error *error) {
-    Source *source = reader->lines->source;
-    while (reader->table->rows < count) {
-        LineSpan span;
-        if (!measure_rows(reader->lines, reader->table->rows, count, batch_size(reader), &span,
-                          error) ||
-            !read_batch(reader, (Bytes){source_window(source).data, span.size}, true, error))
-            return false;
-        source_report_progress(source, reader->context.reporter);
-    }
-    return true;
-}
-
-Table *rows_read(Lines *lines, const RowFormat *format, uint64_t count, ReadOptions context,
-                 Error *error) {
-    RowReader reader = {.lines = lines, .format = format, .context = context};
-    reader.table = memory_table_create(format->schema->column_count, format->kept, error);
-    return finish_reading(&reader, reader.table && read_counted(&reader, count, error));
-}
-
-bool rows_skip(Lines *lines, uint64_t count, const Reporter *reporter, Error *error) {
-    LineSpan span;
-    for (uint64_t done = 0; done < count; done += span.filled_lines) {
-        if (!measure_rows(lines, done, count, TASK_SIZE, &span, error))
-            return false;
-        lines_consume(lines, span.size, span.lines);
-        source_report_progress(lines->source, reporter);
-    }
-    return true;
+bool row_reader_add(RowReader *reader, size_t size, Error *error) {
+    return read_batch(reader, (Bytes){source_window(reader->lines->source).data, size}, true,
+                      error);
 }

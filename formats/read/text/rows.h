@@ -53,7 +53,13 @@ typedef struct {
 Table *rows_read_all(Lines *lines, const RowFormat *format, ReadOptions context, Findings *findings,
                      Error *error) MUST_CHECK;
 
-// Reads or passes over exactly `count` rows of a strict format.
-Table *rows_read(Lines *lines, const RowFormat *format, uint64_t count, ReadOptions context,
-                 Error *error) MUST_CHECK;
-bool rows_skip(Lines *lines, uint64_t count, const Reporter *reporter, Error *error) MUST_CHECK;
+// Reads a strict format, whose reader says where the rows end. It borrows `lines` and `format`.
+typedef struct RowReader RowReader;
+RowReader *row_reader_open(Lines *lines, const RowFormat *format, ReadOptions context,
+                           Error *error) MUST_CHECK;
+// The size of a batch that keeps all threads busy.
+size_t row_reader_batch_size(const RowReader *reader);
+// Parses and consumes a batch of whole lines at the start of the window.
+bool row_reader_add(RowReader *reader, size_t size, Error *error) MUST_CHECK;
+// Frees the reader. Returns its table if `ok`, and otherwise NULL.
+Table *row_reader_finish(RowReader *reader, bool ok);

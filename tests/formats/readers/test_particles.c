@@ -19,12 +19,23 @@ static void lammps_dumps_give_real_coordinates(void **state) {
         {COUNT(1) "ITEM: BOX BOUNDS xy xz yz\n0 12 2\n0 8 0\n0 1 0\nITEM: ATOMS xs ys\n0.5 0.5\n",
          "lammps xs ys x y | 0.5 0.5 6 4", NULL},
         {COUNT(1) BOX "ITEM: ATOMS xsu ysu\n2 -1\n", "lammps xsu ysu x y | 2 -1 7 -8", NULL},
+        {COUNT(1) TILTED_BOX "ITEM: ATOMS x y z ix iy iz\n2 3 4 1 -1 2\n",
+         "lammps x y z ix iy iz xu yu zu | 2 3 4 1 -1 2 20 -3 12", NULL},
+        {COUNT(1) GENERAL_BOX "ITEM: ATOMS xs ys zs ix iy iz\n0.5 0.25 1 1 -1 2\n",
+         "lammps xs ys zs ix iy iz x y z xu yu zu | 0.5 0.25 1 1 -1 2 8.5 5 7 26.5 -1 15", NULL},
+        {COUNT(1) BOX "ITEM: ATOMS x y xu ix iy\n2 3 50 1 1\n",
+         "lammps x y xu ix iy yu | 2 3 50 1 1 11", NULL},
+        {COUNT(1) BOX "ITEM: ATOMS xsu ysu ix iy\n2 -1 2 -1\n",
+         "lammps xsu ysu ix iy x y | 2 -1 2 -1 7 -8", NULL},
+        {COUNT(1) BOX "ITEM: ATOMS x y xsu ysu\n0 0 2 -1\n",
+         "lammps x y xsu ysu xu yu | 0 0 2 -1 7 -8", NULL},
         {COUNT(1) BOX "ITEM: ATOMS\n7 1 0 0 0\n",
          "lammps id type xs ys zs x y z | 7 1 0 0 0 -1 0 0", NULL},
         {"ITEM: UNITS\nlj\nITEM: TIME\n0.5\n" COUNT(2) BOX
-         "ITEM: ATOMS type element x y \r\nOw O 1 2 \r\nHw H -nan 4",
+         "ITEM: ATOMS type element x y \r\nOw O 1 2 \r\nHw H -nan 4\n",
          "lammps type$ element$ x y | Ow O 1 2; Hw H ? 4", NULL},
-        {COUNT(0) BOX "ITEM: ATOMS x y\n" COUNT(1) BOX "ITEM: ATOMS q y x\n9 2 1\n",
+        {COUNT(0) BOX "ITEM: ATOMS x y\nITEM: NUMBER OF ATOMS\n1\n" BOX
+                      "ITEM: ATOMS q y x\n9 2 1\n",
          "lammps x y | | 1 2", NULL},
     };
     check_readings(cases, COUNT_OF(cases));
@@ -60,6 +71,7 @@ static void damaged_files_are_refused_with_their_line(void **state) {
         {COUNT(1) SCALED_ATOM, NULL, ":5: scaled coordinates need"},
         {COUNT(1) TILTED_BOX "ITEM: ATOMS xs ys\n0 0\n", NULL, "without the column zs"},
         {COUNT(1) TILTED_BOX "ITEM: ATOMS xs y zs\n0 0 0\n", NULL, "without the column ys"},
+        {COUNT(1) TILTED_BOX "ITEM: ATOMS x y ix iy\n0 0 1 1\n", NULL, "without the column iz"},
         {COUNT(2) BOX "ITEM: ATOMS x y\n1 2\n3\n", NULL, ":11: expected 2 values, but found 1"},
         {COUNT(2) BOX "ITEM: ATOMS x y\n1 2\n3 4x\n", NULL, ":11: expected a number in column 2"},
         {COUNT(1) BOX "ITEM: ATOMS x y\n1 2\n3 4\n", NULL, ":11: expected ITEM:"},
@@ -93,6 +105,8 @@ static void a_box_is_given_by_its_bounds(void **state) {
     check_box(COUNT(1) GENERAL_BOX SCALED_ATOM, low, high);
     check_box("1\nLattice=\"10 0 0 -2 8 0 3 1 4\" Origin=\"1 2 3\"\nC 0 0 0\n", low, high);
     check_box("1\nOrigin={1 2 3} Lattice=[[10,0,0], [-2,8,0], [3,1,4]]\nC 0 0 0\n", low, high);
+    check_box("1\n\nC 0 0 0\nVEC1 10 0 0\nVEC2 -2 8 0\nVEC3 3 1 4\n", (double[]){-2, 0, 0},
+              (double[]){13, 9, 4});
     check_box("1\nLattice=\"15 9 4\" Origin=\"-1 2 3\"\nC 0 0 0\n", low, high);
 }
 
