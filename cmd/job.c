@@ -7,7 +7,6 @@
 #include "cmd/console.h"
 #include "cmd/frames/order.h"
 #include "cmd/process.h"
-#include "formats/io/encoding.h"
 #include "formats/read/reader.h"
 #include "kernels/core/memory.h"
 #include "kernels/cpu/cores.h"
@@ -29,21 +28,48 @@ __attribute__((constructor)) static void list_picture_options(void) {
     }
 }
 
-static char format_help[sizeof(ReaderNames) + 64];
-
-__attribute__((constructor)) static void list_input_formats(void) {
-    (void)snprintf(format_help, sizeof format_help, "%s (default: told from the content)",
-                   reader_names().text);
-}
-
-static const Option INPUT[] = {
-    {"input-format", 0, "FORMAT", format_help},
-    {"encoding", 0, "NAME",
-     "the encoding of text, as iconv names it (default: UTF-8, UTF-16 or Windows-1252)"},
-    {"strict", 0, NULL, "make a skipped row an error"},
+static Option input[] = {
+    [READ_CHOICE_COUNT] = {"strict", 0, NULL, "make a skipped row an error"},
     {"threads", 0, "N", "how many threads to use (default: the cores this process may use)"},
 };
-const OptionGroup input_options = {"Input", INPUT, COUNT_OF(INPUT)};
+const OptionGroup input_options = {"Input", input, COUNT_OF(input)};
+
+__attribute__((constructor)) static void list_input_options(void) {
+    static char formats[sizeof(ReaderNames) + 64];
+    (void)snprintf(formats, sizeof formats, "%s (default: told from the content)",
+                   reader_names().text);
+    for (ReadChoice choice = 0; choice < READ_CHOICE_COUNT; choice++) {
+        const ReadChoiceInfo *info = read_choice_info(choice);
+        input[choice] =
+            (Option){info->option, 0, info->argument, info->help ? info->help : formats};
+    }
+}
+
+static bool names_columns(const GivenOption *given) {
+    const char *argument = given->option->value;
+    if (strcmp(given->option->name, "order") == 0)
+        return strcasecmp(given->value, "input") != 0 && strcasecmp(given->value, "shuffle") != 0;
+    return argument && (strcmp(argument, "COL") == 0 || strstr(argument, "FORMULA"));
+}
+
+static bool read_input_options(Job *job, const Arguments *arguments, Error *error) {
+    ReadOptions *options = &job->request.read;
+    for (ReadChoice choice = 0; choice < READ_CHOICE_COUNT; choice++) {
+        const char *name = input[choice].name, *text = arguments_text(arguments, name);
+        if (text && !read_options_set(options, choice, text, error))
+            return error_prefix(error, "--%s", name);
+    }
+    const char **texts =
+        (const char **)memory_zeroed(arguments->given_count + 1, sizeof *texts, error);
+    options->column_texts = texts;
+    for (size_t i = 0; texts && i < arguments->given_count; i++)
+        if (names_columns(&arguments->given[i]))
+            *texts++ = arguments->given[i].value;
+    options->strict = arguments_has(arguments, "strict");
+    options->opened_files = &job->input_files;
+    options->reporter = &console_reporter;
+    return texts != NULL;
+}
 
 static bool read_settings(Settings *settings, const Arguments *arguments, Error *error) {
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
@@ -58,12 +84,6 @@ static bool check_inputs(const Arguments *arguments, Error *error) {
     if (arguments->operand_count == 0)
         return error_usage(error, "no input; give a file, - for standard input, or a name from "
                                   "'circler scenes'");
-    const char *format = arguments_text(arguments, "input-format");
-    if (format && !reader_named(format, error))
-        return false;
-    const char *encoding = arguments_text(arguments, "encoding");
-    if (encoding && !encoding_check(encoding, error))
-        return error_prefix(error, "--encoding");
     size_t standard_inputs = 0;
     for (size_t i = 0; i < arguments->operand_count; i++)
         standard_inputs += strcmp(arguments->operands[i], "-") == 0;
@@ -88,7 +108,8 @@ bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
     uint64_t threads = cores_usable();
     if (!job->settings || !read_settings(job->settings, arguments, error) ||
         !arguments_number(arguments, "threads", 1, MOST_THREADS, &threads, error) ||
-        !check_inputs(arguments, error) || !protect_inputs(job, arguments, error))
+        !read_input_options(job, arguments, error) || !check_inputs(arguments, error) ||
+        !protect_inputs(job, arguments, error))
         return false;
 
     const char **inputs = arguments->operands;
@@ -97,17 +118,10 @@ bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
                       "taking the inputs in numeric order: %s, %s%s", inputs[0], inputs[1],
                       arguments->operand_count > 2 ? ", ..." : "");
     const uint64_t affordable = MAX_OF(process_address_cap() / ADDRESSES_PER_THREAD, 1);
-    job->request = (FilmRequest){
-        .inputs = inputs,
-        .input_count = arguments->operand_count,
-        .read.format = arguments_text(arguments, "input-format"),
-        .read.encoding = arguments_text(arguments, "encoding"),
-        .overrides = job->settings,
-        .read.strict = arguments_has(arguments, "strict"),
-        .read.pool = pool_create((unsigned)MIN_OF(threads, affordable), error),
-        .read.opened_files = &job->input_files,
-        .read.reporter = &console_reporter,
-    };
+    job->request.inputs = inputs;
+    job->request.input_count = arguments->operand_count;
+    job->request.overrides = job->settings;
+    job->request.read.pool = pool_create((unsigned)MIN_OF(threads, affordable), error);
     return job->request.read.pool != NULL;
 }
 
@@ -119,6 +133,7 @@ void job_close(Job *job) {
     if (job->film)
         film_close(job->film);
     pool_destroy(job->request.read.pool);
+    free((void *)job->request.read.column_texts);
     file_set_free(&job->input_files);
     free(job->settings);
 }

@@ -67,7 +67,8 @@ static bool prepare_source(Source *source, InputForm from, InputForm to, ReadOpt
           source_decode_text(source, options.encoding, error)))
         return false;
     if (from < FORM_LINES && to >= FORM_LINES)
-        return (options.format || refuse_binary(source, error)) && convert_line_ends(source, error);
+        return (options.format || refuse_binary(source, options.separator, error)) &&
+               convert_line_ends(source, error);
     return true;
 }
 
@@ -76,8 +77,13 @@ static const Reader *probe_readers(Source *source, ReadOptions options, Error *e
     for (const Reader *reader = READERS;; form = reader->form, reader++) {
         bool matches = false;
         if (!prepare_source(source, form, reader->form, options, error) ||
-            !reader->probe(source, &matches, error))
+            !reader->probe(source, &options, &matches, error)) {
+            // Some formats start with text that names them, and go on in bytes or in one long line.
+            Error named;
+            if (reader->form == FORM_LINES && !refuse_foreign_text(source, &named))
+                *error = named;
             return NULL;
+        }
         if (matches)
             return reader;
     }
@@ -106,12 +112,23 @@ static const Reader *reader_for_name(const char *name) {
     return NULL;
 }
 
+static void note_unused_choices(const Reader *reader, const Series *series,
+                                const ReadOptions *options) {
+    for (ReadChoice choice = READ_SEPARATOR; choice <= READ_HEADER; choice++)
+        if (read_options_have(options, choice) && reader->open_series != text_table_open)
+            report_notice(options->reporter, NOTICE_NOTE,
+                          "%s is read as %s, so --%s does not apply; if it is a table, give "
+                          "--input-format table",
+                          series->name, reader->name, read_choice_info(choice)->option);
+}
+
 Series *reader_open(const Reader *reader, Source *source, ReadOptions options, Error *error) {
     const Reader *named = options.format ? NULL : reader_for_name(source_name(source));
     Series *series = reader->open_series(source, options, error);
     if (series) {
         series->schema.format = reader->name;
         series->schema.defaults = reader->defaults;
+        note_unused_choices(reader, series, &options);
     } else if (named && named != reader && !reader_is_for_scenes(named)) {
         error_append(error,
                      " (its content looks like the format %s; if it is %s, as its name says, "

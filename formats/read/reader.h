@@ -2,22 +2,12 @@
 #pragma once
 
 #include "formats/io/source.h"
+#include "formats/read/options.h"
 #include "formats/read/series.h"
-#include "kernels/core/pool.h"
-
-// Any pointer may be NULL. What they point to must outlive the series.
-typedef struct {
-    const char *format;   // NULL tells it from the content
-    const char *encoding; // of text, as iconv names it
-    bool strict;          // a row that would be skipped is an error
-    Pool *pool;
-    const Reporter *reporter;
-    FileSet *opened_files; // for source_open()
-} ReadOptions;
 
 // Whether the source is in the reader's format. Consumes nothing, and waits for no more of a pipe
 // than its first frame.
-typedef bool ReaderProbe(Source *source, bool *matches, Error *error);
+typedef bool ReaderProbe(Source *source, const ReadOptions *options, bool *matches, Error *error);
 // Takes over the source, even when it fails.
 typedef Series *ReaderOpen(Source *source, ReadOptions options, Error *error);
 

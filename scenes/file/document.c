@@ -169,11 +169,26 @@ static char *resolve_path(const char *scene_path, const char *file, Error *error
     return path;
 }
 
+// An option overrides a layer's key, but --input-format is about the scene itself.
+static bool apply_read_choices(Document *document, const WrittenLayer *layer, ReadOptions *options,
+                               Error *error) {
+    options->format = NULL;
+    for (ReadChoice choice = 0; choice < READ_CHOICE_COUNT; choice++) {
+        const JsonTree *tree = layer->read_choices[choice];
+        if (!tree || read_options_have(options, choice))
+            continue;
+        const char *written = cJSON_IsString(tree->root) ? tree->root->valuestring : tree->text;
+        const char *text = keep_text(document, memory_text(written, strlen(written), error), error);
+        if (!text || !read_options_set(options, choice, text, error))
+            return json_tree_prefix(tree, tree->root, error);
+    }
+    return true;
+}
+
 static bool add_file(const OpenScene *scene, const WrittenLayer *layer, Error *error) {
     ReadOptions options = scene->parser->request->read;
-    options.format = layer->input_format ? layer->input_format->root->valuestring : NULL;
-    if (options.format && !reader_named(options.format, error))
-        return json_tree_prefix(layer->input_format, layer->input_format->root, error);
+    if (!apply_read_choices(scene->parser->document, layer, &options, error))
+        return false;
     const char *path =
         keep_text(scene->parser->document,
                   resolve_path(scene->path, layer->file->root->valuestring, error), error);

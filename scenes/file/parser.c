@@ -19,7 +19,6 @@ typedef enum {
     SCENE_KEY_FILE,
     SCENE_KEY_GENERATE,
     SCENE_KEY_COLUMNS,
-    SCENE_KEY_INPUT_FORMAT,
     SCENE_KEY_MOTION,
     SCENE_KEY_DESCRIPTION,
     SCENE_KEY_LAYERS, // this and the rest are for the whole scene
@@ -31,8 +30,8 @@ typedef enum {
 } SceneKey;
 
 static const char *const SCENE_KEYS[SCENE_KEY_COUNT] = {
-    "circles",     "file",   "generate", "columns", "input_format", "motion",
-    "description", "layers", "version",  "frames",  "fps",          "$schema"};
+    "circles", "file",    "generate", "columns", "motion", "description",
+    "layers",  "version", "frames",   "fps",     "$schema"};
 
 // The object of a scene or a layer, while it is read. A scene without "layers" is its own layer.
 typedef struct {
@@ -52,7 +51,8 @@ static void free_layer(WrittenLayer *layer) {
     if (layer->circles)
         layer->circles->series.close(&layer->circles->series);
     json_tree_free(layer->file);
-    json_tree_free(layer->input_format);
+    for (ReadChoice choice = 0; choice < READ_CHOICE_COUNT; choice++)
+        json_tree_free(layer->read_choices[choice]);
     json_tree_free(layer->generate);
     json_tree_free(layer->motion);
 }
@@ -103,6 +103,14 @@ static bool read_setting(ObjectParser *object, SettingId id) {
                              json_tree_prefix(tree, tree->root, json->error));
     json_tree_free(tree);
     return ok;
+}
+
+// Only a header's line may be a number.
+static bool read_choice(ObjectParser *object, ReadChoice choice) {
+    JsonTree **tree = &object->layer.read_choices[choice];
+    if (*tree)
+        return json_fail_at(object->json, object->json->key, KEY_REPEATED);
+    return (choice == READ_HEADER ? read_tree : read_text)(object->json, tree);
 }
 
 static bool read_version(Json *json) {
@@ -158,8 +166,6 @@ static bool read_scene_key(ObjectParser *object, SceneKey key) {
     case SCENE_KEY_COLUMNS:
         return claim_source(object, "arrays") &&
                parse_extra_columns(object->parser, layer->circles);
-    case SCENE_KEY_INPUT_FORMAT:
-        return read_text(json, &layer->input_format);
     case SCENE_KEY_MOTION:
         return read_tree(json, &layer->motion);
     case SCENE_KEY_VERSION:
@@ -196,6 +202,8 @@ static bool refuse_key(const ObjectParser *object) {
         keys_add(&known, SCENE_KEYS[key]);
     for (SettingId id = object->is_scene ? 0 : SETTING_FIRST_OF_STYLE; id < SETTING_COUNT; id++)
         keys_add(&known, setting_info(id)->key);
+    for (ReadChoice choice = 0; choice < READ_CHOICE_COUNT; choice++)
+        keys_add(&known, read_choice_info(choice)->key);
     list_circle_keys(&known);
     if (object->arrays && json_peek(json) == '[' && !keys_nearest(&known, json_key(json)))
         return json_fail_at(json, json->key,
@@ -219,6 +227,9 @@ static bool read_member(ObjectParser *object) {
         return json_fail_at(json, json->key, "this key is for the whole scene; move it to the top");
     if (key < SCENE_KEY_COUNT)
         return read_scene_key(object, key);
+    for (ReadChoice choice = 0; choice < READ_CHOICE_COUNT; choice++)
+        if (strcmp(name, read_choice_info(choice)->key) == 0)
+            return read_choice(object, choice);
     if (property != PROPERTY_COUNT && (id == SETTING_COUNT || is_parallel_array(json, property)))
         return read_array(object, property);
     return id < SETTING_COUNT ? read_setting(object, id) : refuse_key(object);
@@ -239,8 +250,10 @@ static bool check_layer(const ObjectParser *object) {
         (settings_has(object->settings, SETTING_X) || settings_has(object->settings, SETTING_Y)))
         return json_place_fail(&layer->place, error,
                                "expected a scene, not one circle; put it in an array: [{...}]");
-    if (layer->input_format && !layer->file)
-        return json_place_fail(&layer->input_format->place, error, "this key needs a \"file\"");
+    for (ReadChoice choice = 0; choice < READ_CHOICE_COUNT; choice++)
+        if (layer->read_choices[choice] && !layer->file)
+            return json_place_fail(&layer->read_choices[choice]->place, error,
+                                   "this key needs a \"file\"");
     if (layer->motion && (object->keys >> SCENE_KEY_LAYERS & 1))
         return json_place_fail(&layer->motion->place, error, "put this in the layers that move");
     return true;

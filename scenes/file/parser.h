@@ -32,7 +32,8 @@ typedef struct {
     JsonPlace place;
     Style style;
     InlineSeries *circles;
-    JsonTree *file, *input_format, *generate, *motion; // the first two are strings
+    JsonTree *file, *generate, *motion; // the first is a string
+    JsonTree *read_choices[READ_CHOICE_COUNT];
 } WrittenLayer;
 
 typedef struct {

@@ -55,7 +55,8 @@ static bool probe_after_comments(Source *source, bool *matches, Error *error) {
     return true;
 }
 
-bool json_probe(Source *source, bool *matches, Error *error) {
+bool json_probe(Source *source, const ReadOptions *options, bool *matches, Error *error) {
+    (void)options;
     size_t offset = 0;
     int first = EOF, second = EOF;
     if (!peek_visible(source, &offset, &first, error))

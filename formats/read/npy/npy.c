@@ -301,7 +301,8 @@ static bool read_schema(Npy *self, Error *error) {
     return true;
 }
 
-bool npy_probe(Source *source, bool *matches, Error *error) {
+bool npy_probe(Source *source, const ReadOptions *options, bool *matches, Error *error) {
+    (void)options;
     return source_starts_with(source, bytes_of(NPY_MAGIC), matches, error);
 }
 

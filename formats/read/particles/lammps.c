@@ -233,7 +233,8 @@ static bool read_header(Lines *lines, Bytes text, FrameHeader *header, Error *er
     return false;
 }
 
-bool lammps_probe(Source *source, bool *matches, Error *error) {
+bool lammps_probe(Source *source, const ReadOptions *options, bool *matches, Error *error) {
+    (void)options;
     Line line;
     bool follows_comment = false;
     if (!peek_first_content(source, &line, &follows_comment, error))

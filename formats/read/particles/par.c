@@ -32,7 +32,8 @@ static bool read_header(Lines *lines, Bytes first_line, FrameHeader *header, Err
     return header_set_rows(header, lines, first_line, error);
 }
 
-bool par_probe(Source *source, bool *matches, Error *error) {
+bool par_probe(Source *source, const ReadOptions *options, bool *matches, Error *error) {
+    (void)options;
     CountedStart start;
     if (!peek_counted_start(source, false, &start, error))
         return false;

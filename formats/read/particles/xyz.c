@@ -232,7 +232,8 @@ static bool count_shows_comment(Source *source, const CountedStart *start, bool 
     return true;
 }
 
-bool xyz_probe(Source *source, bool *matches, Error *error) {
+bool xyz_probe(Source *source, const ReadOptions *options, bool *matches, Error *error) {
+    (void)options;
     CountedStart start;
     if (!peek_counted_start(source, true, &start, error))
         return false;

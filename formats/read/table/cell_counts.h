@@ -12,7 +12,7 @@ typedef struct {
 } CellCounts;
 
 typedef enum {
-    MARK_SHOWN,    // by cells that can be read only one way
+    MARK_SHOWN,    // by cells that can be read only one way, or by --decimal
     MARK_BORROWED, // from other columns that show it
     MARK_ASSUMED,  // no cell so far contradicts it
     MARK_DOUBTFUL  // cells like 1,234 could be read the other way too

@@ -8,7 +8,11 @@
 #include "formats/read/table/sample.h"
 #include "kernels/core/memory.h"
 
+enum { HEAD_SIZE = 2 * LINE_LIMIT + 2 }; // room for a header and a row
+
 typedef struct {
+    const ReadOptions *options;
+    const Lines *lines;
     TableSample sample;
     bool is_numeric[SERIES_MAX_COLUMNS];
     size_t numeric_count;
@@ -196,7 +200,9 @@ static bool find_header(HeaderSearch *search, Error *error) {
         if (!split_header(search, record, error))
             return false;
         const bool is_short = record->cell_count < search->filled_width;
-        const size_t score = is_short && record->is_comment && !starts_with_row_names(search)
+        const bool may_be_title =
+            record->is_comment || (record->numbers > 0 && sample->separator == SEPARATOR_BLANKS);
+        const size_t score = is_short && may_be_title && !starts_with_row_names(search)
                                  ? 0
                                  : header_score(search, record);
         if (score > best || (score == best && score > 0 && may_follow_title(search, record))) {
@@ -258,11 +264,14 @@ static size_t count_columns(const HeaderSearch *search) {
 static bool name_columns(TableLayout *layout, const HeaderSearch *search,
                          const SampleRecord *header, Error *error) {
     const bool is_short = header && header->cell_count < search->filled_width;
-    if (is_short && !starts_with_row_names(search))
-        return error_set(error,
-                         "the header has %zu names but the rows have %zu values: name every "
-                         "column, and quote cells that hold the separator",
-                         header->cell_count, search->filled_width);
+    layout->has_row_names = is_short;
+    if (is_short &&
+        (header->cell_count + 1 < search->filled_width || !starts_with_row_names(search)))
+        return error_set(
+            error,
+            "the header has %zu names but the rows have %zu values: name every "
+            "column, and quote cells that hold the separator; or give --header or --separator",
+            header->cell_count, search->filled_width);
     for (size_t column = 0; column < count_columns(search); column++) {
         Cell name = {bytes_of(""), false};
         if (header && column >= is_short)
@@ -274,64 +283,199 @@ static bool name_columns(TableLayout *layout, const HeaderSearch *search,
     return true;
 }
 
-// Words right above the rows may have been meant as their header.
-static void warn_of_unused_header(const HeaderSearch *search, const SampleRecord *above,
-                                  const Lines *lines, const Reporter *reporter) {
-    if (!above->is_comment && above->numbers == 0 && above->filled_count >= 2)
-        report_notice(reporter, NOTICE_WARNING,
-                      "%s:%" PRIu64 ": not taken as the header, because it has %zu names and the "
-                      "rows have %zu values; put names that hold spaces in double quotes",
-                      source_name(lines->source), above->line + 1, above->filled_count,
-                      search->filled_width);
+// Without a header, the rows start at the first line that has their width.
+static size_t find_first_full_record(const TableSample *sample) {
+    size_t first = 0;
+    while (first < sample->record_count && (sample->records[first].is_comment ||
+                                            sample->records[first].cell_count != sample->width))
+        first++;
+    return first;
 }
 
-// A first row with one bad cell looks the same as a header whose other names are numbers.
-static void warn_of_doubtful_header(const HeaderSearch *search, const SampleRecord *header,
-                                    const Lines *lines, const Reporter *reporter) {
+static bool take_stated_header(HeaderSearch *search, Error *error) {
+    TableSample *sample = &search->sample;
+    if (sample->record_count == 0 || sample->records[0].line != sample->first_line)
+        return error_set(error, "%s: line %" PRIu64 ", which should be the header, %s",
+                         source_name(search->lines->source), search->options->header_line,
+                         sample->text.size > 0 ? "is empty" : "is past the end");
+    search->header = 0;
+    search->first_data = 1;
+    while (search->first_data < sample->record_count && !is_surely_data(search, search->first_data))
+        search->first_data++;
+    return split_header(search, &sample->records[0], error);
+}
+
+// Sets `header` in the search, and `first` to the record of the first row.
+static bool divide_records(HeaderSearch *search, size_t *first, Error *error) {
+    if (search->options->header_line == NO_HEADER) {
+        search->header = search->sample.record_count;
+        *first = find_first_full_record(&search->sample);
+        return true;
+    }
+    if (!(search->sample.starts_at_header ? take_stated_header : find_header)(search, error))
+        return false;
+    *first = find_first_row(search);
+    return true;
+}
+
+LineShape line_shape(Cursor cursor) {
+    enum { PATTERN_CELLS = 30 };
+    LineShape shape = {.pattern = 1};
+    for (cursor.in_record = true; cursor.in_record; shape.cells++) {
+        const Bytes text = cursor_take(&cursor).text;
+        const ValueKind kind = value_of(text).kind;
+        shape.numbers += kind > VALUE_TEXT;
+        shape.texts += kind == VALUE_TEXT;
+        if (text.size > 0 && shape.cells < PATTERN_CELLS)
+            shape.pattern = shape.pattern << 1 | (kind > VALUE_TEXT);
+    }
+    return shape;
+}
+
+static Cursor cursor_at_record(const TableSample *sample, const SampleRecord *record) {
+    Cursor cursor =
+        table_cursor(bytes_between(record->start, bytes_end(sample->text)), sample->separator);
+    cursor.lines = record->line;
+    return cursor;
+}
+
+static void describe_lines_above(TableLayout *layout, const HeaderSearch *search, size_t first) {
+    const TableSample *sample = &search->sample;
+    for (size_t i = 0, titles = 0; i < first; i++) {
+        const SampleRecord *record = &sample->records[i];
+        // A header with a number in it may be a title, such as "Step 0".
+        if (record->is_comment || (i == search->header && record->numbers == 0))
+            continue;
+        const LineShape shape = line_shape(cursor_at_record(sample, record));
+        layout->title_patterns[titles++ % COUNT_OF(layout->title_patterns)] = shape.pattern;
+        if (i != search->header && shape.numbers >= 2 && shape.numbers > shape.texts &&
+            layout->rows_above++ == 0)
+            layout->first_row_above = record->line + 1;
+    }
+}
+
+static bool keep_header_text(TableLayout *layout, const HeaderSearch *search,
+                             const SampleRecord *header, Error *error) {
+    Cursor cursor = cursor_at_record(&search->sample, header);
+    for (cursor.in_record = true; cursor.in_record;)
+        cursor_take(&cursor);
+    if (header->is_comment || cursor.lines > header->line + 1 ||
+        count_kinds(search, header).texts == 0)
+        return true;
+    Bytes rest = bytes_between(header->start, cursor.at);
+    const Bytes text = text_trim(line_take(&rest));
+    layout->header_text = memory_text(text.data, text.size, error);
+    return layout->header_text != NULL;
+}
+
+static void report_doubts_on_header(const HeaderSearch *search, const SampleRecord *header) {
+    const Reporter *reporter = search->options->reporter;
+    const char *name = source_name(search->lines->source);
     const KindCounts kinds = count_kinds(search, header);
+    // A first row with one bad cell looks the same as a header whose other names are numbers.
     if (kinds.texts == 1 && kinds.numbers > 0)
         report_notice(reporter, NOTICE_WARNING,
-                      "%s:%" PRIu64 ": taken as the header, although some of its names are numbers",
-                      source_name(lines->source), header->line + 1);
+                      "%s:%" PRIu64
+                      ": taken as the header, although some of its names are numbers; "
+                      "--header %" PRIu64 " or --header none settles it",
+                      name, header->line + 1, header->line + 1);
+    else if (header->numbers == header->cell_count)
+        report_notice(reporter, NOTICE_NOTE,
+                      "%s:%" PRIu64 ": the first row is taken for the column numbers that pandas "
+                      "writes; if it is a point, give --header none",
+                      name, header->line + 1);
 }
 
-static bool settle_layout(TableLayout *layout, HeaderSearch *search, const Lines *lines,
-                          const Reporter *reporter, Error *error) {
+static void report_doubts(const TableLayout *layout, const HeaderSearch *search, size_t first) {
+    enum { FEWEST_ROWS_OF_A_TABLE = 3 };
+    const ReadOptions *options = search->options;
+    const char *name = source_name(search->lines->source);
+    if (layout->columns.count == 1 && !options->separator)
+        report_notice(options->reporter, NOTICE_NOTE,
+                      "%s: found only one column; if it has more, give their --separator", name);
+    if (layout->rows_above >= (layout->has_header ? FEWEST_ROWS_OF_A_TABLE : 1))
+        report_notice(options->reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64
+                      ": left out, as it is above the table that starts on line %" PRIu64
+                      " (%" PRIu64 " such lines of numbers in all)%s",
+                      name, layout->first_row_above, layout->data_line + 1, layout->rows_above,
+                      layout->has_header ? "; --header LINE chooses the table" : "");
+    if (options->header_line != 0)
+        return;
+    if (layout->has_header) {
+        report_doubts_on_header(search, &search->sample.records[search->header]);
+        return;
+    }
+    // Words right above the rows may have been meant as their header.
+    const SampleRecord *above = &search->sample.records[first - (first > 0)];
+    if (first > 0 && !above->is_comment && above->numbers == 0 && above->filled_count >= 2)
+        report_notice(options->reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": not taken as the header, because it has %zu names and the "
+                      "rows have %zu values; put names that hold spaces in double quotes, or give "
+                      "--separator or --header none",
+                      name, above->line + 1, above->filled_count, search->filled_width);
+}
+
+// Leaves `data_offset` counted from the start of the sample.
+static bool describe_table(TableLayout *layout, HeaderSearch *search, Error *error) {
     const TableSample *sample = &search->sample;
+    size_t first = 0;
     find_numeric_columns(search);
-    if (!find_header(search, error))
+    if (!divide_records(search, &first, error))
         return false;
-    const size_t first = find_first_row(search);
     const bool has_rows = first < sample->record_count;
     layout->separator = sample->separator;
     layout->has_header = search->header < sample->record_count;
     if ((!layout->has_header && !has_rows) || count_columns(search) == 0)
-        return error_set(error, "%s: found no header and no rows of numbers; is it a table?",
-                         source_name(lines->source));
-    if (!layout->has_header && first > 0)
-        warn_of_unused_header(search, &sample->records[first - 1], lines, reporter);
+        return error_set(
+            error,
+            "%s: found no header and no rows of numbers; if it is a table, give its --separator",
+            source_name(search->lines->source));
 
-    Cursor cursor = table_cursor(sample->text, sample->separator);
     const SampleRecord *last = &sample->records[has_rows ? first : sample->record_count - 1];
-    cursor.at = last->start;
-    cursor.lines = last->line;
+    Cursor cursor = cursor_at_record(sample, last);
     for (cursor.in_record = !has_rows && !last->is_comment; cursor.in_record;)
         cursor_take(&cursor);
     layout->data_offset = (size_t)(cursor.at - sample->text.data);
     layout->data_line = cursor.lines;
+    describe_lines_above(layout, search, first);
 
     const SampleRecord *header = layout->has_header ? &sample->records[search->header] : NULL;
-    if (header)
-        warn_of_doubtful_header(search, header, lines, reporter);
-    return name_columns(layout, search, header, error) ||
-           lines_locate(lines, (header ? header : last)->line + 1, error);
+    if (!name_columns(layout, search, header, error) ||
+        (header && !keep_header_text(layout, search, header, error)))
+        return lines_locate(search->lines, (header ? header : last)->line + 1, error);
+    report_doubts(layout, search, first);
+    return true;
 }
 
-bool layout_find(TableLayout *layout, const Lines *lines, Bytes head, const Reporter *reporter,
+static bool pass_lines_above(Lines *lines, uint64_t header_line, Error *error) {
+    Line line = {.exists = header_line != NO_HEADER};
+    while (line.exists && lines->consumed + 1 < header_line)
+        if (!lines_take(lines, &line, error))
+            return false;
+    return true;
+}
+
+bool layout_find(TableLayout *layout, Lines *lines, const ReadOptions *options, Bytes *rows,
                  Error *error) {
-    HeaderSearch search = {0};
-    const bool ok = sample_take(&search.sample, head, error) &&
-                    settle_layout(layout, &search, lines, reporter, error);
+    LineSpan span;
+    if (!pass_lines_above(lines, options->header_line, error) ||
+        !lines_measure(lines, UINT64_MAX, HEAD_SIZE, &span, error))
+        return false;
+    const Bytes head = {source_window(lines->source).data, span.size};
+    HeaderSearch search = {.options = options, .lines = lines};
+    const bool ok = sample_take(&search.sample, head, lines->consumed, options, error) &&
+                    describe_table(layout, &search, error);
     sample_free(&search.sample);
-    return ok;
+    if (!ok)
+        return false;
+    *rows = bytes_after(head, layout->data_offset);
+    lines_consume(lines, layout->data_offset, layout->data_line - lines->consumed);
+    layout->data_offset = source_position(lines->source);
+    return true;
+}
+
+void layout_free(TableLayout *layout) {
+    column_list_free(&layout->columns);
+    free(layout->header_text);
 }

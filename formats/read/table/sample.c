@@ -83,12 +83,14 @@ static bool starts_long_comment(Cursor cursor) {
 
 static bool split_records(TableSample *sample, Error *error) {
     Cursor cursor = table_cursor(sample->text, sample->separator);
+    cursor.lines = sample->first_line;
     for (size_t rows = 0; cursor.at < cursor.end && rows < MOST_ROWS &&
                           (rows < FEWEST_ROWS || sample->cell_count < MOST_CELLS);) {
         SampleRecord record = {.start = cursor.at,
                                .line = cursor.lines,
                                .is_comment = cursor_comment_mark(cursor) > 0};
-        if (cursor_at_empty_line(cursor) || starts_long_comment(cursor) ||
+        const bool is_header = sample->starts_at_header && record.line == sample->first_line;
+        if (cursor_at_empty_line(cursor) || (!is_header && starts_long_comment(cursor)) ||
             (record.is_comment && sample->record_count >= MOST_ROWS)) {
             cursor = cursor_pass_line(cursor);
             continue;
@@ -170,12 +172,17 @@ static bool fits_better(char separator, SeparatorFit fit, char best_separator, S
     return best_separator != '\t' && 2 * fit.number_bytes > 3 * best.number_bytes;
 }
 
-bool sample_take(TableSample *sample, Bytes text, Error *error) {
+bool sample_take(TableSample *sample, Bytes text, uint64_t first_line, const ReadOptions *options,
+                 Error *error) {
     static const char separators[] = {',', '\t', ';', '|', SEPARATOR_BLANKS};
     *sample = (TableSample){0};
     SeparatorFit best = {0};
-    for (size_t i = 0; i < COUNT_OF(separators); i++) {
-        TableSample trial = {.text = text, .separator = separators[i]};
+    for (size_t i = 0; i < (options->separator ? 1 : COUNT_OF(separators)); i++) {
+        TableSample trial = {
+            .text = text,
+            .first_line = first_line,
+            .starts_at_header = options->header_line != 0 && options->header_line != NO_HEADER,
+            .separator = (char)(options->separator ? options->separator : separators[i])};
         const bool ok = split_records(&trial, error);
         const SeparatorFit fit = measure_fit(&trial);
         const bool wins = i == 0 || fits_better(trial.separator, fit, sample->separator, best);

@@ -1,9 +1,9 @@
 // A table's first records, split with one separator, from which its layout is told.
 #pragma once
 
+#include "formats/read/options.h"
 #include "formats/read/text/cursor.h"
 #include "formats/read/text/value.h"
-#include "kernels/core/error.h"
 
 typedef struct {
     Cell cell;
@@ -21,6 +21,8 @@ typedef struct {
 
 typedef struct {
     Bytes text;
+    uint64_t first_line;   // from 0
+    bool starts_at_header; // as --header says
     char separator;
     size_t width; // the usual number of cells in a row of data
     SampleRecord *records;
@@ -29,8 +31,10 @@ typedef struct {
     size_t cell_count, cell_capacity;
 } TableSample;
 
-// Splits the start of `text` with the separator that suits it best. Empty lines are left out.
-bool sample_take(TableSample *sample, Bytes text, Error *error) MUST_CHECK;
+// Splits the start of `text` with the stated separator, or else the one that suits it best. Empty
+// lines are left out.
+bool sample_take(TableSample *sample, Bytes text, uint64_t first_line, const ReadOptions *options,
+                 Error *error) MUST_CHECK;
 void sample_free(TableSample *sample);
 
 // Splits a record again, at blanks. A unit in brackets stays with the name before it.

@@ -10,15 +10,12 @@
 #include "formats/read/foreign.h"
 #include "formats/read/series_base.h"
 #include "formats/read/table/cell_counts.h"
-#include "formats/read/table/layout.h"
+#include "formats/read/table/stray_lines.h"
 #include "formats/read/text/rows.h"
 #include "formats/read/text/words.h"
 #include "kernels/core/memory.h"
 
-enum {
-    HEAD_SIZE = 2 * LINE_LIMIT + 2, // room for a header and a row
-    FILE_SAMPLE_CELLS = 1 << 14,    // a pipe gets no second reading, so all its head is counted
-};
+enum { FILE_SAMPLE_CELLS = 1 << 14 }; // a pipe gets no second reading, so all its head is counted
 
 typedef struct {
     Series series;
@@ -49,30 +46,33 @@ static ColumnName column_name(const TextTable *self, size_t column) {
 
 static Table *parse_table(TextTable *self, const bool *wanted, Findings *findings, Error *error) {
     const Schema *schema = &self->series.schema;
-    CellRule *fields = memory_zeroed(schema->column_count, sizeof *fields, error);
-    if (!fields)
+    CellRule *rules = memory_zeroed(schema->column_count, sizeof *rules, error);
+    if (!rules)
         return NULL;
     for (size_t i = 0; i < schema->column_count; i++) {
         const CellUse use = schema->columns[i].type == COLUMN_TEXT ? CELL_TEXT : CELL_NUMBER;
-        fields[i] = (CellRule){wanted[i] ? use : CELL_UNUSED, self->marks[i].mark, i};
+        rules[i] = (CellRule){wanted[i] ? use : CELL_UNUSED, self->marks[i].mark, i};
     }
-    const RowFormat plan = {.separator = self->layout.separator,
-                            .is_free_form = true,
-                            .starts_with_text = schema->columns[0].type == COLUMN_TEXT,
-                            .refuses_cut_row = self->has_full_rows,
-                            .cells = fields,
-                            .cell_count = schema->column_count,
-                            .schema = schema,
-                            .parsed = wanted,
-                            .kept = wanted};
-    findings->short_rows.count = 0;
-    memset(findings->columns, 0, schema->column_count * sizeof *findings->columns);
-    Table *table = rows_read_all(&self->lines, &plan, self->options, findings, error);
-    free(fields);
+    const RowFormat format = {
+        .separator = self->layout.separator,
+        .is_free_form = true,
+        .starts_with_text = schema->columns[0].type == COLUMN_TEXT,
+        .refuses_cut_row = self->has_full_rows,
+        .header = bytes_of(self->layout.header_text ? self->layout.header_text : ""),
+        .cells = rules,
+        .cell_count = schema->column_count,
+        .schema = schema,
+        .parsed = wanted,
+        .kept = wanted,
+        .classify = classify_stray_line,
+        .context = &(StrayContext){&self->layout, wanted}};
+    findings_clear(findings, schema->column_count);
+    Table *table = rows_read_all(&self->lines, &format, self->options, findings, error);
+    free(rules);
     return table;
 }
 
-// Cells that repeat the column's name are the headers of tables that were joined.
+// Cells that repeat the column's name belong to the headers of tables that were joined.
 static bool proves_to_be_text(const TextTable *self, const Table *table, size_t column,
                               const Occurrences *texts) {
     enum { STEP = 1024 };
@@ -134,8 +134,7 @@ static void warn_of_column(const TextTable *self, size_t column, const ColumnFin
     if (choice.basis == MARK_DOUBTFUL)
         report_notice(reporter, NOTICE_WARNING,
                       "%s: the numbers in %s do not show their decimal mark; 1,234 is read as %s, "
-                      "and 1.234 as %s. Save them without thousands separators and with a decimal "
-                      "point to be sure",
+                      "and 1.234 as %s. Give --decimal . or --decimal , to be sure",
                       self->series.name, column_name(self, column).text,
                       choice.mark == MARK_COMMA ? "1.234" : "1234",
                       choice.mark == MARK_COMMA ? "1234" : "written");
@@ -151,6 +150,13 @@ static void warn_of_findings(TextTable *self, const bool *wanted, const Findings
         report_notice(self->options.reporter, NOTICE_WARNING,
                       "%s:%" PRIu64 ": the text from here on is taken for notes, and is left out",
                       self->series.name, findings->notes_line);
+    if (findings->repeated_headers.count > 0 && !self->has_warned_of_rows)
+        report_notice(self->options.reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": the header comes again, and the %" PRIu64
+                      " tables are drawn as one; "
+                      "if they are frames, save each as a file of its own",
+                      self->series.name, findings->repeated_headers.first_line,
+                      findings->repeated_headers.count + 1);
     if (findings->short_rows.count > 0 && !self->has_warned_of_rows)
         report_notice(self->options.reporter, NOTICE_WARNING,
                       "%s:%" PRIu64 ": fewer than %zu values, so %s as missing (%" PRIu64
@@ -182,8 +188,11 @@ static Table *read_table(TextTable *self, const bool *wanted, Findings *findings
         if (!source_can_seek(self->lines.source)) {
             error_format(error, false,
                          "\"%s\" shows that the rows so far misled about the numbers in %s, and a "
-                         "pipe cannot be read again: give the table as a file",
-                         evidence->first_text, column_name(self, column).text);
+                         "pipe cannot be read again: give the table as a file%s",
+                         evidence->first_text, column_name(self, column).text,
+                         evidence == &findings->columns[column].other_marks
+                             ? ", or its --decimal mark"
+                             : "");
             lines_locate(&self->lines, evidence->first_line, error);
             return NULL;
         }
@@ -199,6 +208,12 @@ static bool table_read(Series *series, uint64_t frame, const bool *wanted, Table
     Findings findings = {
         .columns = memory_zeroed(series->schema.column_count, sizeof(ColumnFindings), error)};
     *table = findings.columns ? read_table(self, wanted, &findings, error) : NULL;
+    if (*table && !self->options.format &&
+        !check_stray_lines(&(StrayContext){&self->layout, wanted}, &findings, *table, &self->lines,
+                           error)) {
+        (*table)->close(*table);
+        *table = NULL;
+    }
     if (*table)
         warn_of_findings(self, wanted, &findings);
     free(findings.columns);
@@ -207,7 +222,7 @@ static bool table_read(Series *series, uint64_t frame, const bool *wanted, Table
 
 static void table_close(Series *series) {
     TextTable *self = (TextTable *)series;
-    column_list_free(&self->layout.columns);
+    layout_free(&self->layout);
     source_close(self->lines.source);
     free(self);
 }
@@ -221,6 +236,9 @@ static bool choose_types(TextTable *self, Bytes rows, Error *error) {
                        source_can_seek(self->lines.source) ? FILE_SAMPLE_CELLS : SIZE_MAX);
     choose_decimal_marks(counts, columns->count, self->layout.separator, self->marks);
     for (size_t i = 0; i < columns->count; i++) {
+        if (self->options.decimal_mark)
+            self->marks[i] = (MarkChoice){
+                self->options.decimal_mark == ',' ? MARK_COMMA : MARK_POINT, MARK_SHOWN};
         const CellCounts *seen = &counts[i];
         const bool has_fractions = seen->sure[MARK_POINT] || seen->sure[MARK_COMMA] ||
                                    seen->ambiguous[self->marks[i].mark];
@@ -234,33 +252,22 @@ static bool choose_types(TextTable *self, Bytes rows, Error *error) {
     return true;
 }
 
-// Whole lines from the start, none of them past the limit.
-static bool peek_head(const Lines *lines, Bytes *head, Error *error) {
-    LineSpan span;
-    if (!lines_measure(lines, UINT64_MAX, HEAD_SIZE, &span, error))
-        return false;
-    *head = (Bytes){source_window(lines->source).data, span.size};
-    return true;
-}
-
 static bool read_schema(TextTable *self, Error *error) {
     TableLayout *layout = &self->layout;
-    Bytes head;
-    if (!peek_head(&self->lines, &head, error) ||
-        !layout_find(layout, &self->lines, head, self->options.reporter, error) ||
-        !choose_types(self, bytes_after(head, layout->data_offset), error))
+    Bytes rows;
+    if (!layout_find(layout, &self->lines, &self->options, &rows, error) ||
+        !choose_types(self, rows, error))
         return false;
     self->series.schema = (Schema){.columns = layout->columns.items,
                                    .column_count = layout->columns.count,
                                    .has_header = layout->has_header};
-    lines_consume(&self->lines, layout->data_offset, layout->data_line);
     return true;
 }
 
 // A table has no signature: it is any text that is not known to be something else.
-bool text_table_probe(Source *source, bool *matches, Error *error) {
+bool text_table_probe(Source *source, const ReadOptions *options, bool *matches, Error *error) {
     *matches = true;
-    return refuse_foreign_text(source, error);
+    return refuse_foreign_text(source, error) && refuse_binary(source, options->separator, error);
 }
 
 Series *text_table_open(Source *source, ReadOptions options, Error *error) {

@@ -43,6 +43,7 @@ static bool store_unusual_number(ParseTask *task, const RowFormat *format, const
                          (size_t)(rule - format->cells) + 1, EXCERPT(text));
     const Value value = value_of(text);
     ColumnFindings *findings = &task->findings.columns[rule->column];
+    task->is_stray |= value.kind == VALUE_TEXT;
     if (value.kind == VALUE_TEXT)
         note_occurrence(&findings->texts, task->lines, text);
     else if (value.kind == VALUE_SURE && value.mark != rule->mark)
@@ -79,6 +80,7 @@ static bool finish_short_row(ParseTask *task, const RowFormat *format, Cursor cu
     if (!format->is_free_form || (is_cut && format->refuses_cut_row))
         return error_set(&task->error, "expected %zu values, but found %zu%s", format->cell_count,
                          found, is_cut ? ": the file seems to be cut short" : "");
+    task->is_stray = true;
     note_occurrence(&task->findings.short_rows, task->lines, bytes_of(""));
     RowBuffer *buffer = task->buffer;
     if (buffer->rows * format->cell_count >
@@ -96,10 +98,21 @@ static bool finish_long_row(ParseTask *task, const RowFormat *format, Cursor *cu
     size_t found = format->cell_count;
     for (size_t taken = found + 1; cursor->in_record; taken++)
         found = cursor_take(cursor).text.size > 0 ? taken : found;
-    return found == format->cell_count ||
-           error_set(
-               &task->error, "expected %zu values, but found %zu%s", format->cell_count, found,
-               format->is_free_form ? ": a cell that holds the separator needs double quotes" : "");
+    if (found == format->cell_count)
+        return true;
+    error_format(&task->error, false, "expected %zu values, but found %zu", format->cell_count,
+                 found);
+    if (format->is_free_form && format->separator == SEPARATOR_BLANKS)
+        error_append(&task->error,
+                     ", so this is no plain table. If it is another format, convert it "
+                     "to CSV or XYZ; if its cells hold spaces, give its --separator or put them in "
+                     "double quotes");
+    else if (format->is_free_form)
+        error_append(&task->error,
+                     ": a cell that holds the separator needs double quotes; if that is not "
+                     "\"%c\", give --separator",
+                     format->separator);
+    return false;
 }
 
 SHARED_INLINE bool parse_row(ParseTask *task, const RowFormat *format, Cursor *cursor) {
@@ -138,13 +151,39 @@ static bool is_comment(const RowFormat *format, Cursor cursor) {
     return found != format->cell_count;
 }
 
-// Most rows show by their first character that they are neither empty nor a comment. The cursor is
-// copied only after that, since the copy stalls the processor for as long as a number takes.
-SHARED_INLINE bool holds_no_row(const RowFormat *format, Cursor *cursor) {
+// Tables that were joined bring their headers along, and their byte order marks.
+static bool repeats_header(ParseTask *task, const RowFormat *format, Bytes rest) {
+    rest = bytes_after(rest, bytes_start_with(rest, "\uFEFF") ? strlen("\uFEFF") : 0);
+    const Bytes header = format->header;
+    if (header.size == 0 || rest.size < header.size ||
+        memcmp(rest.data, header.data, header.size) != 0)
+        return false;
+    rest = bytes_after(rest, header.size);
+    if (text_trim(line_take(&rest)).size > 0)
+        return false;
+    note_occurrence(&task->findings.repeated_headers, task->lines, header);
+    return true;
+}
+
+static void note_stray_line(ParseTask *task, const RowFormat *format, Bytes record) {
+    const StrayKind kind = format->classify(format->context, record);
+    if (kind != STRAY_NONE)
+        note_occurrence(&task->findings.strays[kind], task->lines, text_trim(line_take(&record)));
+    task->is_stray = false;
+}
+
+// Most rows show by their first character that they are not empty, a comment or the header. The
+// cursor is copied only after that, since the copy stalls the processor for as long as a number
+// takes.
+SHARED_INLINE bool holds_no_row(ParseTask *task, const RowFormat *format, Cursor *cursor,
+                                uint8_t header_start) {
     cursor_pass_padding(cursor);
     if (cursor->at == cursor->end)
         return true;
     const uint8_t first = (uint8_t)*cursor->at;
+    if (__builtin_expect(first == header_start || first == (uint8_t) "\uFEFF"[0], false) &&
+        repeats_header(task, format, bytes_between(cursor->at, cursor->end)))
+        return true;
     if (__builtin_expect(first >= '-' && first != '/' && first != '`' &&
                              first != (uint8_t)cursor->separator,
                          true))
@@ -180,13 +219,14 @@ SHARED_INLINE bool add_row(ParseTask *task, const RowFormat *format, Cursor *cur
 
 SHARED_INLINE bool parse_rows(ParseTask *task, const RowFormat *format, char separator) {
     Cursor cursor = {task->start, task->end, separator, format->is_free_form, false, 0, 0};
+    const uint8_t header_start = format->header.size > 0 ? (uint8_t)format->header.data[0] : 0;
     for (uint64_t next_in_run = UINT64_MAX;;) {
         const char *start = task->stop = cursor.at;
         const uint64_t line = task->lines = cursor.lines;
         if (start >= task->limit)
             return true;
         bool ok = true;
-        if (holds_no_row(format, &cursor)) {
+        if (holds_no_row(task, format, &cursor, header_start)) {
             cursor = cursor_pass_line(cursor);
         } else {
             ok = add_row(task, format, &cursor, line != next_in_run);
@@ -198,13 +238,15 @@ SHARED_INLINE bool parse_rows(ParseTask *task, const RowFormat *format, char sep
             return check_quote_fault(task, cursor.fault);
         if (!ok)
             return false;
+        if (task->is_stray)
+            note_stray_line(task, format, bytes_between(start, cursor.at));
     }
 }
 
 void parse_task_run(ParseTask *task, const RowFormat *format) {
     row_buffer_clear(task->buffer);
-    task->findings.short_rows.count = 0;
-    memset(task->findings.columns, 0, format->schema->column_count * sizeof(ColumnFindings));
+    findings_clear(&task->findings, format->schema->column_count);
+    task->is_stray = false;
     // The two commonest separators get a loop of their own, in which they are constants.
     if (format->separator == ',')
         task->has_failed = !parse_rows(task, format, ',');

@@ -13,6 +13,7 @@ typedef struct {
     uint64_t lines;   // up to `stop`, or up to the record at fault
     RowBuffer *buffer;
     Findings findings;
+    bool is_stray; // the current record is short, or has text in place of a number
     bool has_failed;
     Error error;
 } ParseTask;

@@ -102,8 +102,16 @@ static void add_occurrences(Occurrences *total, const Occurrences *part, uint64_
     }
 }
 
+void findings_clear(Findings *findings, size_t column_count) {
+    *findings = (Findings){.columns = findings->columns};
+    memset(findings->columns, 0, column_count * sizeof *findings->columns);
+}
+
 static void add_findings(const RowReader *reader, const Findings *part, uint64_t first_line) {
     add_occurrences(&reader->findings->short_rows, &part->short_rows, first_line);
+    add_occurrences(&reader->findings->repeated_headers, &part->repeated_headers, first_line);
+    for (StrayKind kind = 0; kind < STRAY_KIND_COUNT; kind++)
+        add_occurrences(&reader->findings->strays[kind], &part->strays[kind], first_line);
     for (size_t i = 0; i < reader->format->schema->column_count; i++) {
         ColumnFindings *total = &reader->findings->columns[i];
         add_occurrences(&total->texts, &part->columns[i].texts, first_line);

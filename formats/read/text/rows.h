@@ -15,17 +15,30 @@ typedef struct {
     size_t column;
 } CellRule;
 
+// What a line among a table's rows is, where it is short or has text in place of a number.
+typedef enum {
+    STRAY_NONE,         // a row with a fault, or nothing in particular
+    STRAY_OTHER_HEADER, // some of the table's names, but not in their places
+    STRAY_TITLE,        // like a line above the first row
+    STRAY_NAMES,        // several different words, and no number
+    STRAY_WORDS,        // other text
+    STRAY_SHORT_ROW,    // several numbers, but too few cells
+    STRAY_KIND_COUNT,
+} StrayKind;
+
 typedef struct {
     char separator;
     bool is_free_form;     // see Cursor; a strict format also refuses all that Findings would count
     bool starts_with_text; // so "#1 seed,3,4" is a row, and no comment
     bool refuses_cut_row;  // a short last row with no line end means that the file is cut short
+    Bytes header;          // a line that repeats this one is passed over; may be empty
     const CellRule *cells;
     size_t cell_count;
     const Schema *schema;
     const bool *parsed; // the columns that `cells` or `derive` fill
     const bool *kept;
     void (*derive)(const void *context, RowBuffer *buffer); // may be NULL
+    StrayKind (*classify)(const void *context, Bytes line); // for a free-form table
     const void *context;
 } RowFormat;
 
@@ -41,13 +54,16 @@ typedef struct {
     Occurrences groups;      // numbers like 1,234 that were read as thousands
 } ColumnFindings;
 
-// Where a free-form table differed from its format. Start it at zero.
+// Where a free-form table differed from its format.
 typedef struct {
-    Occurrences short_rows;
+    Occurrences short_rows, repeated_headers, strays[STRAY_KIND_COUNT];
     uint64_t totals_line;    // a last row of totals that was left out, or 0
     uint64_t notes_line;     // the first of some notes under the rows that were, or 0
     ColumnFindings *columns; // one for each column of the schema
 } Findings;
+
+// Leaves no finding, in a table of so many columns.
+void findings_clear(Findings *findings, size_t column_count);
 
 // Reads a free-form table to the end of the input.
 Table *rows_read_all(Lines *lines, const RowFormat *format, ReadOptions context, Findings *findings,

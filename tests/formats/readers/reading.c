@@ -146,11 +146,12 @@ static void keep_notice(void *context, NoticeKind kind, const char *message) {
     reading->said = test_text("%s%s\n", reading->said, message);
 }
 
-Reading reading_of(Source *source) {
+Reading reading_with(Source *source, ReadOptions options) {
     Reading reading = {NULL, ""};
     const Reporter reporter = {.notice = keep_notice, .context = &reading};
+    options.reporter = &reporter;
     Error error;
-    Series *series = try_to_open(source, (ReadOptions){.reporter = &reporter}, &error);
+    Series *series = try_to_open(source, options, &error);
     if (series) {
         reading.content = describe_series(series, &error);
         series->close(series);
@@ -160,8 +161,13 @@ Reading reading_of(Source *source) {
     return reading;
 }
 
-static bool reads_as(Source *source, const char *how, const char *content, const char *said) {
-    const Reading reading = reading_of(source);
+Reading reading_of(Source *source) {
+    return reading_with(source, (ReadOptions){0});
+}
+
+static bool reads_as(Source *source, ReadOptions options, const char *how, const char *content,
+                     const char *said) {
+    const Reading reading = reading_with(source, options);
     const bool has_content = content && reading.content ? strcmp(content, reading.content) == 0
                                                         : content == reading.content;
     if (has_content && (said ? strstr(reading.said, said) != NULL : reading.said[0] == '\0'))
@@ -172,24 +178,30 @@ static bool reads_as(Source *source, const char *how, const char *content, const
     return false;
 }
 
-static bool reads_always_as(Bytes input, const char *content, const char *said) {
+static bool reads_always_as(Bytes input, ReadOptions options, const char *content,
+                            const char *said) {
     const size_t mark = test_mark();
-    const bool ok =
-        reads_as(source_of(input), "from memory", content, said) &&
-        reads_as(source_of(gzip_of(input)), "from gzip", content, said) &&
-        reads_as(source_of_pipe(input, 3 + input.size / 16, false), "from a pipe", content, said);
+    const bool ok = reads_as(source_of(input), options, "from memory", content, said) &&
+                    reads_as(source_of(gzip_of(input)), options, "from gzip", content, said) &&
+                    reads_as(source_of_pipe(input, 3 + input.size / 16, false), options,
+                             "from a pipe", content, said);
     test_release(mark);
     return ok;
 }
 
 void check_reading(Bytes input, const char *content, const char *said) {
-    assert_true(reads_always_as(input, content, said));
+    assert_true(reads_always_as(input, (ReadOptions){0}, content, said));
+}
+
+void check_reading_with(ReadOptions options, const char *input, const char *content,
+                        const char *said) {
+    assert_true(reads_always_as(bytes_of(input), options, content, said));
 }
 
 void check_readings(const ReadingCase *cases, size_t count) {
     size_t failures = 0;
     for (const ReadingCase *each = cases; each < cases + count; each++) {
-        if (reads_always_as(bytes_of(each->input), each->content, each->said))
+        if (reads_always_as(bytes_of(each->input), (ReadOptions){0}, each->content, each->said))
             continue;
         print_error("   input: %s\n", each->input);
         failures++;

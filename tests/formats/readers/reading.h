@@ -13,11 +13,14 @@ typedef struct {
 
 // These take over the source.
 Reading reading_of(Source *source);
+Reading reading_with(Source *source, ReadOptions options);
 Series *series_of(Source *source, ReadOptions context);
 
 // Check that the input reads the same from memory, gzip-compressed, and through a slow pipe.
 // `said` is part of a message, or NULL where there must be none; `content` is NULL for a refusal.
 void check_reading(Bytes input, const char *content, const char *said);
+void check_reading_with(ReadOptions options, const char *input, const char *content,
+                        const char *said);
 
 typedef struct {
     const char *input, *content, *said;

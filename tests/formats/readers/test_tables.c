@@ -51,7 +51,8 @@ static void the_header_is_found_among_titles_comments_and_units(void **state) {
         {"2\nx y\n1.5 2\n3 -4.25\n", XY, NULL},
         {"x (m) y (m)\n1.5 2\n3 -4.25\n", "table x (m) y (m) | 1.5 2; 3 -4.25", NULL},
         {"x,y,2020\n1,2,3\n4,5,6\n", "table x y 2020 | 1 2 3; 4 5 6", NULL},
-        {"0,1\n1.5,2\n3,-4.25\n", "table 0 1 | 1.5 2; 3 -4.25", NULL},
+        {"0,1\n1.5,2\n3,-4.25\n", "table 0 1 | 1.5 2; 3 -4.25",
+         "if it is a point, give --header none"},
         {"x,y\n", "table x y |", NULL},
         {"x y", "table x y |", NULL},
         {"# x y\n", "table x y |", NULL},
@@ -179,25 +180,49 @@ static void gaps_are_missing_and_faults_are_named(void **state) {
     check_readings(cases, COUNT_OF(cases));
 }
 
-static void other_formats_do_not_pass_for_tables(void **state) {
+static void every_guess_can_be_stated(void **state) {
+    (void)state;
+    check_reading(bytes_of("x:y\n1:2\n"), "table x:y |", "give their --separator");
+    check_reading_with((ReadOptions){.separator = ':'}, "x:y\n1.5:2\n3:-4.25\n", XY, NULL);
+    check_reading_with((ReadOptions){.separator = 1}, "x\1y\n1.5\0012\n3\1-4.25\n", XY, NULL);
+    check_reading_with((ReadOptions){.separator = ' '}, "x,1 y\n1,5 2\n", "table x,1 y | 1.5 2",
+                       NULL);
+
+    check_reading(bytes_of("x\ty\n1,234\t5\n"), "table x y | 1234 5", "--decimal");
+    check_reading_with((ReadOptions){.decimal_mark = ','}, "x\ty\n1,234\t5.000\n",
+                       "table x y | 1.234 5000", NULL);
+    check_reading_with((ReadOptions){.decimal_mark = '.'}, "x;y\n1,234;5.000\n",
+                       "table x y | 1234 5", NULL);
+
+    const ReadOptions none = {.header_line = NO_HEADER}, first = {.header_line = 1},
+                      third = {.header_line = 3};
+    check_reading_with(none, "0,1\n0.5,2.5\n1.5,3.5\n", "table _ _ | 0 1; 0.5 2.5; 1.5 3.5", NULL);
+    check_reading_with(none, "# x,y\n1.5,2\n3,-4.25\n", HEADLESS, NULL);
+    check_reading_with(none, "oops,2\n3,4\n5,6\n", "table _ _ | ? 2; 3 4; 5 6", ":1: \"oops\"");
+    check_reading_with(first, "0,1\n0.5,2.5\n", "table 0 1 | 0.5 2.5", NULL);
+    check_reading_with(first, "400.5,500\n1,2\n", "table 400.5 500 | 1 2", NULL);
+    check_reading_with(first, "# a b\n#\n#\n#\n#\n#\n#\n#\n#\n# x y\n1 2\n", "table a b | 1 2",
+                       NULL);
+    check_reading_with(third, "1,2\n\"\nx,y\nm,m\n1.5,2\n3,-4.25\n", XY, NULL);
+    check_reading_with(third, "\n\nx,y\n1,2\nabc,3\n4,5\n", "table x y | 1 2; ? 3; 4 5",
+                       ":5: \"abc\"");
+    check_reading_with(third, "x,y\n1,2\n\n3,4\n", NULL,
+                       "line 3, which should be the header, is empty");
+    check_reading_with(third, "x,y\n1,2\n", NULL, "is past the end");
+    check_reading_with(first, "title\na,1,2,3\n", NULL, ":1: the header has 1 names");
+    check_reading_with(first, "1\n\nH 1 2 3\n", "xyz species$ x y z | H 1 2 3",
+                       "--header does not apply");
+}
+
+static void joined_tables_are_one_where_their_headers_agree(void **state) {
     (void)state;
     static const ReadingCase cases[] = {
-        {"PK\x03\x04 and so on", NULL, "a zip archive"},
-        {"SIMPLE  =     T / conforms", NULL, "a FITS file"},
-        {"<?xml version=\"1.0\"?>\n<VOTABLE>\n", NULL, "is XML"},
-        {"\n<!DOCTYPE html>\n", NULL, "a web page"},
-        {"ply\r\nelement vertex 1\r\nend_header\r\n1 2 3\r\n", NULL, ":3: this looks like a PLY"},
-        {"| id|    ra|\n|int|double|\n   1    2.5\n", NULL, "IPAC"},
-        {"\\fixlen = T\n", NULL, "IPAC"},
-        {"Title: stars\nByte-by-byte Description of file: a.dat\n", NULL, "CDS"},
-        {"melt\n\n1 atoms\n0.0 8.5  xlo xhi\n\nAtoms\n\n1 1 2 3 4\n", NULL, "a LAMMPS data file"},
-        {"ATOM      1  N   MET A   1      27.340  24.430   2.614\n", NULL, "a PDB file"},
-        {"data_a\n_cell_length_a 4\n", NULL, "a CIF file"},
-        {"water\n1\n    1SOL     OW    1   0.126   1.624   1.679\n", NULL, ".gro"},
-        {"# 0 8 xlo xhi\nx,y\n1.5,2\n3,-4.25\n", XY, NULL},
-        {"| n | x |\n| double | 1 |\n", "table _$ n$ x | ? double 1", NULL},
-        {"[{\"x\": 1}]", NULL, "taken for json"},
-        {"// mine\n/* a,\n b */\n{\"size\": 9}\n", NULL, "taken for json"},
+        {"x,y\n1.5,2\nx,y\n3,-4.25\n", XY, ":3: the header comes again, and the 2 tables"},
+        {"\uFEFFx;y\r\n1,5;2\r\n\uFEFFx;y\r\n3;-4,25\r\n", XY, ":3: the header comes again"},
+        {"n x y\nna 1 2\n n x y\nn 3 4\n", "table n$ x y | na 1 2; n 3 4", ":3: the header comes"},
+        {"0,1\n0.5,2\n0,1\n", "table 0 1 | 0.5 2; 0 1", "pandas"},
+        {"x,y\n1,2\n3,4\ny,x\n5,6\n", NULL, ":4: \"y,x\" is another header"},
+        {"x,y\n1,2\n3,4\nx,z\n5,6\n", NULL, ":4: \"x,z\" is another header"},
     };
     check_readings(cases, COUNT_OF(cases));
 }
@@ -212,7 +237,8 @@ int main(void) {
         cmocka_unit_test(the_decimal_mark_is_told_or_doubted_aloud),
         cmocka_unit_test(text_keeps_its_separators_quotes_and_accents),
         cmocka_unit_test(gaps_are_missing_and_faults_are_named),
-        cmocka_unit_test(other_formats_do_not_pass_for_tables),
+        cmocka_unit_test(every_guess_can_be_stated),
+        cmocka_unit_test(joined_tables_are_one_where_their_headers_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
