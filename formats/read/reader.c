@@ -5,6 +5,7 @@
 #include "formats/io/encoding.h"
 #include "formats/read/foreign.h"
 #include "formats/read/json/json_probe.h"
+#include "formats/read/json/json_table.h"
 #include "formats/read/npy/npy.h"
 #include "formats/read/particles/particles.h"
 #include "formats/read/table/table.h"
@@ -14,6 +15,13 @@
 // Probes run in this order, which must follow that of the forms. The last accepts any text.
 static const Reader READERS[] = {
     {"npy", "numpy", "npy", FORM_BYTES, npy_probe, npy_open, {0}},
+    {"json-table",
+     "json jsonl ndjson geojson",
+     "jsonl ndjson geojson",
+     FORM_TEXT,
+     json_table_probe,
+     json_table_open,
+     {0}},
     {"json", "", "json", FORM_TEXT, json_probe, NULL, {0}},
     {"lammps", "dump lammpstrj", "dump lammpstrj", FORM_LINES, lammps_probe, lammps_open, {0}},
     {"par", "", "par", FORM_LINES, par_probe, par_open, {SHADING_SNOW, EDGES_HARD, true}},
@@ -36,11 +44,15 @@ ReaderNames reader_names(void) {
     return names;
 }
 
+static bool has_name(const Reader *reader, const char *format) {
+    return word_is(bytes_of(format), reader->name) ||
+           word_is_among(bytes_of(format), reader->aliases);
+}
+
 const Reader *reader_named(const char *format, Error *error) {
-    for (const Reader *reader = READERS; reader < READERS + COUNT_OF(READERS); reader++)
-        if (word_is(bytes_of(format), reader->name) ||
-            word_is_among(bytes_of(format), reader->aliases))
-            return reader;
+    for (size_t i = COUNT_OF(READERS); i-- > 0;)
+        if (has_name(&READERS[i], format))
+            return &READERS[i];
     error_format(error, true, "unknown input format \"%s\": use %s", format, reader_names().text);
     return NULL;
 }
@@ -92,9 +104,17 @@ static const Reader *probe_readers(Source *source, ReadOptions options, Error *e
 const Reader *reader_choose(Source *source, ReadOptions options, Error *error) {
     if (!options.format)
         return probe_readers(source, options, error);
-    const Reader *reader = reader_named(options.format, error);
-    return reader && prepare_source(source, FORM_BYTES, reader->form, options, error) ? reader
-                                                                                      : NULL;
+    const Reader *last = reader_named(options.format, error);
+    if (!last || !prepare_source(source, FORM_BYTES, last->form, options, error))
+        return NULL;
+    for (const Reader *reader = READERS; reader < last; reader++) {
+        bool matches = false;
+        if (has_name(reader, options.format) && !reader->probe(source, &options, &matches, error))
+            return NULL;
+        if (matches)
+            return reader;
+    }
+    return last;
 }
 
 // The reader whose files have the extension of this one, before any ".gz"; NULL if none has.

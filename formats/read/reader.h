@@ -37,11 +37,11 @@ typedef struct {
 } ReaderNames;
 ReaderNames reader_names(void);
 
-// The reader of that name. Any other name is a usage error that lists them.
+// The last reader of that name. Any other name is a usage error that lists them.
 const Reader *reader_named(const char *format, Error *error) MUST_CHECK;
 
-// The reader that the options name, or else the first whose probe matches. Prepares the source for
-// it, and consumes nothing.
+// The first reader whose probe matches. Where the options name a format, only the readers of that
+// name count, and the last needs no probe. Prepares the source for it, and consumes nothing.
 const Reader *reader_choose(Source *source, ReadOptions options, Error *error) MUST_CHECK;
 
 // A scene is more than a series, so scenes/ reads it from the source.

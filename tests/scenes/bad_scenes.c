@@ -27,7 +27,7 @@ const BadScene misshapen_scenes[] = {
     {"{'frames': 0}", "frames: expected a whole number"},
     {"{'fps': 0}", "fps: expected a number"},
     {"{'circles': {}}", "circles: expected an array of circles, not an object"},
-    {"[[0, 0, 1]]", "[0]: expected a circle"},
+    {"{'circles': [[0, 0, 1]]}", "circles[0]: expected a circle"},
     {"[{'x': 0, 'y': 0},\n {'x': 0}]", "scene.json:2:2: [1]: expected the key \"y\""},
     {"[{'x': '0.5', 'y': 0}]", "1:8: [0].x: expected a finite number, not \"0.5\""},
     {"[{'x': 0, 'y': 0, 'r': -1}]", "[0].r: expected a radius of 0 or more, not -1"},

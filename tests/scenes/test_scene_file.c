@@ -124,7 +124,8 @@ static void extra_keys_and_nulls_warn_once_each(void **state) {
         "scene.json:1:19: [0].id: ignored in circles: \"id\", \"colour\" (did you mean "
         "\"color\"?), \"tags\"\n"
         "scene.json:2:8: [1].x: skipped a circle for a null coordinate (2 in all)\n");
-    assert_contains(refusal_of(scene_write("[{'cx': 0, 'cy': 0}]")), "expected the key \"x\"");
+    assert_contains(refusal_of(scene_write("{'circles': [{'cx': 0, 'cy': 0}]}")),
+                    "expected the key \"x\"");
     assert_contains(notices_taken(), "\"cx\" (did you mean \"x\"?)");
 }
 

@@ -31,17 +31,20 @@ void json_start(Json *json, Source *source) {
 
 void json_finish(Json *json) {
     free(json->decoded);
-    json->decoded = NULL;
+    free(json->long_key);
+    json->decoded = json->long_key = NULL;
     json->decoded_capacity = 0;
 }
 
-// Gives back what lies behind the position, and asks for `size` bytes from there.
+// Consumes what lies behind the position, and asks for `size` bytes from there.
 static void slide_window(Json *json, size_t size) {
-    const size_t used = (size_t)(json->at - json->start);
-    source_consume(json->source, used);
-    json->start_offset += used;
-    json->failed = json->failed || !source_extend(json->source, size, json->error);
+    const size_t behind = (size_t)(json->at - json->start), kept = json->keeps_bytes ? behind : 0;
+    source_consume(json->source, behind - kept);
+    json->start_offset += behind - kept;
+    if (!json->failed && !source_extend(json->source, kept + size, json->error))
+        json->failed = json->is_unreadable = true;
     look_at_window(json);
+    json->at += kept;
 }
 
 int json_byte(Json *json, size_t distance) {
@@ -50,13 +53,9 @@ int json_byte(Json *json, size_t distance) {
     return distance < (size_t)(json->end - json->at) ? (unsigned char)json->at[distance] : JSON_END;
 }
 
-static inline uint64_t offset_of(const Json *json) {
-    return json->start_offset + (uint64_t)(json->at - json->start);
-}
-
 static void begin_line(Json *json) {
     json->line++;
-    json->line_offset = offset_of(json);
+    json->line_offset = json_offset(json);
 }
 
 void json_pass(Json *json, size_t size) {
@@ -93,7 +92,7 @@ static inline int peek(Json *json) {
 }
 
 static inline JsonSpot spot_of(const Json *json) {
-    return (JsonSpot){json->line, offset_of(json) - json->line_offset + 1};
+    return (JsonSpot){json->line, json_offset(json) - json->line_offset + 1};
 }
 
 int json_peek(Json *json) {
@@ -177,7 +176,7 @@ static bool decode_string(Json *json, Bytes *text) {
     for (size_t distance = 1; distance < LONGEST_STRING;) {
         if (!memory_reserve(&json->decoded, &json->decoded_capacity, size + UTF8_LONGEST, 1,
                             json->error)) {
-            json->failed = true;
+            json->failed = json->is_unreadable = true;
             return false;
         }
         const JsonSpot spot = {json->token.line, json->token.column + distance};
@@ -212,6 +211,14 @@ bool json_string(Json *json, const char *expected, Bytes *text) {
     return true;
 }
 
+static bool keep_long_key(Json *json, Bytes key) {
+    free(json->long_key);
+    json->long_key = memory_text(key.data, key.size, json->error);
+    if (!json->long_key)
+        json->failed = json->is_unreadable = true;
+    return !json->failed;
+}
+
 static bool read_key(Json *json, JsonLevel *level) {
     Bytes key;
     level->key[0] = '\0';
@@ -225,6 +232,8 @@ static bool read_key(Json *json, JsonLevel *level) {
     else
         memcpy(level->key, key.data, size);
     level->key[size] = '\0';
+    if (size < key.size && !keep_long_key(json, key))
+        return false;
     if (peek(json) != ':')
         return json_expected(json, "':' after the key");
     json->at++;
@@ -275,6 +284,60 @@ bool json_number(Json *json, const char *expected, double *number) {
     *number = parsed.value;
     json->at = parsed.end;
     return true;
+}
+
+static bool take_word(Json *json, const char *word, JsonScalar *value) {
+    const size_t size = strlen(word);
+    if (json_byte(json, 0) != word[0] || json_byte(json, 1) != word[1] ||
+        json_byte(json, size - 1) == JSON_END || memcmp(json->at, word, size) != 0)
+        return false;
+    json->at += size;
+    value->text = bytes_of(word);
+    return true;
+}
+
+bool json_scalar(Json *json, JsonScalar *value) {
+    static const struct {
+        const char *word;
+        JsonKind kind;
+        double number;
+    } WORDS[] = {{"null", JSON_NULL, NAN},
+                 {"true", JSON_TEXT, NAN},
+                 {"false", JSON_TEXT, NAN},
+                 {"NaN", JSON_NULL, NAN},
+                 {"Infinity", JSON_NUMBER, INFINITY},
+                 {"-Infinity", JSON_NUMBER, -INFINITY}};
+    const int byte = json_peek(json);
+    *value = (JsonScalar){byte == '"' ? JSON_TEXT : JSON_NUMBER, NAN, bytes_of("")};
+    if (byte == '"')
+        return json_string(json, "a value", &value->text);
+    if (isdigit(byte) || (byte == '-' && json_byte(json, 1) != 'I')) {
+        const uint64_t start = json_offset(json);
+        if (!json_number(json, "a value", &value->number))
+            return false;
+        value->text = bytes_between(json->at - (json_offset(json) - start), json->at);
+        return true;
+    }
+    for (size_t i = 0; i < COUNT_OF(WORDS); i++) {
+        if (take_word(json, WORDS[i].word, value)) {
+            value->kind = WORDS[i].kind;
+            value->number = WORDS[i].number;
+            return true;
+        }
+    }
+    return json_expected(json, "a value");
+}
+
+bool json_skip(Json *json, uint64_t last_offset) {
+    const int byte = json_peek(json);
+    if (json_offset(json) > last_offset)
+        return json_fail(json, "this value is too long");
+    if (byte != '[' && byte != '{')
+        return json_scalar(json, &(JsonScalar){0});
+    bool ok = json_enter(json, (char)byte, "a value");
+    while (ok && json_next(json))
+        ok = json_skip(json, last_offset);
+    return ok && !json->failed;
 }
 
 bool json_skip_null(Json *json) {

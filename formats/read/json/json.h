@@ -1,7 +1,7 @@
 // Walks JSON a token at a time as it arrives, keeping track of the line, the column and the path.
 //
-// This is for the outline of a scene and for its bulk arrays, which would be many times their size
-// as a tree. Every other value goes to cJSON: see json_tree.h.
+// This is for data and for a scene's long arrays, which would be many times their size as a tree.
+// A scene's small values go to cJSON: see json_tree.h.
 #pragma once
 
 #include "formats/io/source.h"
@@ -36,6 +36,8 @@ typedef struct {
     Source *source;
     Error *error;
     bool failed;
+    bool is_unreadable;           // the failure is the source's, not a fault in the JSON
+    bool keeps_bytes;             // set it to look ahead: the source is then never consumed
     const char *start, *at, *end; // the source's window, and the position in it
     uint64_t start_offset, line_offset, line;
     JsonSpot token;  // where json_peek() last stopped
@@ -45,6 +47,7 @@ typedef struct {
     JsonLevel levels[JSON_MAX_DEPTH];
     char *decoded; // the latest string that had escapes
     size_t decoded_capacity;
+    char *long_key; // the latest key that was cut short
 } Json;
 
 // Borrows the source. Set `error` before each use.
@@ -72,6 +75,31 @@ bool json_next(Json *json) MUST_CHECK;
 static inline const char *json_key(const Json *json) {
     return json->levels[json->depth - 1].key;
 }
+
+// The latest key, however long. Call it before reading the key's value.
+static inline Bytes json_whole_key(const Json *json) {
+    return (Bytes){json->key_size < JSON_KEY_SIZE ? json_key(json) : json->long_key,
+                   json->key_size};
+}
+
+// How many bytes have been passed.
+static inline uint64_t json_offset(const Json *json) {
+    return json->start_offset + (uint64_t)(json->at - json->start);
+}
+
+typedef enum { JSON_NULL, JSON_NUMBER, JSON_TEXT } JsonKind;
+
+typedef struct {
+    JsonKind kind; // true and false are text
+    double number; // NaN unless it is one
+    Bytes text;    // as it is written, or decoded from a string; valid until the next call
+} JsonScalar;
+
+// Any value but an array or an object. Takes NaN and Infinity too, which Python writes.
+bool json_scalar(Json *json, JsonScalar *value) MUST_CHECK;
+
+// Passes over any value, and fails if that would go beyond `last_offset`.
+bool json_skip(Json *json, uint64_t last_offset) MUST_CHECK;
 
 // Refuses a number too large for a double.
 bool json_number(Json *json, const char *expected, double *number) MUST_CHECK;

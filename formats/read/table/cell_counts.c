@@ -49,10 +49,6 @@ void cell_counts_gather(CellCounts *columns, size_t column_count, Bytes rows, ch
         gather(columns, column_count, cursor, most_cells, true);
 }
 
-bool column_holds_text(uint64_t texts, uint64_t numbers, bool has_fractions) {
-    return texts > numbers || (!has_fractions && texts >= 3 && texts > numbers / 100);
-}
-
 static MarkChoice choose_mark(const CellCounts *counts, MarkChoice otherwise) {
     const uint64_t *sure = counts->sure;
     if (sure[MARK_POINT] + sure[MARK_COMMA] == 0)

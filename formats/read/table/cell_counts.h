@@ -27,10 +27,6 @@ typedef struct {
 void cell_counts_gather(CellCounts *columns, size_t column_count, Bytes rows, char separator,
                         size_t most_cells);
 
-// A little text among numbers is a fault in those cells. More of it makes the column text, and
-// sooner among whole numbers, which are often names: chromosomes 1 to 22, X and Y.
-bool column_holds_text(uint64_t texts, uint64_t numbers, bool has_fractions);
-
 // A column that does not show its mark follows the others.
 void choose_decimal_marks(const CellCounts *columns, size_t column_count, char separator,
                           MarkChoice *choices);

@@ -1,7 +1,6 @@
 #include "formats/read/text/parse_task.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "formats/read/text/cursor.h"
@@ -10,13 +9,6 @@
 
 // Rows that leave out most of their cells could otherwise fill memory from a small file.
 enum { MOST_CELLS_PER_BYTE = 16, FREE_CELLS = 1 << 16 };
-
-static void note_occurrence(Occurrences *occurrences, uint64_t line, Bytes text) {
-    if (occurrences->count++ > 0)
-        return;
-    occurrences->first_line = line;
-    (void)snprintf(occurrences->first_text, sizeof occurrences->first_text, "%.*s", EXCERPT(text));
-}
 
 static bool store_text(ParseTask *task, const RowFormat *format, size_t column, Cell cell) {
     RowBuffer *buffer = task->buffer;

@@ -3,11 +3,13 @@
 // not to start where the one before it stopped is parsed again, from there.
 #include "formats/read/text/rows.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "formats/read/columns/memory_table.h"
 #include "formats/read/text/footer.h"
 #include "formats/read/text/parse_task.h"
+#include "formats/read/text/words.h"
 #include "kernels/core/memory.h"
 
 enum {
@@ -91,6 +93,13 @@ static void run_task(void *context, size_t index, unsigned worker) {
     (void)worker;
     const RowReader *reader = context;
     parse_task_run(reader->tasks[index], reader->format);
+}
+
+void note_occurrence(Occurrences *occurrences, uint64_t line, Bytes text) {
+    if (occurrences->count++ > 0)
+        return;
+    occurrences->first_line = line;
+    (void)snprintf(occurrences->first_text, sizeof occurrences->first_text, "%.*s", EXCERPT(text));
 }
 
 static void add_occurrences(Occurrences *total, const Occurrences *part, uint64_t first_line) {

@@ -48,6 +48,8 @@ typedef struct {
     char first_text[44];
 } Occurrences;
 
+void note_occurrence(Occurrences *occurrences, uint64_t line, Bytes text);
+
 typedef struct {
     Occurrences texts;       // in a column of numbers; they were read as missing
     Occurrences other_marks; // numbers that surely have the other decimal mark

@@ -1,5 +1,6 @@
 #include "formats/read/text/value.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "formats/read/text/number.h"
@@ -114,4 +115,17 @@ bool label_is_missing(Bytes text) {
         if (text.size == strlen(spellings[i]) && bytes_start_with(text, spellings[i]))
             return true;
     return text.size == 0;
+}
+
+bool column_holds_text(uint64_t texts, uint64_t numbers, bool has_fractions) {
+    return texts > numbers || (!has_fractions && texts >= 3 && texts > numbers / 100);
+}
+
+bool number_loses_digits(Bytes text) {
+    enum { EXACT_DIGITS = 15 };
+    const Bytes digits = bytes_after(text, text.size > 0 && text.data[0] == '-');
+    uint64_t whole = 0;
+    return digits.size > 1 && (digits.data[0] == '0' || digits.size > EXACT_DIGITS) &&
+           word_to_count(digits, &whole) &&
+           (digits.data[0] == '0' || whole >= UINT64_C(1) << DBL_MANT_DIG);
 }

@@ -1,6 +1,8 @@
 // What a table's cell means: a missing value, a number with either decimal mark, or text.
 #pragma once
 
+#include <stdint.h>
+
 #include "formats/io/bytes.h"
 
 typedef enum { MARK_POINT, MARK_COMMA, MARK_COUNT } DecimalMark;
@@ -27,3 +29,10 @@ static inline bool value_is_number(Value value) {
 
 // Stricter than VALUE_MISSING, since "None", "-" and "Na" are valid names for categories.
 bool label_is_missing(Bytes text);
+
+// A little text among numbers is a fault in those cells. More of it makes the column text, and
+// sooner among whole numbers, which are often names: chromosomes 1 to 22, X and Y.
+bool column_holds_text(uint64_t texts, uint64_t numbers, bool has_fractions);
+
+// Whether this is a whole number with a leading zero, or with more digits than a double keeps.
+bool number_loses_digits(Bytes text);
