@@ -3,13 +3,12 @@
 #pragma once
 
 #include "bench/bench.h"
-#include "scenes/film.h"
+#include "scenes/film/film.h"
 #include "scenes/settings.h"
 
 typedef struct {
     Frame frame;
     Layer *layers;
-    struct Circles *circles; // of each layer
     Disc *discs;
     Color *colors;
     DensityMap density;
@@ -21,7 +20,7 @@ typedef struct {
     Settings settings;
     FilmRequest request;
     Film *film;
-    Shot *shot;
+    PreparedFrame *prepared;
 } Opening;
 
 // `smooth` overrides the input's own edges. Close it whether or not this succeeds.

@@ -85,13 +85,13 @@ static bool check_frame(Check *check, const Frame *frame, uint64_t index, Error 
 
 static bool check_film(Check *check, Film *film, FrameRange range, Error *error) {
     for (uint64_t index = range.first; index < range.end; index += range.step) {
-        Shot *shot = NULL;
-        if (!film_take(film, index, &shot, error))
+        PreparedFrame *prepared = NULL;
+        if (!film_take(film, index, &prepared, error))
             return false;
-        if (!shot)
+        if (!prepared)
             break;
-        const bool checked = check_frame(check, shot_frame(shot), index, error);
-        shot_close(shot);
+        const bool checked = check_frame(check, &prepared->frame, index, error);
+        prepared_frame_close(prepared);
         if (!checked)
             return false;
     }

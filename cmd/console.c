@@ -123,7 +123,10 @@ static void draw_progress(uint64_t done, uint64_t total, double now) {
     (void)fflush(stderr);
 }
 
-static void update_progress(bool of_frames, const char *activity, uint64_t done, uint64_t total) {
+// Progress through the frames, once it has begun, hides all other progress.
+static void on_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
+    (void)context;
+    const bool of_frames = strcmp(activity, PROGRESS_OF_FRAMES) == 0;
     if (console.quiet)
         return;
     pthread_mutex_lock(&console.lock);
@@ -141,15 +144,6 @@ static void update_progress(bool of_frames, const char *activity, uint64_t done,
         }
     }
     pthread_mutex_unlock(&console.lock);
-}
-
-static void on_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
-    (void)context;
-    update_progress(false, activity, done, total);
-}
-
-void console_count_frames(uint64_t done, uint64_t total) {
-    update_progress(true, "frames", done, total);
 }
 
 const Reporter console_reporter = {on_notice, on_progress, NULL};

@@ -14,9 +14,6 @@ void console_set_quiet(bool quiet);
 
 void console_print_error(const Error *error);
 
-// Progress through a film, which from then on hides the reporter's. `total` is 0 if unknown.
-void console_count_frames(uint64_t done, uint64_t total);
-
 // Takes the progress line off the terminal, as is needed before printing anything else there.
 // A signal handler may call it.
 void console_clear_progress(void);

@@ -9,16 +9,16 @@ static const OptionGroup report_options = {"Report", REPORT, COUNT_OF(REPORT)};
 
 static bool run_info(const Arguments *arguments, Error *error) {
     Job job;
-    Description description = {0};
-    Fixes fixes = {0};
+    FilmDescription description = {0};
+    FixedOptions fixed = {0};
     bool done = job_open(&job, arguments, error) && film_describe(job.film, &description, error) &&
-                fixes_make(&fixes, &description, arguments, error);
+                fixed_options_make(&fixed, &description, error);
     if (done && arguments_has(arguments, "json"))
-        done = report_as_json(&description, &fixes, error);
+        done = report_as_json(&description, &fixed, error);
     else if (done)
-        report_as_text(&description, &fixes);
-    fixes_free(&fixes);
-    description_free(&description);
+        report_as_text(&description, &fixed);
+    fixed_options_free(&fixed);
+    film_description_free(&description);
     job_close(&job);
     return done;
 }

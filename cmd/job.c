@@ -130,8 +130,7 @@ bool job_open(Job *job, const Arguments *arguments, Error *error) {
 }
 
 void job_close(Job *job) {
-    if (job->film)
-        film_close(job->film);
+    film_close(job->film);
     pool_destroy(job->request.read.pool);
     free((void *)job->request.read.column_texts);
     file_set_free(&job->input_files);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cmd/arguments.h"
-#include "scenes/film.h"
+#include "scenes/film/film.h"
 
 extern const OptionGroup picture_options; // --size, --view and all else that a scene file can say
 extern const OptionGroup input_options;   // how inputs are read, and --threads

@@ -1,14 +1,19 @@
 #include "cmd/command.h"
 #include "cmd/frames/pipeline.h"
+#include "cmd/process.h"
 #include "kernels/core/clock.h"
 
-static bool render_job(Job *job, const Plan *plan, const Drawing *drawing, bool shows_stats,
+static bool render_job(Job *job, const OutputPlan *plan, const Drawing *drawing, bool shows_stats,
                        Error *error) {
     const double start = clock_seconds();
     job->film = film_open(&job->request, error);
     const double opened = clock_seconds();
-    Stats stats;
-    if (!job->film || !pipeline_run(plan, job->film, drawing, &stats, error))
+    RenderStats stats;
+    const PipelineResult result =
+        job->film ? pipeline_run(plan, job->film, drawing, &stats, error) : PIPELINE_FAILED;
+    if (result == PIPELINE_STALLED)
+        process_fail(error);
+    if (result != PIPELINE_DONE)
         return false;
     if (shows_stats) {
         stats.opening = opened - start;
@@ -21,7 +26,7 @@ static bool render_job(Job *job, const Plan *plan, const Drawing *drawing, bool 
 
 static bool run_render(const Arguments *arguments, Error *error) {
     Job job;
-    Plan plan;
+    OutputPlan plan;
     Drawing drawing = {0};
     const bool done = job_prepare(&job, arguments, error) &&
                       plan_read(&plan, arguments, &job.input_files, error) &&

@@ -60,14 +60,14 @@ static void paint_circle(const Canvas *canvas, PixelBox band, PixelSums *sums, D
     }
 }
 
-static void paint_layer(const Canvas *canvas, PixelBox band, PixelSums *sums, const Layer *layer) {
+static void paint_layer(const Frame *frame, PixelBox band, PixelSums *sums, const Layer *layer) {
     Disc discs[CIRCLES_PER_READ];
     Color colors[CIRCLES_PER_READ];
     for (uint64_t first = 0; first < layer->count; first += CIRCLES_PER_READ) {
         const size_t count = (size_t)MIN_OF(layer->count - first, CIRCLES_PER_READ);
-        layer->read(layer->source, first, count, discs, colors);
+        frame_read(frame, layer->first + first, count, discs, colors);
         for (size_t i = 0; i < count; i++)
-            paint_circle(canvas, band, sums, discs[i], colors[i], layer->shading);
+            paint_circle(&frame->canvas, band, sums, discs[i], colors[i], layer->shading);
     }
 }
 
@@ -103,7 +103,7 @@ bool serial_paint_rows(const Frame *frame, uint32_t first_row, const Image *band
     const PixelBox box = {0, (int32_t)first_row, (int32_t)band->width,
                           (int32_t)(first_row + band->rows)};
     for (size_t i = 0; i < frame->layer_count; i++)
-        paint_layer(&frame->canvas, box, sums, &frame->layers[i]);
+        paint_layer(frame, box, sums, &frame->layers[i]);
     finish_band(frame, first_row, sums, band);
     free(sums);
     return true;
@@ -118,6 +118,8 @@ static bool serial_draw(Backend *backend, const Frame *frame, uint32_t first_row
     const uint32_t rows = (uint32_t)MIN_OF(rows_that_fit, canvas->height - first_row);
     const size_t stride = (size_t)canvas->width * channels;
 
+    if (!frame_prepare(frame, NULL, error))
+        return false;
     free(serial->pixels);
     serial->pixels = memory_bulk(rows, stride, error);
     const Image image = {serial->pixels, stride, canvas->width, rows, channels};

@@ -5,7 +5,8 @@
 
 BEGIN_C_API
 
-// Fills `band`, which is as wide as the frame, with the rows from `first_row` down.
+// Fills `band`, which is as wide as the frame, with the rows from `first_row` down. The frame
+// has been through frame_prepare().
 bool serial_paint_rows(const Frame *frame, uint32_t first_row, const Image *band,
                        Error *error) MUST_CHECK;
 

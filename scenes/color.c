@@ -17,6 +17,10 @@ static const NamedColor NAMED[] = {
 #include "scenes/color_names.inc"
 };
 
+double component_full_value(Magnitude magnitude) {
+    return !magnitude.has_fraction && magnitude.largest > COLOR_COMPONENT_MAX ? 255 : 1;
+}
+
 Color color_of_hex(uint32_t rgb) {
     return (Color){(float)(rgb >> 16 & 255) / 255, (float)(rgb >> 8 & 255) / 255,
                    (float)(rgb & 255) / 255, 1};

@@ -3,11 +3,7 @@
 
 #include <stddef.h>
 
-#include "kernels/core/canvas.h"
-#include "kernels/core/error.h"
-
-// Components may pass 1 by this much, as the classic scenes' do. They are clamped on output.
-#define COLOR_COMPONENT_MAX 2.0F
+#include "kernels/core/row_statistics.h"
 
 // A CSS name, "transparent", #rgb, #rgba, #rrggbb, #rrggbbaa, or three or four numbers separated
 // by commas, which may stand in brackets. `text` need not be terminated. A failure is a usage
@@ -16,6 +12,9 @@ bool color_parse(const char *text, size_t length, Color *color, Error *error) MU
 
 // Reads one colour of a list, and moves `list` past it and its comma, or to NULL after the last.
 bool color_parse_next(const char **list, Color *color, Error *error) MUST_CHECK;
+
+// The guess of what a full component is: 255 for whole numbers that pass 2, and otherwise 1.
+double component_full_value(Magnitude magnitude);
 
 // From 0xrrggbb.
 Color color_of_hex(uint32_t rgb);

@@ -245,7 +245,6 @@ static const Setting SETTINGS[SETTING_COUNT] = {
 };
 // clang-format on
 
-_Static_assert(SETTING_COUNT <= 32, "`given` has a bit for each setting");
 _Static_assert(sizeof(Blend) == sizeof(unsigned), "parse_choice() writes enums as unsigned");
 
 const SettingInfo *setting_info(SettingId id) {
@@ -267,50 +266,58 @@ SettingId setting_of_key(const char *key) {
     return id;
 }
 
-// The settings that giving `id` takes back.
-static uint32_t displaced_by(SettingId id) {
+// Giving either of a pair takes back the other.
+static bool are_rivals(SettingId a, SettingId b) {
     static const SettingId RIVALS[][2] = {{SETTING_RADIUS, SETTING_RADIUS_BY},
                                           {SETTING_RADIUS, SETTING_RADIUS_RANGE},
                                           {SETTING_COLOR, SETTING_COLOR_BY}};
-    uint32_t displaced = 0;
     for (size_t i = 0; i < COUNT_OF(RIVALS); i++)
-        for (size_t side = 0; side < 2; side++)
-            displaced |= RIVALS[i][side] == id ? 1U << RIVALS[i][1 - side] : 0;
-    return displaced;
+        if (RIVALS[i][0] == MIN_OF(a, b) && RIVALS[i][1] == MAX_OF(a, b))
+            return true;
+    return false;
 }
 
 bool settings_parse(Settings *settings, SettingId id, const char *text, Error *error) {
     const Setting *setting = &SETTINGS[id];
-    uint32_t *given = id < SETTING_FIRST_OF_STYLE ? &settings->given : &settings->style.given;
-    const uint32_t rivals = *given & displaced_by(id);
-    if (rivals)
-        return error_usage(error, "cannot be combined with %s; give one of the two",
-                           SETTINGS[__builtin_ctz(rivals)].info.option);
+    for (SettingId other = 0; other < SETTING_COUNT; other++)
+        if (settings_has(settings, other) && are_rivals(id, other))
+            return error_usage(error, "cannot be combined with %s; give one of the two",
+                               SETTINGS[other].info.option);
     error->message[0] = '\0';
     if (!setting->parse(setting, text, (char *)settings + setting->offset, error))
         return error->message[0] == '\0' &&
                error_usage(error, "expected %s, not \"%.80s\"", setting->expected, text);
-    *given |= 1U << id;
+    settings->style.given[id] = text;
     return true;
 }
 
-// `base` and `over` lie `shift` bytes into a Settings.
-static void overlay_fields(void *base, const void *over, uint32_t given, size_t shift) {
-    for (SettingId id = 0; id < SETTING_COUNT; id++)
-        if (given >> id & 1)
-            memcpy((char *)base + (SETTINGS[id].offset - shift),
-                   (const char *)over + (SETTINGS[id].offset - shift), SETTINGS[id].size);
-}
-
 void style_overlay(Style *base, const Style *over) {
-    overlay_fields(base, over, over->given, offsetof(Settings, style));
-    for (SettingId id = 0; id < SETTING_COUNT; id++)
-        base->given &= style_has(over, id) ? ~displaced_by(id) : ~0U;
-    base->given |= over->given;
+    for (SettingId id = SETTING_FIRST_OF_STYLE; id < SETTING_COUNT; id++) {
+        if (!style_has(over, id))
+            continue;
+        const size_t offset = SETTINGS[id].offset - offsetof(Settings, style);
+        memcpy((char *)base + offset, (const char *)over + offset, SETTINGS[id].size);
+        for (SettingId other = SETTING_FIRST_OF_STYLE; other < SETTING_COUNT; other++)
+            base->given[other] = are_rivals(id, other) ? over->given[other] : base->given[other];
+        base->given[id] = over->given[id];
+    }
 }
 
 void settings_overlay(Settings *base, const Settings *over) {
-    overlay_fields(base, over, over->given, 0);
-    base->given |= over->given;
+    for (SettingId id = 0; id < SETTING_FIRST_OF_STYLE; id++) {
+        if (!settings_has(over, id))
+            continue;
+        const size_t offset = SETTINGS[id].offset;
+        memcpy((char *)base + offset, (const char *)over + offset, SETTINGS[id].size);
+        base->style.given[id] = over->style.given[id];
+    }
     style_overlay(&base->style, &over->style);
+}
+
+bool styles_equal(const Style *a, const Style *b) {
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        if (a->given[id] && b->given[id] ? strcmp(a->given[id], b->given[id]) != 0
+                                         : a->given[id] != b->given[id])
+            return false;
+    return true;
 }

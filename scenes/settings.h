@@ -6,8 +6,8 @@
 
 #include <stddef.h>
 
-#include "kernels/core/canvas.h"
-#include "kernels/core/error.h"
+#include "kernels/core/row_order.h"
+#include "kernels/core/row_statistics.h"
 #include "scenes/colormap.h"
 
 enum { MAX_PICTURE_SIDE = 65535, MAX_RANGE_STOPS = 65 };
@@ -47,7 +47,6 @@ typedef enum {
 
 typedef enum { ASPECT_EQUAL, ASPECT_STRETCH } Aspect;
 typedef enum { SCALE_LINEAR, SCALE_LOG, SCALE_EQUALIZE, SCALE_CATEGORY } ColorScale;
-typedef enum { ORDER_INPUT, ORDER_SHUFFLE, ORDER_RISING, ORDER_FALLING } OrderKind;
 
 typedef struct {
     uint32_t width, height;
@@ -68,10 +67,6 @@ typedef struct {
     bool in_pixels;
 } Length;
 
-typedef struct {
-    double low, high;
-} Interval;
-
 // The values that take evenly spaced colours of a map, from its first colour to its last.
 typedef struct {
     size_t count;
@@ -85,7 +80,7 @@ typedef struct {
 
 // Columns are named as the user wrote them: by name or by number.
 typedef struct {
-    uint32_t given; // see style_has()
+    const char *given[SETTING_COUNT]; // the text that each was set from, or NULL
     const char *x, *y;
     Length radius;
     const char *radius_by;
@@ -107,8 +102,7 @@ typedef struct {
     Order order;
 } Style;
 
-typedef struct Settings {
-    uint32_t given; // see settings_has()
+typedef struct {
     Size size;
     View view;
     Aspect aspect;
@@ -116,7 +110,7 @@ typedef struct Settings {
     Edges edges;
     Blend blend;
     uint32_t seed;
-    Style style; // for every layer
+    Style style; // for every layer; its `given` also covers the members above
 } Settings;
 
 typedef struct {
@@ -139,11 +133,11 @@ typedef struct {
 ChoiceText setting_choice(SettingId id, unsigned value);
 
 static inline bool style_has(const Style *style, SettingId id) {
-    return (style->given >> id & 1) != 0;
+    return style->given[id] != NULL;
 }
 
 static inline bool settings_has(const Settings *settings, SettingId id) {
-    return ((settings->given | settings->style.given) >> id & 1) != 0;
+    return style_has(&settings->style, id);
 }
 
 // Sets one value from its text. A list is separated by commas, and a colour in a list of colours
@@ -156,3 +150,6 @@ bool settings_parse(Settings *settings, SettingId id, const char *text, Error *e
 // radius and radius_by.
 void style_overlay(Style *base, const Style *over);
 void settings_overlay(Settings *base, const Settings *over);
+
+// Whether both were given the same texts.
+bool styles_equal(const Style *a, const Style *b);

@@ -71,7 +71,7 @@ static bool file_run(Workload *workload, Error *error) {
     Opening opening;
     const bool done = end_stage(self, FILE_STAGE_READ,
                                 opening_take(&opening, job->options, job->input, false, error)) &&
-                      save(self, shot_frame(opening.shot), error);
+                      save(self, &opening.prepared->frame, error);
     opening_close(&opening);
     return end_stage(self, FILE_STAGE_READ, done);
 }

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "bench/peers/circle_file.h"
-#include "scenes/film.h"
+#include "scenes/film/film.h"
 #include "scenes/settings.h"
 
 enum { BATCH = 4096 };
@@ -36,14 +36,14 @@ int main(int argc, char **argv) {
     const Settings none = {0};
     const FilmRequest request = {.inputs = inputs, .input_count = 1, .overrides = &none};
     Error error;
-    Shot *shot = NULL;
+    PreparedFrame *prepared = NULL;
     Film *film = film_open(&request, &error);
-    if (!film || !film_take(film, 0, &shot, &error))
+    if (!film || !film_take(film, 0, &prepared, &error))
         errx(1, "%s", error.message);
-    if (!shot)
+    if (!prepared)
         errx(1, "%s has no frame", argv[1]);
-    write_circles(shot_frame(shot));
-    shot_close(shot);
+    write_circles(&prepared->frame);
+    prepared_frame_close(prepared);
     film_close(film);
     return 0;
 }

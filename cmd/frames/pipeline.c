@@ -1,13 +1,12 @@
 #include "cmd/frames/pipeline.h"
 
 #include <inttypes.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
 
-#include "cmd/console.h"
-#include "cmd/frames/lane.h"
-#include "cmd/process.h"
+#include "cmd/frames/worker.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 
@@ -20,194 +19,218 @@ typedef struct Pipeline Pipeline;
 
 typedef struct {
     Pipeline *pipeline;
-    Lane lane;
+    FrameWorker worker;
     Pool *own_pool;
     pthread_t thread;
-} Worker;
+    QueuedFrame first; // for the first thread only
+} WorkerThread;
 
 struct Pipeline {
-    const Plan *plan;
+    const OutputPlan *plan;
     const Drawing *drawing;
     Output *stream;
-    Turns turns;
+    FrameTurns turns;
 
-    pthread_mutex_t feed_lock;
-    Feed feed;
+    pthread_mutex_t queue_lock;
+    FrameQueue queue;
     double reading;         // seconds
     _Atomic uint64_t total; // frames to draw in all; 0 where that is unknown
     atomic_uint under_way;  // frames that were taken, and have neither finished nor failed
+    sem_t is_over;          // all threads have ended, or the frames before a failure have
 
-    Worker *workers;
-    unsigned worker_count;
+    WorkerThread *threads;
+    unsigned thread_count, most_threads; // made, and to be started
 };
 
-static bool is_film(const Plan *plan) {
-    return plan->name.is_numbered || range_count(plan->asked, RANGE_OPEN_END) > 1;
-}
-
-static void fail_frame(Pipeline *pipeline, const Take *take, Error *error) {
-    if (is_film(pipeline->plan) && !error->is_usage)
-        error_add_prefix(error, "frame %" PRIu64, take->frame);
-    turns_fail(&pipeline->turns, take->position, error);
+static void fail_frame(Pipeline *pipeline, const QueuedFrame *frame, Error *error) {
+    const OutputPlan *plan = pipeline->plan;
+    const bool is_film = plan->name.is_numbered || range_count(plan->asked, RANGE_OPEN_END) > 1;
+    if (is_film && !error->is_usage)
+        error_add_prefix(error, "frame %" PRIu64, frame->index);
+    turns_fail(&pipeline->turns, frame->position, error);
 }
 
 // False after the last frame, and after any failure.
-static bool take_frame(Pipeline *pipeline, Take *take) {
-    *take = (Take){0};
-    pthread_mutex_lock(&pipeline->feed_lock);
+static bool take_frame(Pipeline *pipeline, QueuedFrame *frame) {
+    *frame = (QueuedFrame){0};
+    pthread_mutex_lock(&pipeline->queue_lock);
     const double start = clock_seconds();
     Error error;
-    if (!turns_have_failure(&pipeline->turns) && !feed_next(&pipeline->feed, take, &error))
-        fail_frame(pipeline, take, &error);
-    pipeline->under_way += take->shot != NULL;
+    if (!turns_get_failure(&pipeline->turns, NULL) && !queue_next(&pipeline->queue, frame, &error))
+        fail_frame(pipeline, frame, &error);
+    pipeline->under_way += frame->prepared != NULL;
     uint64_t left = 0;
-    pipeline->total = feed_count_left(&pipeline->feed, &left) ? pipeline->feed.taken + left : 0;
+    pipeline->total = queue_count_left(&pipeline->queue, &left) ? pipeline->queue.taken + left : 0;
     pipeline->reading += clock_seconds() - start;
-    pthread_mutex_unlock(&pipeline->feed_lock);
-    return take->shot != NULL;
+    pthread_mutex_unlock(&pipeline->queue_lock);
+    return frame->prepared != NULL;
 }
 
-// Threads on their way out hold the lock for a moment, and are no reason to give up.
-static bool feed_is_stalled(Pipeline *pipeline) {
+static void render_frame(WorkerThread *self, const QueuedFrame *frame) {
+    Pipeline *pipeline = self->pipeline;
+    Error error;
+    if (worker_render(&self->worker, frame, &error)) {
+        const uint64_t finished = turns_finish(&pipeline->turns), total = pipeline->total;
+        if (total != 1)
+            report_progress(pipeline->plan->reporter, PROGRESS_OF_FRAMES, finished, total);
+    } else {
+        fail_frame(pipeline, frame, &error);
+    }
+    prepared_frame_close(frame->prepared);
+    if (--pipeline->under_way == 0 && turns_get_failure(&pipeline->turns, NULL))
+        sem_post(&pipeline->is_over);
+}
+
+// Each thread starts the next once it has a frame itself, so a short film starts few threads. If
+// the system refuses one, those before it do the work.
+static void *thread_main(void *argument) {
+    WorkerThread *self = argument, *next = self + 1;
+    Pipeline *pipeline = self->pipeline;
+    QueuedFrame frame = self->first;
+    if (!frame.prepared && !take_frame(pipeline, &frame))
+        return NULL;
+    const bool has_next = next < pipeline->threads + pipeline->most_threads &&
+                          pthread_create(&next->thread, NULL, thread_main, next) == 0;
+    do
+        render_frame(self, &frame);
+    while (take_frame(pipeline, &frame));
+    worker_close(&self->worker);
+    if (has_next)
+        pthread_join(next->thread, NULL);
+    if (self == pipeline->threads)
+        sem_post(&pipeline->is_over);
+    return NULL;
+}
+
+// Threads that are ending hold the lock for a moment, which is no stall.
+static bool queue_is_stalled(Pipeline *pipeline) {
     enum { SECOND = 1000000000, PATIENCE = SECOND / 4 };
     struct timespec deadline = {0};
     (void)clock_gettime(CLOCK_REALTIME, &deadline); // without it, there is no wait
     deadline.tv_sec += (deadline.tv_nsec + PATIENCE) / SECOND;
     deadline.tv_nsec = (deadline.tv_nsec + PATIENCE) % SECOND;
-    if (pthread_mutex_timedlock(&pipeline->feed_lock, &deadline) != 0)
+    if (pthread_mutex_timedlock(&pipeline->queue_lock, &deadline) != 0)
         return true;
-    pthread_mutex_unlock(&pipeline->feed_lock);
+    pthread_mutex_unlock(&pipeline->queue_lock);
     return false;
 }
 
-// A thread that is reading may be waiting on a pipe, for as long as its writer likes. A run that
-// has failed, and has finished the frames before the failure, does not wait with it.
-static void retire_frame(Pipeline *pipeline, Take take) {
-    shot_close(take.shot);
-    if (--pipeline->under_way == 0 && turns_have_failure(&pipeline->turns) &&
-        feed_is_stalled(pipeline))
-        process_fail(&pipeline->turns.error);
+// A thread that is reading may wait on a pipe for as long as its writer likes. So with several
+// workers the caller is none of them, and returns false rather than wait for one after a failure.
+static bool run_threads(Pipeline *pipeline) {
+    WorkerThread *first = pipeline->threads;
+    if (pipeline->thread_count == 1 ||
+        pthread_create(&first->thread, NULL, thread_main, first) != 0) {
+        pipeline->most_threads = 1;
+        thread_main(first);
+        return true;
+    }
+    while (sem_wait(&pipeline->is_over) != 0) // interrupted by a signal
+        continue;
+    if (queue_is_stalled(pipeline))
+        return false;
+    pthread_join(first->thread, NULL);
+    return true;
 }
 
-static void *worker_main(void *argument);
-
-// Each worker starts the next once it has a frame itself, so a short film starts few threads. If
-// the system refuses one, those before it do the work.
-static void work_from(Worker *worker, Take take) {
-    Pipeline *pipeline = worker->pipeline;
-    Worker *next = worker + 1;
-    const bool has_next = next < pipeline->workers + pipeline->worker_count &&
-                          pthread_create(&next->thread, NULL, worker_main, next) == 0;
-    do {
-        Error error;
-        const bool rendered = lane_render(&worker->lane, &take, &error);
-        if (!rendered) {
-            fail_frame(pipeline, &take, &error);
-        } else {
-            const uint64_t finished = turns_finish(&pipeline->turns), total = pipeline->total;
-            if (total != 1)
-                console_count_frames(finished, total);
-        }
-        retire_frame(pipeline, take);
-    } while (take_frame(pipeline, &take));
-    lane_close(&worker->lane);
-    if (has_next)
-        pthread_join(next->thread, NULL);
-}
-
-static void *worker_main(void *argument) {
-    Worker *worker = argument;
-    Take take;
-    if (take_frame(worker->pipeline, &take))
-        work_from(worker, take);
-    return NULL;
-}
-
-static unsigned count_lanes(const Pipeline *pipeline, const Frame *frame) {
+static unsigned count_workers(const Pipeline *pipeline, const Frame *frame) {
     const BackendOptions *options = &pipeline->drawing->options;
     const uint64_t pixels = (uint64_t)frame->canvas.width * frame->canvas.height;
     // Under a cap, most of it goes to the back ends, which reserve far more than they touch.
-    const uint64_t memory = MIN_OF(FRAMES_MEMORY, process_address_cap() / 4);
-    uint64_t lanes =
+    const uint64_t memory = MIN_OF(FRAMES_MEMORY, pipeline->plan->address_cap / 4);
+    uint64_t count =
         memory / (pixels * BYTES_PER_PIXEL + frame_circle_count(frame) * BYTES_PER_CIRCLE);
     if (options->memory)
-        lanes = MIN_OF(lanes, options->memory / BACKEND_LEAST_MEMORY);
+        count = MIN_OF(count, options->memory / BACKEND_LEAST_MEMORY);
     if (pipeline->total)
-        lanes = MIN_OF(lanes, pipeline->total);
-    return (unsigned)MAX_OF(MIN_OF(lanes, pool_size(options->pool)), 1);
+        count = MIN_OF(count, pipeline->total);
+    return (unsigned)MAX_OF(MIN_OF(count, pool_size(options->pool)), 1);
 }
 
-static bool share_out(Pipeline *pipeline, unsigned lanes, Error *error) {
-    pipeline->workers = memory_zeroed(lanes, sizeof(Worker), error);
-    if (!pipeline->workers)
+// Divides the cores and the memory among the workers.
+static bool make_workers(Pipeline *pipeline, unsigned count, Error *error) {
+    pipeline->threads = memory_zeroed(count, sizeof(WorkerThread), error);
+    if (!pipeline->threads)
         return false;
-    pipeline->worker_count = lanes;
-    const unsigned threads = pool_size(pipeline->drawing->options.pool);
-    for (unsigned i = 0; i < lanes; i++) {
-        Worker *worker = &pipeline->workers[i];
-        worker->pipeline = pipeline;
-        worker->lane = (Lane){.plan = pipeline->plan,
-                              .drawing = *pipeline->drawing,
-                              .turns = &pipeline->turns,
-                              .stream = pipeline->stream};
-        worker->lane.drawing.options.memory /= lanes;
-        // A film of unknown length may well be a still, so its first lane keeps the whole pool.
-        if (i == 0 && (lanes == 1 || pipeline->total == 0))
+    pipeline->thread_count = pipeline->most_threads = count;
+    const unsigned cores = pool_size(pipeline->drawing->options.pool);
+    for (unsigned i = 0; i < count; i++) {
+        WorkerThread *thread = &pipeline->threads[i];
+        thread->pipeline = pipeline;
+        thread->worker = (FrameWorker){.plan = pipeline->plan,
+                                       .film = pipeline->queue.film,
+                                       .drawing = *pipeline->drawing,
+                                       .turns = &pipeline->turns,
+                                       .stream = pipeline->stream};
+        thread->worker.drawing.options.memory /= count;
+        // A film of unknown length may well be a still, so its first worker keeps the whole pool.
+        if (i == 0 && (count == 1 || pipeline->total == 0))
             continue;
-        worker->own_pool = pool_create((threads + lanes - 1 - i) / lanes, error);
-        if (!worker->own_pool)
+        thread->own_pool = pool_create((cores + count - 1 - i) / count, error);
+        if (!thread->own_pool)
             return false;
-        worker->lane.drawing.options.pool = worker->own_pool;
+        thread->worker.drawing.options.pool = thread->own_pool;
     }
     return true;
 }
 
-static bool run_from(Pipeline *pipeline, Take first, Error *error) {
-    const Plan *plan = pipeline->plan;
-    const Frame *frame = shot_frame(first.shot);
+static PipelineResult run_from(Pipeline *pipeline, QueuedFrame first, Error *error) {
+    const OutputPlan *plan = pipeline->plan;
+    const Frame *frame = &first.prepared->frame;
     chooser_expect_frames(pipeline->drawing->chooser, frame, pipeline->total);
     if ((plan->is_stream &&
          !(pipeline->stream = output_open(plan->name.text, plan->safeguards, error))) ||
-        !share_out(pipeline, count_lanes(pipeline, frame), error)) {
-        shot_close(first.shot);
-        return false;
+        !make_workers(pipeline, count_workers(pipeline, frame), error)) {
+        prepared_frame_close(first.prepared);
+        return PIPELINE_FAILED;
     }
     if (pipeline->total > 1)
-        console_count_frames(0, pipeline->total);
-    work_from(&pipeline->workers[0], first);
-    return true;
+        report_progress(plan->reporter, PROGRESS_OF_FRAMES, 0, pipeline->total);
+    pipeline->threads[0].first = first;
+    return run_threads(pipeline) ? PIPELINE_DONE : PIPELINE_STALLED;
 }
 
-static void gather_stats(const Pipeline *pipeline, Stats *stats) {
-    *stats = (Stats){.tally.seconds[STAGE_READ] = pipeline->reading,
-                     .skipped = pipeline->feed.skipped,
-                     .threads = pool_size(pipeline->drawing->options.pool),
-                     .is_stream = pipeline->plan->is_stream};
-    for (unsigned i = 0; i < pipeline->worker_count; i++) {
-        const Lane *lane = &pipeline->workers[i].lane;
-        tally_add(&stats->tally, &lane->tally);
-        stats->starting = MAX_OF(stats->starting, lane->starting);
-        stats->lanes += lane->tally.frames > 0;
+static void gather_stats(const Pipeline *pipeline, RenderStats *stats) {
+    *stats = (RenderStats){.totals.seconds[STAGE_READ] = pipeline->reading,
+                           .skipped = pipeline->queue.skipped,
+                           .threads = pool_size(pipeline->drawing->options.pool),
+                           .is_stream = pipeline->plan->is_stream};
+    for (unsigned i = 0; i < pipeline->thread_count; i++) {
+        const FrameWorker *worker = &pipeline->threads[i].worker;
+        for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+            stats->totals.seconds[stage] += worker->totals.seconds[stage];
+        stats->totals.frames += worker->totals.frames;
+        stats->totals.circles += worker->totals.circles;
+        stats->totals.bytes += worker->totals.bytes;
+        stats->starting = MAX_OF(stats->starting, worker->starting);
+        stats->workers += worker->totals.frames > 0;
     }
 }
 
-bool pipeline_run(const Plan *plan, Film *film, const Drawing *drawing, Stats *stats,
-                  Error *error) {
-    Pipeline pipeline = {.plan = plan,
-                         .drawing = drawing,
-                         .feed_lock = PTHREAD_MUTEX_INITIALIZER,
-                         .feed = feed_make(plan, film)};
-    turns_init(&pipeline.turns);
-    Take first;
-    const bool ran = !take_frame(&pipeline, &first) || run_from(&pipeline, first, error);
-    gather_stats(&pipeline, stats);
-    for (unsigned i = 0; i < pipeline.worker_count; i++)
-        pool_destroy(pipeline.workers[i].own_pool);
-    free(pipeline.workers);
-    output_close(pipeline.stream);
-    if (turns_have_failure(&pipeline.turns)) {
-        *error = pipeline.turns.error;
-        return false;
-    }
-    return ran && feed_finish(&pipeline.feed, error);
+PipelineResult pipeline_run(const OutputPlan *plan, Film *film, const Drawing *drawing,
+                            RenderStats *stats, Error *error) {
+    Pipeline *pipeline = memory_zeroed(1, sizeof *pipeline, error); // may outlive this call
+    if (!pipeline)
+        return PIPELINE_FAILED;
+    *pipeline = (Pipeline){.plan = plan,
+                           .drawing = drawing,
+                           .queue_lock = PTHREAD_MUTEX_INITIALIZER,
+                           .queue = queue_make(plan, film)};
+    turns_init(&pipeline->turns);
+    sem_init(&pipeline->is_over, 0, 0);
+    QueuedFrame first;
+    PipelineResult result =
+        take_frame(pipeline, &first) ? run_from(pipeline, first, error) : PIPELINE_DONE;
+    if (turns_get_failure(&pipeline->turns, error) ||
+        (result == PIPELINE_DONE && !queue_finish(&pipeline->queue, error)))
+        result = MAX_OF(result, PIPELINE_FAILED);
+    if (result == PIPELINE_STALLED)
+        return result; // NOLINT(clang-analyzer-unix.Malloc): the stalled thread still uses it
+    gather_stats(pipeline, stats);
+    for (unsigned i = 0; i < pipeline->thread_count; i++)
+        pool_destroy(pipeline->threads[i].own_pool);
+    free(pipeline->threads);
+    output_close(pipeline->stream);
+    free(pipeline);
+    return result;
 }

@@ -43,7 +43,7 @@ static bool is_one_of(const char *word, const char *const *words) {
     return *words != NULL;
 }
 
-// A PNG under one of these names would be a lie.
+// A PNG must not be written under the name of another format.
 static bool refuse_foreign_format(const char *path, const char *extension, Error *error) {
     static const char *const PICTURES[] = {
         "jpg", "jpeg", "jxl", "jp2", "webp", "avif", "heic", "tif", "tiff", "bmp", "tga", "exr",
@@ -62,7 +62,8 @@ static bool refuse_foreign_format(const char *path, const char *extension, Error
     return true;
 }
 
-static bool read_format(Plan *plan, const Arguments *arguments, const char *path, Error *error) {
+static bool read_format(OutputPlan *plan, const Arguments *arguments, const char *path,
+                        Error *error) {
     const char *dot = find_extension(path), *extension = *dot ? dot + 1 : dot;
     const ImageFormat *implied = image_format_named(extension);
     const char *asked = arguments_text(arguments, "format");
@@ -80,7 +81,7 @@ static bool read_format(Plan *plan, const Arguments *arguments, const char *path
     return refuse_foreign_format(path, extension, error);
 }
 
-static bool name_after_input(Plan *plan, const char *input, Error *error) {
+static bool name_after_input(OutputPlan *plan, const char *input, Error *error) {
     if (strcmp(input, "-") == 0 || strcmp(input, "/dev/stdin") == 0 ||
         strncmp(input, "/dev/fd/", strlen("/dev/fd/")) == 0)
         return error_usage(error, "standard input and pipes give no name to the picture; add -o "
@@ -94,7 +95,7 @@ static bool name_after_input(Plan *plan, const char *input, Error *error) {
     return true;
 }
 
-static bool read_name(Plan *plan, const char *path, Error *error) {
+static bool read_name(OutputPlan *plan, const char *path, Error *error) {
     struct stat status;
     if (*path == '\0')
         return error_usage(error, "--output: the name is empty");
@@ -108,12 +109,12 @@ static bool read_name(Plan *plan, const char *path, Error *error) {
     return pattern_parse(path, &plan->name, error);
 }
 
-void plan_suggest_name(const Plan *plan, char name[PATH_MAX]) {
+void plan_suggest_name(const OutputPlan *plan, char name[PATH_MAX]) {
     const char *text = plan->name.text, *extension = find_extension(text);
     (void)snprintf(name, PATH_MAX, "%.*s_%%04d%s", (int)(extension - text), text, extension);
 }
 
-static bool refuse_one_name(const Plan *plan, const char *subject, Error *error) {
+static bool refuse_one_name(const OutputPlan *plan, const char *subject, Error *error) {
     char better[PATH_MAX];
     plan_suggest_name(plan, better);
     return error_usage(error,
@@ -122,7 +123,7 @@ static bool refuse_one_name(const Plan *plan, const char *subject, Error *error)
                        subject, plan->name.text, better);
 }
 
-static bool read_frames(Plan *plan, const Arguments *arguments, Error *error) {
+static bool read_frames(OutputPlan *plan, const Arguments *arguments, Error *error) {
     const char *frames = arguments_text(arguments, "frames");
     const char *shard = arguments_text(arguments, "shard");
     plan->asked = (FrameRange){0, RANGE_OPEN_END, 1};
@@ -147,9 +148,11 @@ static bool read_frames(Plan *plan, const Arguments *arguments, Error *error) {
     return true;
 }
 
-bool plan_read(Plan *plan, const Arguments *arguments, FileSet *inputs, Error *error) {
-    *plan = (Plan){.safeguards = {inputs, &process_temporary_files},
-                   .skips_existing = arguments_has(arguments, "skip-existing")};
+bool plan_read(OutputPlan *plan, const Arguments *arguments, FileSet *inputs, Error *error) {
+    *plan = (OutputPlan){.safeguards = {inputs, &process_temporary_files},
+                         .reporter = &console_reporter,
+                         .address_cap = process_address_cap(),
+                         .skips_existing = arguments_has(arguments, "skip-existing")};
     const char *path = arguments_text(arguments, "output");
     if (!read_format(plan, arguments, path ? path : "", error) ||
         !(path ? read_name(plan, path, error)

@@ -15,15 +15,18 @@ typedef struct {
     const ImageFormat *format;
     Compression compression;
     Safeguards safeguards;
+    const Reporter *reporter;
+    uint64_t address_cap; // see process_address_cap()
 
     FrameRange asked; // by all shards together
     Shard shard;
     bool may_leave_frames; // only the first is drawn, for want of a name for the others
     bool skips_existing;
-} Plan;
+} OutputPlan;
 
 // There is at least one operand.
-bool plan_read(Plan *plan, const Arguments *arguments, FileSet *inputs, Error *error) MUST_CHECK;
+bool plan_read(OutputPlan *plan, const Arguments *arguments, FileSet *inputs,
+               Error *error) MUST_CHECK;
 
 // A name like the plan's that takes a frame number, to suggest in messages.
-void plan_suggest_name(const Plan *plan, char name[PATH_MAX]);
+void plan_suggest_name(const OutputPlan *plan, char name[PATH_MAX]);

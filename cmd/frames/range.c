@@ -47,8 +47,8 @@ uint64_t range_count(FrameRange range, uint64_t length) {
 
 bool range_check_against(FrameRange range, const Film *film, bool found_any,
                          const Reporter *reporter, Error *error) {
-    uint64_t length = 0;
-    if (!film_known_length(film, &length))
+    const uint64_t length = film_known_length(film);
+    if (length == UNKNOWN_FRAMES)
         return found_any ||
                error_set(error, "the input ends before frame %" PRIu64 "; frames count from 0",
                          range.first);

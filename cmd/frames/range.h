@@ -1,7 +1,7 @@
 // Which frames a command works on.
 #pragma once
 
-#include "scenes/film.h"
+#include "scenes/film/film.h"
 
 #define RANGE_OPEN_END UINT64_MAX
 

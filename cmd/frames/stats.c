@@ -6,21 +6,14 @@
 
 #include "cmd/console.h"
 
-// A stage that frames pass one at a time holds up all lanes once it is busy this much of the time.
+// A stage that frames pass one at a time holds up all workers once it is busy this much of the
+// time.
 #define SATURATED 0.8
 
 static const char *const STAGE_NAMES[STAGE_COUNT] = {"read", "draw", "encode", "write"};
 
-void tally_add(Tally *sum, const Tally *part) {
-    for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-        sum->seconds[stage] += part->seconds[stage];
-    sum->frames += part->frames;
-    sum->circles += part->circles;
-    sum->bytes += part->bytes;
-}
-
-static const char *limiting_stage(const Stats *stats) {
-    const double *seconds = stats->tally.seconds;
+static const char *limiting_stage(const RenderStats *stats) {
+    const double *seconds = stats->totals.seconds;
     const double running = stats->total - stats->opening - stats->starting;
     if (MAX_OF(stats->opening, stats->starting) > running)
         return stats->opening > stats->starting ? "open" : "start";
@@ -41,23 +34,23 @@ static void print_time(const char *name, double seconds, uint64_t frames) {
     (void)fputc('\n', stderr);
 }
 
-void stats_print(const Stats *stats, const Choice *choice) {
-    const Tally *tally = &stats->tally;
+void stats_print(const RenderStats *stats, const Choice *choice) {
+    const StageTotals *totals = &stats->totals;
     console_clear_progress();
     (void)fprintf(stderr, "backend  %s (%s)\n", choice->name, choice->reason);
-    (void)fprintf(stderr, "threads  %u, on %u %s at a time\n", stats->threads, stats->lanes,
-                  stats->lanes == 1 ? "frame" : "frames");
+    (void)fprintf(stderr, "threads  %u, on %u %s at a time\n", stats->threads, stats->workers,
+                  stats->workers == 1 ? "frame" : "frames");
     (void)fprintf(stderr, "frames   %" PRIu64 " drawn, %" PRIu64 " skipped, %.1f a second\n",
-                  tally->frames, stats->skipped, (double)tally->frames / stats->total);
-    (void)fprintf(stderr, "circles  %" PRIu64 "\nbytes    %" PRIu64 "\n", tally->circles,
-                  tally->bytes);
+                  totals->frames, stats->skipped, (double)totals->frames / stats->total);
+    (void)fprintf(stderr, "circles  %" PRIu64 "\nbytes    %" PRIu64 "\n", totals->circles,
+                  totals->bytes);
     struct rusage usage;
     if (getrusage(RUSAGE_SELF, &usage) == 0)
         (void)fprintf(stderr, "memory   %.1f MiB at the peak\n", (double)usage.ru_maxrss / 1024);
     print_time("open", stats->opening, 1);
     print_time("start", stats->starting, 1);
     for (Stage stage = 0; stage < STAGE_COUNT; stage++)
-        print_time(STAGE_NAMES[stage], tally->seconds[stage], tally->frames);
-    print_time("total", stats->total, tally->frames);
+        print_time(STAGE_NAMES[stage], totals->seconds[stage], totals->frames);
+    print_time("total", stats->total, totals->frames);
     (void)fprintf(stderr, "limit    %s\n", limiting_stage(stats));
 }

@@ -40,19 +40,20 @@ static cJSON *text(const char *value) {
     return item;
 }
 
-static cJSON *column_name(const Binding *binding, size_t column) {
+static cJSON *column_name(const ColumnChoice *choice, size_t column) {
     if (column == NO_COLUMN)
         return cJSON_CreateNull();
-    const char *name = binding->series->schema.columns[column].name;
+    const char *name = choice->series->schema.columns[column].name;
     return text(name[0] ? name : number_text((double)column + 1).text);
 }
 
-static cJSON *columns(const Schema *schema) {
+static cJSON *columns(const OpenLayer *layer) {
+    const Schema *schema = &layer->series->schema;
     cJSON *array = cJSON_CreateArray();
     for (size_t i = 0; i < schema->column_count; i++) {
         cJSON *column = cJSON_CreateObject();
         put(&column, "name", text(schema->columns[i].name));
-        put(&column, "type", text(schema->columns[i].type == COLUMN_TEXT ? "text" : "number"));
+        put(&column, "type", text(layer_holds_text(layer, i) ? "text" : "number"));
         put(&array, NULL, column);
     }
     return array;
@@ -74,63 +75,63 @@ static void put_scale(cJSON **parent, const Style *style) {
 
 static cJSON *categories(const Legend *legend) {
     cJSON *array = cJSON_CreateArray();
-    for (size_t place = 0; place < legend->categories->count; place++) {
+    for (size_t place = 0; place < legend->names.count; place++) {
         cJSON *category = cJSON_CreateObject();
-        put(&category, "name", text(legend->names[place]));
+        put(&category, "name", text(legend->names.texts[place]));
         put(&category, "color", text(color_text(legend->colors[place]).text));
         put(&array, NULL, category);
     }
     return array;
 }
 
-static cJSON *layer(const LayerDescription *description) {
-    const Binding *binding = &description->binding;
-    const Style *style = &binding->style;
+static cJSON *layer(const OpenLayer *open, const ResolvedLayer *resolved) {
+    const ColumnChoice *choice = &open->choice;
+    const Style *style = &resolved->style;
     cJSON *object = cJSON_CreateObject();
-    put(&object, "format", text(binding->series->schema.format));
-    put(&object, "columns", columns(&binding->series->schema));
-    put(&object, "x", column_name(binding, binding->columns[CHANNEL_X]));
-    put(&object, "y", column_name(binding, binding->columns[CHANNEL_Y]));
-    put(&object, "radius_by", column_name(binding, binding->columns[CHANNEL_RADIUS]));
-    put(&object, "color_by", column_name(binding, binding->columns[CHANNEL_COLOR]));
-    put(&object, "alpha_by", column_name(binding, binding->columns[CHANNEL_ALPHA]));
-    put(&object, "order_by", column_name(binding, binding->order_column));
-    if (!binding_has(binding, CHANNEL_RADIUS))
+    put(&object, "format", text(choice->series->schema.format));
+    put(&object, "columns", columns(open));
+    put(&object, "x", column_name(choice, resolved->map.channels.columns[CHANNEL_X]));
+    put(&object, "y", column_name(choice, resolved->map.channels.columns[CHANNEL_Y]));
+    put(&object, "radius_by", column_name(choice, resolved->map.channels.columns[CHANNEL_RADIUS]));
+    put(&object, "color_by", column_name(choice, resolved->map.channels.columns[CHANNEL_COLOR]));
+    put(&object, "alpha_by", column_name(choice, resolved->map.channels.columns[CHANNEL_ALPHA]));
+    put(&object, "order_by", column_name(choice, choice->order_column));
+    if (!columns_have(choice, CHANNEL_RADIUS))
         put(&object, style->radius.in_pixels ? "radius_pixels" : "radius",
-            number(fmin(style->radius.value * binding_radius_scale(binding), DBL_MAX)));
-    if (binding->paint == PAINT_SOLID)
+            number(fmin(style->radius.value * style_radius_scale(style), DBL_MAX)));
+    if (resolved->map.color_rule == COLOR_CONSTANT)
         put(&object, "color", text(color_text(style->color).text));
-    if (binding->paint == PAINT_SCALE)
+    if (choice->color_meaning == MEANS_VALUES)
         put_scale(&object, style);
-    if (binding->paint == PAINT_CATEGORY) {
+    if (choice->color_meaning == MEANS_CATEGORIES) {
         put(&object, "color_scale", text("category"));
-        put(&object, "categories", categories(&description->legend));
+        put(&object, "categories", categories(&resolved->legend));
     }
     return object;
 }
 
-static void put_counts(cJSON **root, const Description *description) {
-    const Survey *census = &description->census;
-    const Interval *bounds = census->centres;
+static void put_counts(cJSON **root, const FilmDescription *description) {
+    const FilmStatistics *totals = &description->totals;
+    const Interval *bounds = totals->centres;
     put(root, "frames", number((double)description->frames));
-    put(root, "rows", number((double)census->rows));
-    put(root, "circles", number((double)(census->rows - census->skipped.count)));
-    put(root, "skipped", number((double)census->skipped.count));
+    put(root, "rows", number((double)totals->rows));
+    put(root, "circles", number((double)(totals->rows - totals->skipped.count)));
+    put(root, "skipped", number((double)totals->skipped.count));
     put(root, "first_skipped",
-        census->skipped.count ? text(census->skipped.first) : cJSON_CreateNull());
+        totals->skipped.count ? text(totals->skipped.first) : cJSON_CreateNull());
     put(root, "bounds",
         interval_is_empty(bounds[0])
             ? cJSON_CreateNull()
             : numbers((double[]){bounds[0].low, bounds[1].low, bounds[0].high, bounds[1].high}, 4));
 }
 
-static cJSON *report(const Description *description, const Fixes *fixes) {
-    const Reel *reel = description->reel;
-    const Canvas *canvas = &description->look.canvas;
-    const View view = description->look.viewport.shown;
+static cJSON *report(const FilmDescription *description, const FixedOptions *fixed) {
+    const OpenDocument *open = description->document;
+    const Canvas *canvas = &description->picture->canvas;
+    const View view = description->picture->shown;
     cJSON *root = cJSON_CreateObject(), *inputs = cJSON_CreateArray();
-    for (size_t i = 0; i < reel->request->input_count; i++)
-        put(&inputs, NULL, text(reel->request->inputs[i]));
+    for (size_t i = 0; i < description->request->input_count; i++)
+        put(&inputs, NULL, text(description->request->inputs[i]));
     put(&root, "inputs", inputs);
     put_counts(&root, description);
     put(&root, "size", numbers((double[]){canvas->width, canvas->height}, 2));
@@ -138,15 +139,15 @@ static cJSON *report(const Description *description, const Fixes *fixes) {
     put(&root, "blend", text(setting_choice(SETTING_BLEND, canvas->blend).text));
     if (canvas->blend == BLEND_DENSITY) {
         cJSON *density = cJSON_CreateObject();
-        put_scale(&density, &description->density);
+        put_scale(&density, &description->picture->density_style);
         put(&root, "density", density);
     }
     cJSON *layers = cJSON_CreateArray(), *options = cJSON_CreateArray();
-    for (size_t i = 0; i < reel->track_count; i++)
-        put(&layers, NULL, layer(&description->layers[i]));
+    for (size_t i = 0; i < open->layer_count; i++)
+        put(&layers, NULL, layer(&open->layers[i], &description->picture->layers[i]));
     put(&root, "layers", layers);
-    for (size_t i = 0; i < fixes->count; i++)
-        put(&options, NULL, text(fixes->words[i]));
+    for (size_t i = 0; i < fixed->count; i++)
+        put(&options, NULL, text(fixed->words[i]));
     put(&root, "options", options);
     return root;
 }
@@ -164,8 +165,8 @@ static void print_safely(const char *json) {
     putchar('\n');
 }
 
-bool report_as_json(const Description *description, const Fixes *fixes, Error *error) {
-    cJSON *root = report(description, fixes);
+bool report_as_json(const FilmDescription *description, const FixedOptions *fixed, Error *error) {
+    cJSON *root = report(description, fixed);
     char *json = root ? cJSON_Print(root) : NULL;
     cJSON_Delete(root);
     if (!json)

@@ -1,20 +1,20 @@
 // What `circler info` prints.
 #pragma once
 
-#include "cmd/arguments.h"
-#include "scenes/description.h"
+#include "scenes/film/film.h"
 
 // The picture options that draw the same pixels without a pass over the input, as "--name=value":
 // those that were given, and all that was settled. Zeroed, it is empty.
 typedef struct {
     char *words[SETTING_COUNT];
     size_t count;
-} Fixes;
+} FixedOptions;
 
 // Free them whether or not this succeeds.
-bool fixes_make(Fixes *fixes, const Description *description, const Arguments *arguments,
-                Error *error) MUST_CHECK;
-void fixes_free(Fixes *fixes);
+bool fixed_options_make(FixedOptions *fixed, const FilmDescription *description,
+                        Error *error) MUST_CHECK;
+void fixed_options_free(FixedOptions *fixed);
 
-void report_as_text(const Description *description, const Fixes *fixes);
-bool report_as_json(const Description *description, const Fixes *fixes, Error *error) MUST_CHECK;
+void report_as_text(const FilmDescription *description, const FixedOptions *fixed);
+bool report_as_json(const FilmDescription *description, const FixedOptions *fixed,
+                    Error *error) MUST_CHECK;

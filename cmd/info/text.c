@@ -18,10 +18,11 @@ static void print_padded(const char *text, size_t width) {
     printf("%*s", (int)(width > shown ? width - shown : 0), "");
 }
 
-static void print_columns(const Binding *binding) {
+static void print_columns(const OpenLayer *open, const ResolvedLayer *layer) {
     static const char *const USES[CHANNEL_COUNT] = {
         "x", "y", "radius", "red", "green", "blue", "colour", "alpha", "depth", "colour's alpha"};
-    const Schema *schema = &binding->series->schema;
+    const ColumnChoice *choice = &open->choice;
+    const Schema *schema = &choice->series->schema;
     size_t width = 0;
     for (size_t i = 0; i < schema->column_count; i++)
         width = MAX_OF(width, console_print_text(NULL, schema->columns[i].name));
@@ -29,12 +30,11 @@ static void print_columns(const Binding *binding) {
         start_line(i == 0 ? "columns" : "");
         printf("%*zu  ", schema->column_count > 9 ? 2 : 1, i + 1);
         print_padded(schema->columns[i].name, MIN_OF(width, WIDEST_PADDING));
-        printf("%s%s", width ? "  " : "",
-               schema->columns[i].type == COLUMN_TEXT ? "text" : "number");
-        const char *lead = schema->columns[i].type == COLUMN_TEXT ? "    as " : "  as ";
+        printf("%s%s", width ? "  " : "", layer_holds_text(open, i) ? "text" : "number");
+        const char *lead = layer_holds_text(open, i) ? "    as " : "  as ";
         for (Channel channel = 0; channel <= CHANNEL_COUNT; channel++)
-            if ((channel < CHANNEL_COUNT ? binding->columns[channel] : binding->order_column) ==
-                i) {
+            if ((channel < CHANNEL_COUNT ? layer->map.channels.columns[channel]
+                                         : choice->order_column) == i) {
                 printf("%s%s", lead, channel < CHANNEL_COUNT ? USES[channel] : "order");
                 lead = ", ";
             }
@@ -50,13 +50,13 @@ static void print_scale(const char *label, const Style *style) {
 }
 
 static void print_categories(const Legend *legend) {
-    const size_t count = legend->categories->count;
+    const size_t count = legend->names.count;
     start_line("colour");
     printf("%zu categor%s\n", count, count == 1 ? "y" : "ies");
     for (size_t place = 0; place < MIN_OF(count, MOST_CATEGORIES_SHOWN); place++) {
         start_line("");
         printf("%s  ", color_text(legend->colors[place]).text);
-        console_print_text(stdout, legend->names[place]);
+        console_print_text(stdout, legend->names.texts[place]);
         putchar('\n');
     }
     if (count > MOST_CATEGORIES_SHOWN) {
@@ -65,47 +65,47 @@ static void print_categories(const Legend *legend) {
     }
 }
 
-static void print_layer(const LayerDescription *layer, Blend blend) {
-    const Binding *binding = &layer->binding;
-    const Style *style = &binding->style;
+static void print_layer(const OpenLayer *open, const ResolvedLayer *layer, Blend blend) {
+    const ColumnChoice *choice = &open->choice;
+    const Style *style = &layer->style;
     start_line("format");
-    puts(binding->series->schema.format);
-    print_columns(binding);
-    if (!binding_has(binding, CHANNEL_RADIUS)) {
+    puts(choice->series->schema.format);
+    print_columns(open, layer);
+    if (!columns_have(choice, CHANNEL_RADIUS)) {
         start_line("radius");
-        printf("%g%s\n", style->radius.value * binding_radius_scale(binding),
+        printf("%g%s\n", style->radius.value * style_radius_scale(style),
                style->radius.in_pixels ? " px" : "");
     }
-    if (binding->paint == PAINT_SCALE) {
+    if (choice->color_meaning == MEANS_VALUES) {
         print_scale("colour", style);
-    } else if (binding->paint == PAINT_CATEGORY) {
+    } else if (choice->color_meaning == MEANS_CATEGORIES) {
         print_categories(&layer->legend);
-    } else if (binding->paint == PAINT_SOLID && blend != BLEND_DENSITY) {
+    } else if (layer->map.color_rule == COLOR_CONSTANT && blend != BLEND_DENSITY) {
         start_line("colour");
         puts(color_text(style->color).text);
     }
 }
 
-static void print_counts(const Description *description) {
-    const Survey *census = &description->census;
+static void print_counts(const FilmDescription *description) {
+    const FilmStatistics *totals = &description->totals;
     start_line("frames");
     printf("%" PRIu64 "\n", description->frames);
     start_line("circles");
-    printf("%" PRIu64, census->rows - census->skipped.count);
+    printf("%" PRIu64, totals->rows - totals->skipped.count);
     if (description->frames > 1)
-        printf(" in all; at most %" PRIu64 " rows in a frame", census->most_rows);
+        printf(" in all; at most %" PRIu64 " rows in a frame", totals->most_rows);
     putchar('\n');
     start_line("skipped");
-    printf("%" PRIu64 " row%s", census->skipped.count, census->skipped.count == 1 ? "" : "s");
-    if (census->skipped.count > 0) {
+    printf("%" PRIu64 " row%s", totals->skipped.count, totals->skipped.count == 1 ? "" : "s");
+    if (totals->skipped.count > 0) {
         printf("; the first is ");
-        console_print_text(stdout, census->skipped.first);
+        console_print_text(stdout, totals->skipped.first);
     }
     putchar('\n');
-    for (int axis = 0; axis < 2 && !interval_is_empty(census->centres[axis]); axis++) {
+    for (int axis = 0; axis < 2 && !interval_is_empty(totals->centres[axis]); axis++) {
         start_line(axis == 0 ? "bounds" : "");
-        printf("%c from %.10g to %.10g\n", "xy"[axis], census -> centres[axis].low,
-               census->centres[axis].high);
+        printf("%c from %.10g to %.10g\n", "xy"[axis], totals -> centres[axis].low,
+               totals->centres[axis].high);
     }
 }
 
@@ -130,33 +130,33 @@ static void print_word(const char *word) {
     putchar('\'');
 }
 
-void report_as_text(const Description *description, const Fixes *fixes) {
-    const Reel *reel = description->reel;
-    const Look *look = &description->look;
-    const View view = look->viewport.shown;
+void report_as_text(const FilmDescription *description, const FixedOptions *fixed) {
+    const OpenDocument *open = description->document;
+    const ResolvedPicture *picture = description->picture;
+    const View view = picture->shown;
     start_line("input");
-    console_print_text(stdout, reel->document->name);
-    if (reel->request->input_count > 1)
-        printf(" and %zu more", reel->request->input_count - 1);
+    console_print_text(stdout, open->document->name);
+    if (description->request->input_count > 1)
+        printf(" and %zu more", description->request->input_count - 1);
     putchar('\n');
-    for (size_t i = 0; i < reel->track_count; i++) {
-        if (reel->track_count > 1)
+    for (size_t i = 0; i < open->layer_count; i++) {
+        if (open->layer_count > 1)
             printf("%slayer %zu\n", i ? "" : "\n", i + 1);
-        print_layer(&description->layers[i], look->canvas.blend);
-        if (reel->track_count > 1)
+        print_layer(&open->layers[i], &description->picture->layers[i], picture->canvas.blend);
+        if (open->layer_count > 1)
             putchar('\n');
     }
-    if (look->canvas.blend == BLEND_DENSITY)
-        print_scale("density", &description->density);
+    if (picture->canvas.blend == BLEND_DENSITY)
+        print_scale("density", &description->picture->density_style);
     print_counts(description);
     start_line("size");
-    printf("%ux%u\n", look->canvas.width, look->canvas.height);
+    printf("%ux%u\n", picture->canvas.width, picture->canvas.height);
     start_line("view");
     printf("%.10g,%.10g,%.10g,%.10g\n", view.x0, view.y0, view.x1, view.y1);
     start_line("options");
-    for (size_t i = 0; i < fixes->count; i++) {
+    for (size_t i = 0; i < fixed->count; i++) {
         printf("%s", i ? " " : "");
-        print_word(fixes->words[i]);
+        print_word(fixed->words[i]);
     }
-    puts(fixes->count ? "" : "(none are needed)");
+    puts(fixed->count ? "" : "(none are needed)");
 }

@@ -48,9 +48,11 @@ static FrameCost cost_of_work(WorkEstimate work, double pixels, Blend blend, Sha
 
 FrameCost cost_of_frame(const Frame *frame, bool exact) {
     const Canvas *canvas = &frame->canvas;
+    Frame sample = *frame;
+    sample.is_sample = true;
     const PixelBox picture = {0, 0, (int32_t)canvas->width, (int32_t)canvas->height};
     const bool hides = canvas->blend == BLEND_OVER && !exact;
-    const WorkEstimate work = estimate_front(frame, picture, hides ? PAINTED_DEPTH : HUGE_VAL, 0);
+    const WorkEstimate work = estimate_front(&sample, picture, hides ? PAINTED_DEPTH : HUGE_VAL, 0);
     const uint64_t count = frame_circle_count(frame);
     const Shading front = count > 0 ? frame_slab_before(frame, count, 1).shading : SHADING_FLAT;
     return cost_of_work(work, (double)canvas->width * canvas->height, canvas->blend, front);

@@ -9,11 +9,22 @@
 #define END_C_API
 #endif
 
-// Always inlined, so that arguments which are constant in the caller remove their branches.
+// The first is always inlined, so that arguments which are constant in the caller remove their
+// branches. The second never is, so that a rare case does not take a loop's registers.
 #ifdef __CUDACC__
 #define SHARED_INLINE static __host__ __device__ __forceinline__
+#define SHARED_RARE [[maybe_unused]] static __host__ __device__ __noinline__
 #else
 #define SHARED_INLINE static inline __attribute__((always_inline))
+#define SHARED_RARE static __attribute__((noinline, unused))
+#endif
+
+// For loops in shared code. nvcc unrolls short loops of a fixed length unasked.
+#define PRAGMA(text) _Pragma(#text)
+#ifdef __CUDACC__
+#define UNROLL(times)
+#else
+#define UNROLL(times) PRAGMA(GCC unroll times)
 #endif
 
 // Before a loop that seldom runs, and whose unrolled form would take a kernel's registers.

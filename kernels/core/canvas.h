@@ -50,7 +50,7 @@ typedef struct {
 // 0,0,1,1; multiply lengths in pixels by canvas_units_per_pixel() whichever rule results.
 Canvas canvas_make(uint32_t width, uint32_t height, Edges edges, bool shows_unit_square);
 
-static inline double canvas_units_per_pixel(const Canvas *canvas) {
+SHARED_INLINE double canvas_units_per_pixel(const Canvas *canvas) {
     return 1.0 / (double)canvas->pixel_count;
 }
 
@@ -64,17 +64,6 @@ SHARED_INLINE float canvas_column_x(const Canvas *canvas, int32_t column) {
 
 SHARED_INLINE float canvas_row_y(const Canvas *canvas, int32_t row) {
     return canvas->pixel_size * ((float)((int32_t)canvas->height - row) - 0.5F);
-}
-
-// disc_place() for giants and for circles that no float can hold.
-Disc disc_place_extreme(const Canvas *canvas, double x, double y, double radius);
-
-// Takes any doubles. A circle with a NaN, an infinity or a negative radius covers nothing.
-static inline Disc disc_place(const Canvas *canvas, double x, double y, double radius) {
-    if (!(radius >= 0 && radius <= (double)canvas->giant_radius && fabs(x) + fabs(y) < 0x1p30))
-        return disc_place_extreme(canvas, x, y, radius);
-    const Disc disc = {(float)x, (float)y, (float)radius, 0};
-    return disc;
 }
 
 SHARED_INLINE float float_clamp(float value, float low, float high) {

@@ -37,6 +37,9 @@ static inline bool error_failed(void) {
 
 typedef enum { NOTICE_NOTE, NOTICE_WARNING } NoticeKind;
 
+// The activity under which a film's finished frames are reported.
+#define PROGRESS_OF_FRAMES "frames"
+
 // Receives what is worth saying but is no failure. Any thread may call it; NULL stays silent.
 typedef struct {
     void (*notice)(void *context, NoticeKind kind, const char *message);

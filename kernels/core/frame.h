@@ -1,30 +1,31 @@
 // Everything a back end needs to draw one picture.
 //
-// A frame does not hold its circles: a back end asks for ranges of them, from the front, and stops
-// asking once the picture is opaque. So hidden circles are never generated or read, and a billion
-// of them need no more memory than a million.
+// A frame holds rows and the rules that make circles of them. A back end evaluates ranges of them,
+// from the front, and stops once the picture is opaque. So hidden circles are never generated or
+// read, and a billion of them need no more memory than a million.
 #pragma once
 
 #include <stddef.h>
 
-#include "kernels/core/canvas.h"
-#include "kernels/core/pool.h"
+#include "kernels/core/circle_map.h"
+#include "kernels/core/row_order.h"
 
 BEGIN_C_API
 
 #define FRAME_MAX_CIRCLES UINT64_C(4000000000)
 
-// Writes circles [first, first + count) of a layer. It cannot fail, gives the same circles each
-// time, and is called from several threads at once. Ranges of a few thousand are efficient.
-typedef void LayerRead(const void *source, uint64_t first, size_t count, Disc *discs,
-                       Color *colors);
-
 typedef struct {
     uint64_t first; // the number of circles in the layers before this one
     uint64_t count;
     Shading shading;
-    LayerRead *read;
-    const void *source;
+
+    const Table *table;
+    CircleMap map;
+    RowOrder *order; // NULL paints the rows as they come
+
+    // Where `table` is NULL, the circles themselves.
+    const Disc *discs;
+    const Color *colors;
 } Layer;
 
 // A pixel that lets less light through than this is closed: all that lies behind it could move it
@@ -51,6 +52,7 @@ typedef struct {
     const Layer *layers; // in painting order: the last circle of the last layer is on top
     size_t layer_count;
     const DensityMap *density; // for BLEND_DENSITY only
+    bool is_sample; // a copy for estimates, which needs no frame_prepare() and ignores the orders
 } Frame;
 
 // Circles [first, first + count) of a frame, all with one shading.
@@ -65,7 +67,14 @@ uint64_t frame_circle_count(const Frame *frame);
 // The longest slab of at most `limit` circles that ends just before circle `end`, which is not 0.
 Slab frame_slab_before(const Frame *frame, uint64_t end, size_t limit);
 
-// Like LayerRead, but the range counts through all layers.
+const Layer *frame_layer_of(const Frame *frame, uint64_t circle);
+
+// Readies the layers for frame_read() on the host: sorts them, and computes what is best done on
+// all threads. Any thread may call it, and later calls cost little.
+bool frame_prepare(const Frame *frame, Pool *pool, Error *error) MUST_CHECK;
+
+// Writes circles [first, first + count), counted through all layers. Any thread may call it, and
+// ranges of a few thousand are efficient.
 void frame_read(const Frame *frame, uint64_t first, size_t count, Disc *discs, Color *colors);
 void frame_read_parallel(const Frame *frame, Pool *pool, uint64_t first, size_t count, Disc *discs,
                          Color *colors);

@@ -1,11 +1,12 @@
 // Functions whose every bit is the same on every machine, which the C library does not promise.
 //
-// They use only IEEE arithmetic, have no branches so that loops over them are vectorised, and are
-// good to about 14 digits.
+// They use only IEEE arithmetic, and are good to about 14 digits. Those that formulas call have no
+// branches, so that loops over them are vectorised.
 #pragma once
 
 #include <float.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -36,6 +37,23 @@ SHARED_INLINE uint32_t hash_word(uint32_t word) {
     return word ^ word >> 16;
 }
 
+// The finaliser of SplitMix64 (Steele, Lea and Flood): the same for 64 bits, and one to one.
+SHARED_INLINE uint64_t scramble(uint64_t bits) {
+    bits += UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
+}
+
+// A place in part `index` of `parts` equal parts of [0, total), with `length` places left in that
+// part. Evenly spaced places would fall into step with data that repeats. A part must be at least
+// `length` long, and `total` times `parts` must fit in 64 bits.
+SHARED_INLINE uint64_t sample_place(uint64_t total, uint64_t parts, uint64_t index,
+                                    uint64_t length) {
+    const uint64_t first = total * index / parts, end = total * (index + 1) / parts;
+    return first + scramble(index) % (end - first - length + 1);
+}
+
 SHARED_INLINE uint32_t hash_cell(uint32_t salt, uint32_t column, uint32_t row) {
     return hash_word(salt + column * 0x9E3779B1U + row * 0x7FEB352DU);
 }
@@ -47,7 +65,7 @@ SHARED_INLINE float hash_to_signed(uint32_t hash) {
 
 SHARED_INLINE double polynomial(double x, const double *coefficients, int count) {
     double sum = coefficients[count - 1];
-#pragma GCC unroll 16
+    UNROLL(16)
     for (int i = count - 2; i >= 0; i--)
         sum = sum * x + coefficients[i];
     return sum;
@@ -55,7 +73,7 @@ SHARED_INLINE double polynomial(double x, const double *coefficients, int count)
 
 // sin(x + half_turns * pi), where half_turns is 0 or 1/2. NaN where x is too large to have a phase.
 SHARED_INLINE double shifted_sine(double x, double half_turns) {
-    static const double SERIES[] = {
+    const double SERIES[] = {
         1.0,
         -1.0 / 6,
         1.0 / 120,
@@ -88,20 +106,20 @@ SHARED_INLINE double portable_cos(double x) {
 
 // Results too small for a normal double are 0.
 SHARED_INLINE double portable_exp(double x) {
-    static const double SERIES[] = {1.0,
-                                    1.0,
-                                    1.0 / 2,
-                                    1.0 / 6,
-                                    1.0 / 24,
-                                    1.0 / 120,
-                                    1.0 / 720,
-                                    1.0 / 5040,
-                                    1.0 / 40320,
-                                    1.0 / 362880,
-                                    1.0 / 3628800,
-                                    1.0 / 39916800,
-                                    1.0 / 479001600,
-                                    1.0 / 6227020800.0};
+    const double SERIES[] = {1.0,
+                             1.0,
+                             1.0 / 2,
+                             1.0 / 6,
+                             1.0 / 24,
+                             1.0 / 120,
+                             1.0 / 720,
+                             1.0 / 5040,
+                             1.0 / 40320,
+                             1.0 / 362880,
+                             1.0 / 3628800,
+                             1.0 / 39916800,
+                             1.0 / 479001600,
+                             1.0 / 6227020800.0};
     const double shifted = x * M_LOG2E + ROUNDING_SHIFT, twos = shifted - ROUNDING_SHIFT;
     const double rest = (x - twos * LN2_HIGH) - twos * LN2_LOW;
     const double scale = double_of_bits((bits_of_double(shifted) + 1023) << 52);
@@ -112,8 +130,8 @@ SHARED_INLINE double portable_exp(double x) {
 
 // x + x^3/3 + x^5/5 + ..., which is atanh with `square` x^2, and atan with -x^2. For |x| < 0.2.
 SHARED_INLINE double odd_series(double x, double square) {
-    static const double SERIES[] = {1.0,      1.0 / 3,  1.0 / 5,  1.0 / 7,  1.0 / 9, 1.0 / 11,
-                                    1.0 / 13, 1.0 / 15, 1.0 / 17, 1.0 / 19, 1.0 / 21};
+    const double SERIES[] = {1.0,      1.0 / 3,  1.0 / 5,  1.0 / 7,  1.0 / 9, 1.0 / 11,
+                             1.0 / 13, 1.0 / 15, 1.0 / 17, 1.0 / 19, 1.0 / 21};
     return x * polynomial(square, SERIES, COUNT_OF(SERIES));
 }
 
@@ -154,6 +172,20 @@ SHARED_INLINE double portable_atan2(double y, double x) {
     const double octant = 4 * odd_series(slope, -slope * slope);
     const double quadrant = up > across ? M_PI_2 - octant : octant;
     return copysign(x < 0 ? M_PI - quadrant : quadrant, y);
+}
+
+// Fused operations find the rounding errors of the squares, and one Newton step removes them.
+SHARED_INLINE double portable_hypot(double x, double y) {
+    const bool is_wide = fabs(x) > fabs(y);
+    const double longer = fabs(is_wide ? x : y), shorter = fabs(is_wide ? y : x);
+    if (!(longer <= DBL_MAX && shorter > longer * 0x1p-54))
+        return longer + shorter;
+    const double upscale = longer < 0x1p-400 ? 0x1p600 : 1;
+    const double scale = longer > 0x1p400 ? 0x1p-600 : upscale; // keeps the squares in range
+    const double a = longer * scale, b = shorter * scale, root = sqrt(fma(a, a, b * b));
+    const double excess =
+        fma(-b, b, root * root - a * a) + fma(root, root, -(root * root)) - fma(a, a, -(a * a));
+    return (root - excess / (2 * root)) / scale;
 }
 
 SHARED_INLINE double noise_corner(uint32_t salt, double column, double row, double dx, double dy) {

@@ -51,7 +51,7 @@ static bool cpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, B
     WindowJob *job = &cpu->job;
     job->frame = frame;
     job->plan = plan_band(frame, first_row, cpu->memory, pool_size(job->pool));
-    if (!reserve_buffers(cpu, error))
+    if (!frame_prepare(frame, job->pool, error) || !reserve_buffers(cpu, error))
         return false;
 
     const BandPlan *plan = &job->plan;

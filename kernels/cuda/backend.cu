@@ -62,7 +62,7 @@ bool upload_slab(void *context, const Frame *frame, Slab slab, DeviceCircles *ci
 
 bool draw_band(GpuBackend &gpu, const Frame *frame, uint32_t first_row, Error *error) {
     gpu.band_bottom = 0; // until there is a whole band again
-    if (!renderer_prepare(gpu.renderer, frame, error))
+    if (!frame_prepare(frame, gpu.pool, error) || !renderer_prepare(gpu.renderer, frame, error))
         return false;
     const uint32_t rows = MIN_OF(gpu.renderer.layout.band_rows, frame->canvas.height - first_row);
     if (!renderer_draw(gpu.renderer, frame, first_row, rows, {upload_slab, &gpu, true}, error))

@@ -9,8 +9,8 @@
 #include "scenes/file/arrays.h"
 #include "scenes/file/builtin.h"
 #include "scenes/file/values.h"
-#include "scenes/generate/generator.h"
-#include "scenes/motion/motion.h"
+#include "scenes/tables/generator.h"
+#include "scenes/tables/motion.h"
 
 enum { MAX_INCLUSION_DEPTH = 16 };
 
@@ -69,8 +69,7 @@ static Style style_of(const OpenScene *scene, const WrittenLayer *layer) {
 }
 
 // Takes over the series, which is NULL after a failure.
-static bool add_series(Document *document, Series *series, const Style *style, LayerTiming timing,
-                       Error *error) {
+static bool add_series(Document *document, Series *series, const Style *style, Error *error) {
     if (!series)
         return false;
     const bool fits =
@@ -81,17 +80,17 @@ static bool add_series(Document *document, Series *series, const Style *style, L
         series->close(series);
         return false;
     }
-    document->layers[document->layer_count++] = (DocumentLayer){series, *style, timing};
+    document->layers[document->layer_count++] = (DocumentLayer){series, *style};
     return true;
 }
 
 // Like add_series(), with the layer's motion wrapped around it.
 static bool add_source(const OpenScene *scene, const WrittenLayer *layer, Series *series,
-                       LayerTiming timing, Error *error) {
+                       Error *error) {
     const WrittenScene *written = &scene->written;
     const Style style = style_of(scene, layer);
     if (!series || !layer->motion)
-        return add_series(scene->parser->document, series, &style, timing, error);
+        return add_series(scene->parser->document, series, &style, error);
     MotionRules rules;
     const bool has_length =
         written->frames > 0 ||
@@ -103,7 +102,7 @@ static bool add_source(const OpenScene *scene, const WrittenLayer *layer, Series
     }
     series = motion_open(series, &rules, &style, written->frames, scene->parser->request->read.pool,
                          error);
-    return series ? add_series(scene->parser->document, series, &style, LAYER_MOVING, error)
+    return series ? add_series(scene->parser->document, series, &style, error)
                   : json_tree_prefix(layer->motion, layer->motion->root, error);
 }
 
@@ -114,8 +113,7 @@ static bool add_generator(OpenScene *scene, const WrittenLayer *layer, Error *er
     if (!program)
         return false;
     scene->random_position = program_random_end(program);
-    const LayerTiming timing = program_depends_on_frame(program) ? LAYER_DATA : LAYER_STILL;
-    return add_source(scene, layer, generator_open(program, scene->name, error), timing, error);
+    return add_source(scene, layer, generator_open(program, scene->name, error), error);
 }
 
 static bool check_inclusion(const OpenScene *scene, const WrittenLayer *layer, Error *error) {
@@ -202,7 +200,7 @@ static bool add_file(const OpenScene *scene, const WrittenLayer *layer, Error *e
         return include(scene, layer, path, source, error) ||
                json_tree_prefix(layer->file, layer->file->root, error);
     Series *series = reader_open(reader, source, options, error);
-    return series ? add_source(scene, layer, series, LAYER_DATA, error)
+    return series ? add_source(scene, layer, series, error)
                   : json_tree_prefix(layer->file, layer->file->root, error);
 }
 
@@ -216,7 +214,7 @@ static bool add_inline_circles(const OpenScene *scene, WrittenLayer *layer, Erro
         !inline_series_finish(circles, scene->name, error))
         return false;
     layer->circles = NULL;
-    return add_source(scene, layer, &circles->series, LAYER_STILL, error);
+    return add_source(scene, layer, &circles->series, error);
 }
 
 static bool add_scene(OpenScene *scene, Error *error) {
@@ -327,7 +325,7 @@ static bool read_scene(Input *input, Document *document, Error *error) {
 static bool read_data(Input *input, Document *document, Error *error) {
     Series *series = reader_open(input->reader, input->source, input->request.read, error);
     input->source = NULL;
-    return add_series(document, series, &(Style){0}, LAYER_DATA, error);
+    return add_series(document, series, &(Style){0}, error);
 }
 
 bool input_next(Input *input, Document **result, Error *error) {

@@ -4,16 +4,9 @@
 #include "formats/read/reader.h"
 #include "scenes/settings.h"
 
-typedef enum {
-    LAYER_STILL,  // its series has one frame
-    LAYER_MOVING, // as many frames as the document; only positions and radii differ between them
-    LAYER_DATA,   // a data file, or formulas of time: any column may differ between its frames
-} LayerTiming;
-
 typedef struct {
     Series *series;
     Style style; // only what the scene gives
-    LayerTiming timing;
 } DocumentLayer;
 
 // A layer whose series ends before the document does goes on showing its last frame.

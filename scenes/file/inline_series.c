@@ -47,6 +47,9 @@ static void gather_rows(const Table *table, const uint32_t *rows, size_t count,
 }
 
 static const char *const *labels(const Table *table, size_t column, size_t *count) {
+    *count = 0;
+    if (column < series_of(table)->leading_count)
+        return NULL;
     const Table *array = extra_array(series_of(table), column);
     return array->labels(array, 0, count);
 }

@@ -142,8 +142,8 @@ static bool read_fps(Json *json, double *fps) {
 static bool read_layers(const ObjectParser *top) {
     bool ok = json_enter(top->json, '[', "an array of layers");
     while (ok && json_next(top->json))
-        ok = read_object(
-            &(ObjectParser){top->parser, top->json, top->scene, .settings = &(Settings){0}});
+        ok = read_object(&(ObjectParser){top->parser, top->json, top->scene,
+                                         .settings = &(Settings){.seed = 0}});
     return ok && !top->json->failed;
 }
 

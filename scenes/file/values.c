@@ -7,7 +7,7 @@
 #include "kernels/core/frame.h"
 #include "kernels/core/memory.h"
 #include "scenes/file/keys.h"
-#include "scenes/generate/formula.h"
+#include "scenes/tables/generator.h"
 #include "scenes/words.h"
 
 #define MOST_CIRCLES ((double)FRAME_MAX_CIRCLES)

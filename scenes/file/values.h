@@ -2,9 +2,9 @@
 #pragma once
 
 #include "formats/read/json/json_tree.h"
-#include "scenes/generate/program.h"
-#include "scenes/motion/step.h"
+#include "kernels/core/motion.h"
 #include "scenes/settings.h"
+#include "scenes/tables/program.h"
 
 // The setting's value as its option would take it, to be released with free().
 char *setting_text(const JsonTree *tree, SettingId id, Error *error) MUST_CHECK;

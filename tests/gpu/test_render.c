@@ -106,9 +106,17 @@ static void strewn_read(const void *source, uint64_t first, size_t count, Disc *
     }
 }
 
+static Layer function_layer(uint64_t first, uint64_t count, Shading shading, CircleFunction *make,
+                            const void *source) {
+    Layer layer = layer_of_function(test_keep(malloc(sizeof(FunctionTable))), count, make, source);
+    layer.first = first;
+    layer.shading = shading;
+    return layer;
+}
+
 static Frame strewn_frame(const Strewn *strewn, uint64_t count, Layer *layer) {
-    *layer = (Layer){0, count, SHADING_FLAT, strewn_read, strewn};
-    return (Frame){strewn->canvas, layer, 1, NULL};
+    *layer = function_layer(0, count, SHADING_FLAT, strewn_read, strewn);
+    return (Frame){strewn->canvas, layer, 1, .density = NULL};
 }
 
 // Batches, masks, chunks, upload pieces and slabs all change at powers of two.
@@ -196,10 +204,10 @@ static void panes_close_each_by_itself(void **state) {
         const uint32_t width = sizes[i][0], height = sizes[i][1];
         const Strewn back = {canvas_make(width, height, EDGES_SMOOTH, false), 1.5, 0, 0.5, 0};
         const Disc disc = disc_place(&back.canvas, 0, height, hypot(width, height) - 60);
-        const CircleArrays cover = {&disc, &(Color){0, 1, 0, 1}};
-        const Layer layers[] = {{0, 140000, SHADING_SNOW, strewn_read, &back},
-                                {140000, 1, SHADING_FLAT, circle_arrays_read, &cover}};
-        const Frame frame = {back.canvas, layers, 2, NULL};
+        const Layer layers[] = {
+            function_layer(0, 140000, SHADING_SNOW, strewn_read, &back),
+            {140000, 1, SHADING_FLAT, .discs = &disc, .colors = &(Color){0, 1, 0, 1}}};
+        const Frame frame = {back.canvas, layers, 2, .density = NULL};
         assert_draws_as_cpu(&gpu, gpu.roomy, &frame, NULL, test_text("%u x %u", width, height));
     }
     close_backends(&gpu);
@@ -238,9 +246,9 @@ static void hidden_circles_are_never_read(void **state) {
     const Backends gpu = open_backends();
     const Strewn cover = {canvas_make(333, 111, EDGES_SMOOTH, false), 500, 0, 0.5, 0};
     const uint64_t hidden = FRAME_MAX_CIRCLES - 100;
-    const Layer layers[] = {{0, hidden, SHADING_SNOW, must_not_be_read, NULL},
-                            {hidden, 100, SHADING_FLAT, strewn_read, &cover}};
-    const Frame frame = {cover.canvas, layers, 2, NULL};
+    const Layer layers[] = {function_layer(0, hidden, SHADING_SNOW, must_not_be_read, NULL),
+                            function_layer(hidden, 100, SHADING_FLAT, strewn_read, &cover)};
+    const Frame frame = {cover.canvas, layers, 2, .density = NULL};
     Layer front;
     const Frame front_only = strewn_frame(&cover, 100, &front);
     Image drawn = draw_with(gpu.cramped, &frame, "hidden circles");

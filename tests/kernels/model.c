@@ -55,8 +55,7 @@ Sketch *sketch_make(Canvas canvas, size_t capacity) {
     sketch->discs = test_keep(calloc(capacity, sizeof *sketch->discs));
     sketch->colors = test_keep(calloc(capacity, sizeof *sketch->colors));
     sketch->capacity = capacity;
-    sketch->arrays = (CircleArrays){sketch->discs, sketch->colors};
-    sketch->layer = (Layer){.read = circle_arrays_read, .source = &sketch->arrays};
+    sketch->layer = (Layer){.discs = sketch->discs, .colors = sketch->colors};
     sketch->frame = (Frame){.canvas = canvas, .layers = &sketch->layer, .layer_count = 1};
     return sketch;
 }

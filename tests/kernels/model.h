@@ -11,7 +11,6 @@ Image model_draw(const Frame *frame, bool exact);
 typedef struct {
     Frame frame;
     Layer layer;
-    CircleArrays arrays;
     Disc *discs;
     Color *colors;
     size_t capacity;

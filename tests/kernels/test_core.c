@@ -66,23 +66,16 @@ static void a_task_may_use_the_pool_that_runs_it(void **state) {
 }
 
 // Each circle's x is its number in the whole frame.
-static void read_numbered(const void *source, uint64_t first, size_t count, Disc *discs,
-                          Color *colors) {
-    const Layer *layer = source;
-    for (size_t i = 0; i < count; i++) {
-        discs[i] = (Disc){.x = (float)(layer->first + first + i)};
-        colors[i] = (Color){.alpha = (float)layer->shading};
-    }
-}
-
 enum { CIRCLES = 12 };
+static const Disc DISCS[CIRCLES + 1] = {{.x = 0}, {.x = 1}, {.x = 2},  {.x = 3},
+                                        {.x = 4}, {.x = 5}, {.x = 6},  {.x = 7},
+                                        {.x = 8}, {.x = 9}, {.x = 10}, {.x = 11}};
+static const Color COLORS[CIRCLES];
+#define NUMBERED(first, count, shading)                                                            \
+    { first, count, shading, .discs = DISCS + (first), .colors = COLORS }
 static const Layer LAYERS[] = {
-    {0, 0, SHADING_SNOW, read_numbered, &LAYERS[0]},
-    {0, 3, SHADING_FLAT, read_numbered, &LAYERS[1]},
-    {3, 0, SHADING_FLAT, read_numbered, &LAYERS[2]},
-    {3, 4, SHADING_FLAT, read_numbered, &LAYERS[3]},
-    {7, 5, SHADING_SNOW, read_numbered, &LAYERS[4]},
-    {CIRCLES, 0, SHADING_FLAT, read_numbered, &LAYERS[5]},
+    NUMBERED(0, 0, SHADING_SNOW), NUMBERED(0, 3, SHADING_FLAT), NUMBERED(3, 0, SHADING_FLAT),
+    NUMBERED(3, 4, SHADING_FLAT), NUMBERED(7, 5, SHADING_SNOW), NUMBERED(CIRCLES, 0, SHADING_FLAT),
 };
 static const Frame LAYERED = {.layers = LAYERS, .layer_count = COUNT_OF(LAYERS)};
 

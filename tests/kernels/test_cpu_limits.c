@@ -22,7 +22,7 @@ static void every_plan_fits_its_cap_and_makes_progress(void **state) {
         const uint32_t width =
             i % 2 ? PICK(&random, SIDES) : (uint32_t)random_scale(&random, 1, IMAGE_MAX_SIDE);
         Frame frame = {canvas_make(width, PICK(&random, SIDES), EDGES_HARD, false), &layer, 1,
-                       NULL};
+                       .density = NULL};
         frame.canvas.blend = (Blend)random_below(&random, 3);
         frame.canvas.background_top.alpha = (float)random_below(&random, 2);
         const uint32_t first_row =
@@ -40,7 +40,7 @@ static void every_plan_fits_its_cap_and_makes_progress(void **state) {
 static void a_billion_points_at_4096_take_one_pass(void **state) {
     (void)state;
     const Layer layer = {.count = 1000000000};
-    Frame frame = {canvas_make(4096, 4096, EDGES_SMOOTH, false), &layer, 1, NULL};
+    Frame frame = {canvas_make(4096, 4096, EDGES_SMOOTH, false), &layer, 1, .density = NULL};
     frame.canvas.background_top.alpha = 0;
     for (Blend blend = BLEND_OVER; blend <= BLEND_DENSITY; blend++) {
         frame.canvas.blend = blend;
@@ -54,7 +54,7 @@ static void a_billion_points_at_4096_take_one_pass(void **state) {
 static void the_bands_of_a_large_job_share_one_plan_with_full_slabs(void **state) {
     (void)state;
     const Layer layer = {.count = 50000000};
-    const Frame frame = {canvas_make(8192, 8192, EDGES_SMOOTH, false), &layer, 1, NULL};
+    const Frame frame = {canvas_make(8192, 8192, EDGES_SMOOTH, false), &layer, 1, .density = NULL};
     const BandPlan first = plan_band(&frame, 0, DEFAULT_MEMORY, 16);
     assert_in_range(first.rows, 1, 4096);
     assert_true(first.slab_circles >=
@@ -88,8 +88,9 @@ static uint64_t circles_read(uint64_t count, double radius, float alpha, bool ex
     enum { SIDE = 201 };
     atomic_uint_fast64_t read = 0;
     const Spray spray = {SIDE, radius, alpha, &read};
-    const Layer layer = {.count = count, .read = read_spray, .source = &spray};
-    const Frame frame = {canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), &layer, 1, NULL};
+    FunctionTable table;
+    const Layer layer = layer_of_function(&table, count, read_spray, &spray);
+    const Frame frame = {canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), &layer, 1, .density = NULL};
     free(draw_once(cpu_backend_open, &(BackendOptions){.exact = exact}, &frame, "a spray").pixels);
     return read;
 }

@@ -32,7 +32,7 @@ static Document *try_document(const char *name, const Settings *overrides, Error
 
 Document *document_named(const char *name, uint32_t seed) {
     Error error;
-    const Settings overrides = {.given = seed ? 1U << SETTING_SEED : 0, .seed = seed};
+    const Settings overrides = {.style.given[SETTING_SEED] = seed ? "" : NULL, .seed = seed};
     Document *document = try_document(name, &overrides, &error);
     if (!document)
         test_fail("%s", error.message);

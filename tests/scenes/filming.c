@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "scenes/color.h"
-#include "scenes/film.h"
+#include "scenes/film/film.h"
 #include "scenes/settings.h"
 
 enum { MOST_INPUTS = 8, THREADS = 3, ODD_READ = 2500 };
@@ -60,12 +60,12 @@ Filmed film_frame(const char *inputs, const char *options, uint64_t frame) {
         names[request.input_count++] = strsep(&rest, " ");
 
     Film *film = film_open(&request, &error);
-    Shot *shot = NULL;
-    if (film && film_take(film, frame, &shot, &error) && shot)
-        read_circles(shot_frame(shot), &filmed);
+    PreparedFrame *prepared = NULL;
+    if (film && film_take(film, frame, &prepared, &error) && prepared)
+        read_circles(&prepared->frame, &filmed);
     else
         filmed.error = test_text("%s", error.message);
-    shot_close(shot);
+    prepared_frame_close(prepared);
     film_close(film);
     pool_destroy(request.read.pool);
     return filmed;

@@ -1,7 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "scenes/generate/formula.h"
+#include "scenes/tables/generator.h"
 #include "tests/scenes/documents.h"
 
 enum { SAMPLES = 5000 };
@@ -15,9 +15,8 @@ static Values evaluate(const char *expression, Vectors vectors) {
         !formula_compile(program, test_text("x = %s", expression), &error) ||
         !program_finish(program, &error))
         test_fail("%s", error.message);
-    program->vectors = vectors;
     double *values = test_keep(calloc(SAMPLES, sizeof *values));
-    program_run(program, 0, 0, SAMPLES, &(size_t){1}, 1, &values);
+    program_run(program, vectors, 0, 0, SAMPLES, &(size_t){1}, 1, &values);
     program_destroy(program);
     return (Values){values, SAMPLES};
 }

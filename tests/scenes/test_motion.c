@@ -1,8 +1,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "kernels/core/pool.h"
-#include "scenes/motion/step.h"
+#include "kernels/core/motion.h"
+#include "kernels/core/vectors.h"
 #include "tests/scenes/documents.h"
 #include "tests/scenes/filming.h"
 #include "tests/support/run.h"
@@ -157,6 +157,18 @@ static void a_long_film_starts_without_a_pass_over_its_frames(void **state) {
     assert_succeeds(run_circler("render", scene, "-s", "16", "--frames", "2", "-o", "a.ppm"));
 }
 
+typedef struct {
+    Motion motion;
+    Particles *particles;
+    uint64_t from;
+} HundredSteps;
+
+SHARED_INLINE void take_steps(const HundredSteps *job) {
+    static const Launches LAUNCHES = {.vx = {1, 2, 3}};
+    particles_step(&job->motion, job->particles, &LAUNCHES, 5, job->from, job->from + 100);
+}
+VECTOR_VARIANTS(TAKE_STEPS, take_steps);
+
 static void every_instruction_set_gives_the_same_bits(void **state) {
     (void)state;
     MotionRules rules = {.fps = 60,
@@ -167,7 +179,6 @@ static void every_instruction_set_gives_the_same_bits(void **state) {
                          .reentry = {true, {0, 1, -1, 1}, 2},
                          .grow = {true, 0.03, 0.1, 0.01},
                          .burst = {.given = true, .reach = 1.3}};
-    static const Launches LAUNCHES = {.vx = {1, 2, 3}};
     static Particles particles[VECTORS_COUNT];
     for (Vectors vectors = VECTORS_PORTABLE; vectors <= vectors_widest(); vectors++) {
         Particles *p = &particles[vectors];
@@ -175,7 +186,7 @@ static void every_instruction_set_gives_the_same_bits(void **state) {
             p->x[i] = p->y[i] = p->vx[i] = p->response[i] = (float)i / PARTICLE_BLOCK;
         for (uint64_t from = 0; from < 1000; from += 100) {
             rules.gusts.given = from % 200 != 0;
-            particles_step(&(StepJob){&rules, {0, 0}, p, &LAUNCHES, 5, from, from + 100}, vectors);
+            TAKE_STEPS[vectors](&(HundredSteps){{.rules = rules}, p, from});
         }
         assert_memory_equal(p, &particles[VECTORS_PORTABLE], sizeof *p);
     }

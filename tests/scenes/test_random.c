@@ -1,7 +1,13 @@
 #include <stdlib.h>
 
-#include "scenes/generate/random.h"
+#include "scenes/tables/random.h"
 #include "tests/support/testing.h"
+
+static RandomStream stream_at(uint32_t seed, uint64_t position) {
+    RandomSource source;
+    random_source_make(&source, seed, position);
+    return random_at(&source, position);
+}
 
 static void matches_glibc_from_any_place(void **state) {
     (void)state;
@@ -10,11 +16,11 @@ static void matches_glibc_from_any_place(void **state) {
         int32_t table[32], expected = 0;
         struct random_data glibc = {0};
         assert_int_equal(initstate_r(SEEDS[i], (char *)table, sizeof table, &glibc), 0);
-        RandomStream running = random_at(SEEDS[i], 0);
+        RandomStream running = stream_at(SEEDS[i], 0);
         uint64_t position = 0;
         for (size_t count = 0; count < 700; position += count++) {
             uint32_t buffer[RANDOM_LAG + 700];
-            const RandomStream jumped = random_at(SEEDS[i], position);
+            const RandomStream jumped = stream_at(SEEDS[i], position);
             assert_memory_equal(&jumped, &running, sizeof running);
             const uint32_t *words = random_fill(&running, buffer, count);
             for (size_t word = 0; word < count; word++) {
@@ -30,9 +36,9 @@ static void far_jumps_agree_with_stepping(void **state) {
     (void)state;
     for (unsigned bit = 10; bit < 63; bit++) {
         uint32_t buffer[RANDOM_LAG + 1000];
-        RandomStream stepped = random_at(7, (UINT64_C(1) << bit) - 900);
+        RandomStream stepped = stream_at(7, (UINT64_C(1) << bit) - 900);
         random_fill(&stepped, buffer, 1000);
-        const RandomStream jumped = random_at(7, (UINT64_C(1) << bit) + 100);
+        const RandomStream jumped = stream_at(7, (UINT64_C(1) << bit) + 100);
         assert_memory_equal(&jumped, &stepped, sizeof jumped);
     }
 }

@@ -30,6 +30,7 @@ typedef struct {
     RandomFrame shown;
     Layer layers[MOST_LAYERS];
     Recipe recipes[MOST_LAYERS];
+    FunctionTable tables[MOST_LAYERS];
     DensityMap density;
 } Storage;
 
@@ -113,11 +114,45 @@ static void read_recipe(const void *source, uint64_t first, size_t count, Disc *
     }
 }
 
-void circle_arrays_read(const void *source, uint64_t first, size_t count, Disc *discs,
-                        Color *colors) {
-    const CircleArrays *arrays = source;
-    memcpy(discs, arrays->discs + first, count * sizeof *discs);
-    memcpy(colors, arrays->colors + first, count * sizeof *colors);
+// A column's number is that of its channel.
+static void read_function(const Table *base, uint64_t first, size_t count, const size_t *columns,
+                          size_t column_count, double *const *values) {
+    enum { BATCH = 256 };
+    const FunctionTable *table = (const FunctionTable *)base;
+    for (size_t done = 0; done < count; done += BATCH) {
+        Disc discs[BATCH];
+        Color colors[BATCH];
+        const size_t part = MIN_OF(count - done, BATCH);
+        table->make(table->source, first + done, part, discs, colors);
+        for (size_t i = 0; i < part; i++) {
+            const double cells[CHANNEL_COUNT] = {discs[i].x,
+                                                 discs[i].y,
+                                                 (double)discs[i].radius + discs[i].radius_rest,
+                                                 colors[i].red,
+                                                 colors[i].green,
+                                                 colors[i].blue,
+                                                 [CHANNEL_ALPHA] = colors[i].alpha};
+            for (size_t column = 0; column < column_count; column++)
+                values[column][done + i] = cells[columns[column]];
+        }
+    }
+}
+
+Layer layer_of_function(FunctionTable *table, uint64_t count, CircleFunction *make,
+                        const void *source) {
+    *table = (FunctionTable){{.rows = count, .read = read_function}, make, source};
+    Layer layer = {.count = count,
+                   .table = &table->table,
+                   .map = {.scale = {1, 1},
+                           .radius_unit = 1,
+                           .color_rule = COLOR_RGB,
+                           .rgb_unit = 1,
+                           .alpha_unit = 1,
+                           .alpha = 1}};
+    for (size_t channel = 0; channel < CHANNEL_COUNT; channel++)
+        layer.map.channels.columns[channel] =
+            channel <= CHANNEL_BLUE || channel == CHANNEL_ALPHA ? channel : NO_COLUMN;
+    return layer;
 }
 
 static PRINTF_LIKE(2) void describe(Storage *storage, const char *format, ...) {
@@ -158,8 +193,10 @@ static void add_layer(Storage *storage, Random *random, Budget budget) {
     if (recipe->spread == SPREAD_CLUMP || frame->canvas.width * frame->canvas.height < 1000)
         most = fmin(most, 12000); // the contract holds for 50,000 circles in a pixel
     const double least = one_in(random, 3) ? 1 : fmax(most / 4, 1);
-    Layer layer = {.first = frame_circle_count(frame), .read = read_recipe, .source = recipe};
-    layer.count = one_in(random, 10) ? 0 : (uint64_t)random_scale(random, least, most);
+    const uint64_t count = one_in(random, 10) ? 0 : (uint64_t)random_scale(random, least, most);
+    Layer layer =
+        layer_of_function(&storage->tables[frame->layer_count], count, read_recipe, recipe);
+    layer.first = frame_circle_count(frame);
     layer.shading = one_in(random, 4) ? SHADING_SNOW : SHADING_FLAT;
     storage->layers[frame->layer_count++] = layer;
     describe(storage, "; %llu %s, %s, radius %g-%g, alpha %g-%g", (unsigned long long)layer.count,

@@ -31,12 +31,20 @@ RandomFrame *random_frame_make_large(uint64_t seed);
 
 void random_frame_free(RandomFrame *frame);
 
-// A layer's source that holds its circles in arrays, and the LayerRead for it.
+// Writes circles [first, first + count) of a layer. Several threads may call it at once.
+typedef void CircleFunction(const void *source, uint64_t first, size_t count, Disc *discs,
+                            Color *colors);
+
+// A table whose rows are a function's circles, so that a test can have billions of them.
 typedef struct {
-    const Disc *discs;
-    const Color *colors;
-} CircleArrays;
-LayerRead circle_arrays_read;
+    Table table;
+    CircleFunction *make;
+    const void *source;
+} FunctionTable;
+
+// A flat layer at the back of its frame, which reads `table` after filling it in.
+Layer layer_of_function(FunctionTable *table, uint64_t count, CircleFunction *make,
+                        const void *source);
 
 // These fail the current test, naming `what`. The caller frees the pixels that are returned.
 Image draw_with(Backend *backend, const Frame *frame, const char *what);

@@ -84,10 +84,14 @@ static bool index_of_clean(Labels *labels, Bytes text, uint32_t *index, Error *e
     return true;
 }
 
-bool labels_index(Labels *labels, Bytes text, uint32_t *index, Error *error) {
+bool labels_find(const Labels *labels, Bytes text, uint32_t *index) {
     const uint32_t known = labels->count > 0 ? *find_slot(labels, text) : 0;
     *index = known - 1;
-    if (known)
+    return known > 0;
+}
+
+bool labels_index(Labels *labels, Bytes text, uint32_t *index, Error *error) {
+    if (labels_find(labels, text, index))
         return true;
     text.size = strnlen(text.data, text.size);
     if (utf8_is_valid(text))

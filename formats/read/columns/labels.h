@@ -16,6 +16,8 @@ typedef struct {
     LabelBlock *blocks;
 } Labels;
 
+bool labels_find(const Labels *labels, Bytes text, uint32_t *index);
+
 // Finds `text`, adding a copy if it is new. A zero byte ends it.
 bool labels_index(Labels *labels, Bytes text, uint32_t *index, Error *error) MUST_CHECK;
 

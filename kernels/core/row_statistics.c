@@ -1,0 +1,54 @@
+#include "kernels/core/row_statistics.h"
+
+#include <stdlib.h>
+
+#include "kernels/core/memory.h"
+#include "kernels/core/vectors.h"
+
+enum { TASK_ROWS = 16 * BLOCK_ROWS, TASKS_PER_REPORT = 256 };
+
+typedef struct {
+    const Table *table;
+    const Channels *channels;
+    const Reporter *reporter;
+    RowStatistics *sums; // one for each worker; in a task's own copy, its worker's
+    uint64_t first;      // the task's first row
+} MeasureJob;
+
+SHARED_INLINE void measure_rows(const MeasureJob *job) {
+    const uint64_t end = MIN_OF(job->first + TASK_ROWS, job->table->rows);
+    _Alignas(64) RowBlock block;
+    RowStatistics sum = *job->sums;
+    for (uint64_t first = job->first; first < end; first += BLOCK_ROWS) {
+        const size_t count = (size_t)MIN_OF(end - first, BLOCK_ROWS);
+        block_read(&block, job->channels, job->table, NULL, first, count);
+        measure_block(&sum, job->channels, &block, first, count);
+    }
+    *job->sums = sum;
+}
+VECTOR_VARIANTS(MEASURE_ROWS, measure_rows);
+
+static void measure_task(void *context, size_t task, unsigned worker) {
+    MeasureJob job = *(const MeasureJob *)context;
+    job.sums += worker;
+    job.first = (uint64_t)task * TASK_ROWS;
+    if (task % TASKS_PER_REPORT == TASKS_PER_REPORT - 1) // a mapped file is really read only now
+        report_progress(job.reporter, "scanning rows", job.first, job.table->rows);
+    MEASURE_ROWS[vectors_widest()](&job);
+}
+
+bool table_measure(const Table *table, const Channels *channels, Pool *pool,
+                   const Reporter *reporter, RowStatistics *statistics, Error *error) {
+    RowStatistics *sums = memory_zeroed(pool_size(pool), sizeof *sums, error);
+    if (!sums)
+        return false;
+    for (unsigned i = 0; i < pool_size(pool); i++)
+        sums[i] = row_statistics_empty();
+    pool_run(pool, DIVIDE_UP(table->rows, TASK_ROWS), measure_task,
+             &(MeasureJob){table, channels, reporter, sums, 0});
+    *statistics = row_statistics_empty();
+    for (unsigned i = 0; i < pool_size(pool); i++)
+        row_statistics_merge(statistics, &sums[i]);
+    free(sums);
+    return true;
+}

@@ -1,0 +1,289 @@
+#include "scenes/film/film.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "kernels/core/memory.h"
+#include "scenes/resolve/ink_sample.h"
+
+enum { DENSITY_FRAMES = 5 }; // spread over the film, since its first may be unlike the rest
+
+struct Film {
+    FilmRequest request;
+    InputSequence sequence;
+    FilmStatistics statistics;
+    bool covers_film; // the statistics are of all frames, or of a pipe's first that has rows
+    bool owes_note;   // that a pipe was measured on its first frame
+    bool has_advised; // on a frame with circles
+    OpenDocument *resolved_for; // the latest document that `picture` serves
+    ResolvedPicture *picture;
+
+    pthread_mutex_t lock; // over these two
+    SkippedRows skipped;  // that have not been warned of
+    uint64_t first_skipping_frame;
+};
+
+// Skipped rows get one warning: at once if all have been seen, and otherwise at the end.
+static void warn_of_skipped(Film *film) {
+    const Reporter *reporter = film->request.read.reporter;
+    SkippedRows *skipped = &film->skipped;
+    if (skipped->count == 1)
+        report_notice(reporter, NOTICE_WARNING, "skipped 1 row: %s", skipped->first);
+    else if (skipped->count > 1)
+        report_notice(reporter, NOTICE_WARNING, "skipped %" PRIu64 " rows; the first is %s",
+                      skipped->count, skipped->first);
+    skipped->count = 0;
+}
+
+static void add_skipped(Film *film, uint64_t frame, const SkippedRows *found) {
+    pthread_mutex_lock(&film->lock);
+    const uint64_t before = film->skipped.count;
+    if (found->count > 0 && (before == 0 || frame < film->first_skipping_frame)) {
+        film->skipped = *found;
+        film->first_skipping_frame = frame;
+    }
+    film->skipped.count = before + found->count;
+    pthread_mutex_unlock(&film->lock);
+}
+
+// Measures frames [first, end), or as many of them as there are.
+static bool survey_frames(Film *film, uint64_t first, uint64_t end, FilmStatistics *statistics,
+                          Error *error) {
+    InputSequence *sequence = &film->sequence;
+    for (uint64_t frame = first; frame < end; frame++) {
+        bool found = false;
+        if (!sequence_load(sequence, frame, &found, error) ||
+            (found && !statistics_add(statistics, sequence->current,
+                                      frame - sequence->current_start, film->request.read, error)))
+            return frame > first && error_prefix(error, "frame %" PRIu64, frame);
+        if (!found)
+            break;
+        const OpenDocument *open = sequence->current;
+        const uint64_t frames = open_document_frames(open);
+        if (!statistics_need_later_frames(statistics, open))
+            frame = sequence->current_start + frames - 1;
+        else if (open->document->is_scene) // readers tell the rest
+            report_progress(film->request.read.reporter, "surveying frames",
+                            frame - sequence->current_start, frames == UNKNOWN_FRAMES ? 0 : frames);
+    }
+    statistics_finish(statistics);
+    return true;
+}
+
+// Ink depends on the view and the radii, so it is sampled from frames that are placed already.
+static bool sample_ink(Film *film, uint64_t first, uint64_t count, Error *error) {
+    InputSequence *sequence = &film->sequence;
+    const uint64_t samples = MIN_OF(count, DENSITY_FRAMES);
+    ColorScale scale = SCALE_LOG;
+    InkSample sample = {0};
+    bool sampled = true, found = false;
+    for (uint64_t i = 0; sampled && i < samples; i++) {
+        const uint64_t frame = first + i * (count - 1) / MAX_OF(samples - 1, 1);
+        ResolvedPicture *picture =
+            sequence_load(sequence, frame, &found, error)
+                ? picture_resolve(sequence->current, &film->statistics, NULL, error)
+                : NULL;
+        PreparedFrame *prepared =
+            picture ? prepared_frame_make(sequence->current, picture, error) : NULL;
+        sampled = prepared && frame_prepare(&prepared->frame, film->request.read.pool, error) &&
+                  ink_sample_add(&sample, &prepared->frame, error);
+        scale = picture && i == 0 ? picture->density_style.color_scale : scale;
+        prepared_frame_close(prepared);
+        picture_release(picture);
+    }
+    film->statistics.ink_range = ink_sample_finish(&sample, scale);
+    return sampled;
+}
+
+// Replaces the statistics by those of frames [first, end), the first of which is in the current
+// document.
+static bool measure(Film *film, uint64_t first, uint64_t end, Error *error) {
+    InputSequence *sequence = &film->sequence;
+    const bool needs_ink = document_lacks_ink_range(sequence->current);
+    picture_release(film->picture);
+    film->picture = NULL;
+    statistics_free(&film->statistics);
+    if (!survey_frames(film, first, end, &film->statistics, error))
+        return false;
+    if (needs_ink &&
+        !sample_ink(film, first, MIN_OF(end, sequence_length(sequence)) - first, error))
+        return false;
+    add_skipped(film, first, &film->statistics.skipped);
+    return true;
+}
+
+Film *film_open(const FilmRequest *request, Error *error) {
+    static const Settings NO_OVERRIDES = {0};
+    Film *film = memory_zeroed(1, sizeof *film, error);
+    if (!film)
+        return NULL;
+    *film = (Film){*request, .statistics = statistics_empty(), .lock = PTHREAD_MUTEX_INITIALIZER};
+    film->request.overrides = request->overrides ? request->overrides : &NO_OVERRIDES;
+    InputSequence *sequence = &film->sequence;
+    bool is_open = sequence_open(sequence, &film->request, error);
+    if (is_open && document_needs_statistics(sequence->current)) {
+        film->covers_film = true;
+        film->owes_note = sequence->has_pipe;
+        is_open = measure(film, 0, sequence->has_pipe ? 1 : UNKNOWN_FRAMES, error);
+        if (is_open && !sequence->has_pipe)
+            warn_of_skipped(film);
+    }
+    if (is_open)
+        return film;
+    film_close(film);
+    return NULL;
+}
+
+void film_close(Film *film) {
+    if (!film)
+        return;
+    if (!film->request.read.strict)
+        warn_of_skipped(film);
+    picture_release(film->picture);
+    open_document_release(film->resolved_for);
+    sequence_close(&film->sequence);
+    statistics_free(&film->statistics);
+    free(film);
+}
+
+uint64_t film_known_length(const Film *film) {
+    return sequence_length(&film->sequence);
+}
+
+bool film_count_frames(Film *film, uint64_t *frames, Error *error) {
+    if (film_known_length(film) == UNKNOWN_FRAMES && film->sequence.has_pipe)
+        return error_set(error,
+                         "the frames of a pipe cannot be counted ahead; save them to a file");
+    const bool passed = sequence_pass_to_end(&film->sequence, error);
+    *frames = film_known_length(film);
+    return passed;
+}
+
+// A first document that left nothing open spared the film its survey, so a later one that does is
+// measured on its own first frame. A pipe that began with empty frames is measured on its first
+// rows.
+static bool measure_if_lacking(Film *film, uint64_t index, Error *error) {
+    InputSequence *sequence = &film->sequence;
+    const OpenDocument *open = sequence->current;
+    const bool is_measured =
+        (film->covers_film || open == film->resolved_for) &&
+        !(sequence->has_pipe && film->statistics.rows == 0) &&
+        !(document_lacks_ink_range(open) && film->statistics.ink_range.count == 0);
+    if (is_measured || !document_needs_statistics(open))
+        return true;
+    const uint64_t first = sequence->has_pipe ? index : sequence->current_start;
+    bool found = false;
+    return measure(film, first, first + 1, error) && sequence_load(sequence, index, &found, error);
+}
+
+// One picture serves all the documents that look alike. Advice waits for a frame with circles.
+static bool resolve_if_lacking(Film *film, Error *error) {
+    OpenDocument *open = film->sequence.current;
+    const bool advises = !film->has_advised && open_document_rows(open) > 0;
+    if (!film->picture || advises ||
+        (open != film->resolved_for && !documents_look_alike(open, film->resolved_for))) {
+        picture_release(film->picture);
+        film->picture = picture_resolve(open, &film->statistics,
+                                        advises ? film->request.read.reporter : NULL, error);
+        film->has_advised |= advises;
+    }
+    open->users++;
+    open_document_release(film->resolved_for);
+    film->resolved_for = open;
+    return film->picture != NULL;
+}
+
+bool film_read(Film *film, uint64_t index, PreparedFrame **frame, Error *error) {
+    InputSequence *sequence = &film->sequence;
+    bool found = false;
+    *frame = NULL;
+    if (!sequence_load(sequence, index, &found, error))
+        return false;
+    if (!found)
+        return true;
+    if (film->owes_note && index > 0 && film->statistics.rows > 0 &&
+        document_needs_statistics(sequence->current)) {
+        report_notice(
+            film->request.read.reporter, NOTICE_NOTE,
+            "a pipe is read only once, so the view, colours and radius are settled on its "
+            "first frame; `circler info` prints the options that fix them");
+        film->owes_note = false;
+    }
+    if (!measure_if_lacking(film, index, error) || !resolve_if_lacking(film, error) ||
+        !picture_check(film->picture, error) ||
+        !(*frame = prepared_frame_make(sequence->current, film->picture, error)))
+        return false;
+    (*frame)->index = index;
+    for (size_t i = 0; i < sequence->current->layer_count; i++) {
+        LoadedTable *loaded = (*frame)->tables[i].loaded;
+        if (!loaded || loaded->is_checked || (film->covers_film && !sequence->has_pipe))
+            continue;
+        (*frame)->tables[i].needs_check = layer_needs_check(&sequence->current->layers[i]);
+        loaded->is_checked = true;
+    }
+    return true;
+}
+
+bool film_check_rows(Film *film, const PreparedFrame *frame, Pool *pool, Error *error) {
+    ReadOptions options = film->request.read;
+    options.pool = pool;
+    SkippedRows skipped = {0};
+    for (size_t i = 0; i < frame->document->layer_count; i++) {
+        if (!frame->tables[i].needs_check)
+            continue;
+        const ColumnChoice *choice = &frame->document->layers[i].choice;
+        Channels channels = choice->channels;
+        for (Channel channel = CHANNEL_RADIUS + 1; channel < CHANNEL_COUNT; channel++)
+            channels.columns[channel] = NO_COLUMN;
+        RowStatistics rows;
+        if (!layer_measure(choice, &channels, frame->layers[i].table, options, &rows, &skipped,
+                           error))
+            return false;
+    }
+    add_skipped(film, frame->index, &skipped);
+    return true;
+}
+
+bool film_take(Film *film, uint64_t index, PreparedFrame **frame, Error *error) {
+    Pool *pool = film->request.read.pool;
+    if (!film_read(film, index, frame, error))
+        return false;
+    if (!*frame || (film_check_rows(film, *frame, pool, error) &&
+                    frame_prepare(&(*frame)->frame, pool, error)))
+        return true;
+    prepared_frame_close(*frame);
+    *frame = NULL;
+    return false;
+}
+
+bool film_describe(Film *film, FilmDescription *description, Error *error) {
+    InputSequence *sequence = &film->sequence;
+    *description = (FilmDescription){&film->request, .totals = statistics_empty()};
+    film->skipped.count = 0; // the description has them
+    bool found = false;
+    if (!sequence_load(sequence, 0, &found, error) || !measure_if_lacking(film, 0, error) ||
+        !resolve_if_lacking(film, error))
+        return false;
+    description->document = sequence->current;
+    description->picture = film->picture;
+    description->document->users++;
+    description->picture->users++;
+
+    FilmStatistics *totals = &description->totals;
+    if (film->covers_film && !sequence->has_pipe && !film->statistics.has_scene) {
+        *totals = film->statistics;
+        film->statistics = statistics_empty();
+    } else {
+        totals->measures_all = true;
+        if (!survey_frames(film, 0, UNKNOWN_FRAMES, totals, error))
+            return false;
+    }
+    description->frames = film_known_length(film);
+    return true;
+}
+
+void film_description_free(FilmDescription *description) {
+    picture_release(description->picture);
+    open_document_release(description->document);
+    statistics_free(&description->totals);
+}

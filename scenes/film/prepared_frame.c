@@ -1,0 +1,110 @@
+#include "scenes/film/prepared_frame.h"
+
+#include <stdlib.h>
+
+#include "kernels/core/memory.h"
+#include "scenes/color.h"
+
+// What is worked out from a column that never changes is kept for all of a layer's frames.
+static TableLookups *lookups_for(OpenLayer *layer, size_t column) {
+    const Table *table = layer->loaded->table;
+    const bool is_constant = column == NO_COLUMN
+                                 ? table->program || table->motion
+                                 : layer->series->schema.columns[column].is_constant;
+    return is_constant ? &layer->lookups : &layer->loaded->lookups;
+}
+
+static bool set_order(Layer *drawn, OpenLayer *layer, uint32_t seed, Error *error) {
+    const ColumnChoice *choice = &layer->choice;
+    const size_t column = choice->order_column;
+    if (choice->order == ORDER_INPUT || drawn->count < 2)
+        return true;
+    RowOrder **order = &lookups_for(layer, column)->order;
+    if (!*order) {
+        size_t count = 0;
+        const char *const *labels =
+            column == NO_COLUMN ? NULL : drawn->table->labels(drawn->table, column, &count);
+        double *ranks = labels ? labels_rank(labels, count, error) : NULL;
+        if ((labels && !ranks) || !(*order = memory_zeroed(1, sizeof **order, error))) {
+            free(ranks);
+            return false;
+        }
+        // Seeds 0 and 1 are one stream, as they are for generators.
+        **order = (RowOrder){choice->order, column, scramble(MAX_OF(seed, 1)),
+                             ranks,         count,  .lock = PTHREAD_MUTEX_INITIALIZER};
+    }
+    drawn->order = *order;
+    return true;
+}
+
+static Color color_of_label(const ResolvedLayer *resolved, ColorMeaning meaning,
+                            const char *label) {
+    Color color;
+    uint32_t place = 0;
+    if (meaning == MEANS_COLOR_NAMES)
+        return color_parse(label, strlen(label), &color, NULL) ? color : resolved->style.color;
+    return labels_find(&resolved->legend.names, bytes_of(label), &place)
+               ? resolved->legend.colors[place]
+               : MISSING_COLOR;
+}
+
+static bool set_label_colors(Layer *drawn, OpenLayer *layer, const ResolvedLayer *resolved,
+                             Error *error) {
+    const size_t column = layer->choice.channels.columns[CHANNEL_COLOR];
+    size_t count = 0;
+    const char *const *labels =
+        column == NO_COLUMN ? NULL : drawn->table->labels(drawn->table, column, &count);
+    if (!labels)
+        return true;
+    Color **colors = &lookups_for(layer, column)->label_colors;
+    if (!*colors) {
+        if (!(*colors = memory_zeroed(count, sizeof(Color), error)))
+            return false;
+        for (size_t i = 0; i < count; i++)
+            (*colors)[i] = color_of_label(resolved, layer->choice.color_meaning, labels[i]);
+    }
+    drawn->map.color_rule = COLOR_LABELS;
+    drawn->map.bounds = NULL;
+    drawn->map.colors = *colors;
+    drawn->map.color_count = (uint32_t)count;
+    return true;
+}
+
+PreparedFrame *prepared_frame_make(OpenDocument *open, ResolvedPicture *picture, Error *error) {
+    PreparedFrame *prepared =
+        memory_zeroed(1, sizeof *prepared + open->layer_count * sizeof *prepared->tables, error);
+    if (!prepared)
+        return NULL;
+    prepared->document = open;
+    prepared->picture = picture;
+    open->users++;
+    picture->users++;
+    Layer *layers = prepared->layers = memory_zeroed(open->layer_count, sizeof(Layer), error);
+    bool is_made = layers != NULL;
+    if (is_made)
+        prepared->frame = picture_frame(picture, open, layers);
+    for (size_t i = 0; is_made && i < open->layer_count; i++) {
+        OpenLayer *layer = &open->layers[i];
+        if (layers[i].count == 0)
+            continue;
+        prepared->tables[i].loaded = layer->loaded;
+        layer->loaded->users++;
+        is_made = set_order(&layers[i], layer, open->settings.seed, error) &&
+                  set_label_colors(&layers[i], layer, &picture->layers[i], error);
+    }
+    if (is_made)
+        return prepared;
+    prepared_frame_close(prepared);
+    return NULL;
+}
+
+void prepared_frame_close(PreparedFrame *prepared) {
+    if (!prepared)
+        return;
+    for (size_t i = 0; i < prepared->document->layer_count; i++)
+        loaded_table_release(prepared->tables[i].loaded);
+    picture_release(prepared->picture);
+    open_document_release(prepared->document);
+    free(prepared->layers);
+    free(prepared);
+}

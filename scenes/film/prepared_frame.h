@@ -1,0 +1,22 @@
+// A Frame, and a hold on all that it reads. Any thread may draw and close one.
+#pragma once
+
+#include "scenes/resolve/picture.h"
+
+typedef struct {
+    Frame frame;    // with a layer for each of the document's
+    uint64_t index; // in the film
+    OpenDocument *document;
+    ResolvedPicture *picture;
+    Layer *layers;
+    struct {
+        LoadedTable *loaded;
+        bool needs_check; // this frame is the one to count its skipped rows
+    } tables[];
+} PreparedFrame;
+
+// Of the document's loaded tables.
+PreparedFrame *prepared_frame_make(OpenDocument *open, ResolvedPicture *picture,
+                                   Error *error) MUST_CHECK;
+// Accepts NULL.
+void prepared_frame_close(PreparedFrame *prepared);

@@ -1,0 +1,139 @@
+#include "scenes/resolve/categories.h"
+
+#include <stdlib.h>
+
+#include "kernels/core/memory.h"
+#include "scenes/tables/columns.h"
+#include "scenes/words.h"
+
+enum { MAX_NUMBERED_CATEGORIES = 4096 };
+
+typedef struct {
+    const char *name;
+    double value; // NaN unless the name is a number
+    size_t index; // before sorting
+} Category;
+
+// Numbers come first.
+static int compare_categories(const void *left, const void *right) {
+    const Category *a = left, *b = right;
+    const int order = isnan(a->value) || isnan(b->value)
+                          ? !!isnan(a->value) - !!isnan(b->value)
+                          : (a->value > b->value) - (a->value < b->value);
+    return order ? order : strverscmp(a->name, b->name);
+}
+
+static Category *sort_names(const char *const *names, size_t count, Error *error) {
+    Category *sorted = memory_zeroed(count, sizeof *sorted, error);
+    for (size_t i = 0; sorted && i < count; i++) {
+        sorted[i] = (Category){names[i], 0, i};
+        if (!words_to_numbers(names[i], strlen(names[i]), &sorted[i].value, 1))
+            sorted[i].value = NAN;
+    }
+    if (sorted)
+        qsort(sorted, count, sizeof *sorted, compare_categories);
+    return sorted;
+}
+
+double *labels_rank(const char *const *labels, size_t count, Error *error) {
+    Category *sorted = sort_names(labels, count, error);
+    double *ranks = sorted ? memory_zeroed(count, sizeof *ranks, error) : NULL;
+    for (size_t i = 0; ranks && i < count; i++)
+        ranks[sorted[i].index] = (double)i;
+    free(sorted);
+    return ranks;
+}
+
+static bool parse_list(Labels *names, const char *list, Error *error) {
+    char *name = memory_text(list, strlen(list), error);
+    bool parsed = name != NULL;
+    for (const char *at = list; parsed && *at; at += *at == ',') {
+        size_t length = 0;
+        for (; *at && *at != ','; at++) {
+            at += at[0] == '\\' && at[1];
+            name[length++] = *at;
+        }
+        const size_t known = names->count;
+        uint32_t index = 0;
+        parsed = labels_index(names, (Bytes){name, length}, &index, error) &&
+                 (index == known ||
+                  error_usage(error, "--categories lists \"%.80s\" twice", names->texts[index]));
+    }
+    free(name);
+    return parsed;
+}
+
+static bool fill_legend(Legend *legend, const Style *style, const Category *sorted, size_t count,
+                        Error *error) {
+    if (!(legend->colors = memory_zeroed(count, sizeof(Color), error)) ||
+        !(legend->numbers = memory_zeroed(count, sizeof(double), error)) ||
+        !(legend->number_colors = memory_zeroed(count, sizeof(Color), error)))
+        return false;
+    colormap_categories(style_has(style, SETTING_COLORMAP) ? &style->colormap : NULL,
+                        legend->colors, count);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t place = 0;
+        if (!labels_index(&legend->names, bytes_of(sorted[i].name), &place, error))
+            return false;
+        legend->numbers[i] = sorted[i].value;
+        legend->number_colors[i] = legend->colors[place];
+        legend->number_count += isnan(sorted[i].value) ? 0 : 1;
+    }
+    return true;
+}
+
+bool legend_make(Legend *legend, const Style *style, const Labels *found, Error *error) {
+    const bool is_listed = style_has(style, SETTING_CATEGORIES);
+    if (is_listed && !parse_list(&legend->names, style->categories, error))
+        return false;
+    const Labels *names = is_listed ? &legend->names : found;
+    Category *sorted = sort_names(names->texts, names->count, error);
+    const bool made = sorted && fill_legend(legend, style, sorted, names->count, error);
+    free(sorted);
+    return made;
+}
+
+void legend_free(Legend *legend) {
+    labels_free(&legend->names);
+    free(legend->colors);
+    free(legend->numbers);
+    free(legend->number_colors);
+}
+
+// Keeps `known` sorted. False where it is full.
+static bool insert_distinct(double *known, size_t *count, double value) {
+    size_t place = 0;
+    for (size_t step = MAX_NUMBERED_CATEGORIES; step > 0; step /= 2)
+        place += place + step <= *count && known[place + step - 1] < value ? step : 0;
+    if (place < *count && known[place] == value)
+        return true;
+    if (*count == MAX_NUMBERED_CATEGORIES)
+        return false;
+    memmove(known + place + 1, known + place, ((*count)++ - place) * sizeof *known);
+    known[place] = value;
+    return true;
+}
+
+bool categories_collect(Labels *found, const Series *series, const Table *table, size_t column,
+                        Error *error) {
+    size_t count = 0;
+    const char *const *labels = table->labels(table, column, &count);
+    double known[MAX_NUMBERED_CATEGORIES], values[BLOCK_ROWS];
+    for (uint64_t first = 0; !labels && first < table->rows; first += BLOCK_ROWS) {
+        const size_t rows = (size_t)MIN_OF(table->rows - first, BLOCK_ROWS);
+        table->read(table, first, rows, &column, 1, (double *const[]){values});
+        for (size_t i = 0; i < rows; i++)
+            if (isfinite(values[i]) && !insert_distinct(known, &count, values[i]))
+                return error_set(error,
+                                 "%s: column %s has more different numbers than the limit of %d "
+                                 "categories; try --color-scale equalize",
+                                 series->name, column_label(&series->schema, column).text,
+                                 MAX_NUMBERED_CATEGORIES);
+    }
+    uint32_t index = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!labels_index(found, bytes_of(labels ? labels[i] : number_text(known[i]).text), &index,
+                          error))
+            return false;
+    return true;
+}

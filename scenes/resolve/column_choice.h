@@ -1,0 +1,49 @@
+// Which of a layer's columns are drawn, and as what: from the options, or else from their names.
+#pragma once
+
+#include "scenes/resolve/coordinates.h"
+
+// What the colour column means.
+typedef enum { MEANS_NOTHING, MEANS_COLOR_NAMES, MEANS_VALUES, MEANS_CATEGORIES } ColorMeaning;
+
+typedef struct {
+    const Series *series;
+    Style style; // the scene's, with the options on top; only what they give
+    // The scene itself holds these circles. They were checked as they were read, their colours run
+    // from 0 to 1, and the style fills in what a circle leaves out.
+    bool is_authored;
+    Coordinates coordinates;
+    Channels channels;
+    ColorMeaning color_meaning;
+    OrderKind order;
+    size_t order_column; // what is sorted or shuffled; NO_COLUMN shuffles the row numbers
+} ColumnChoice;
+
+// What the data files of a film share, so that all of them are drawn alike.
+typedef struct {
+    Coordinates candidates, chosen; // of the last file whose names did not tell
+} SharedGuesses;
+
+// Chooses from the schema alone. Set `series` and `style`, and zero the rest. `options` is the part
+// of the style that came from the command line. The coordinates may be left as candidates.
+bool columns_choose(ColumnChoice *choice, const Style *options, Blend blend,
+                    Error *error) MUST_CHECK;
+
+// Marks the columns that the choice reads or may read.
+void columns_mark_wanted(const ColumnChoice *choice, bool *wanted);
+
+// Completes the choice from what only rows can tell, once its coordinates are known. `table` is
+// the first that was read, or NULL.
+bool columns_confirm(ColumnChoice *choice, const Table *table, const Style *options,
+                     Error *error) MUST_CHECK;
+
+// Whether the layer needs a setting that is not given, and that only its rows can settle.
+bool columns_lack(const ColumnChoice *choice, SettingId id);
+
+static inline bool columns_have(const ColumnChoice *choice, Channel channel) {
+    return channels_have(&choice->channels, channel);
+}
+
+static inline double style_radius_scale(const Style *style) {
+    return style_has(style, SETTING_RADIUS_SCALE) ? style->radius_scale : 1;
+}

@@ -1,0 +1,319 @@
+#include "scenes/resolve/coordinates.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernels/core/memory.h"
+
+enum { ROWS_EXAMINED = 256 };
+
+typedef char PlainName[PLAIN_NAME_SIZE];
+
+typedef struct {
+    const Schema *schema;
+    PlainName *names;
+    size_t count; // pairs found, of which the first two are kept
+    size_t x[2], y[2];
+    bool is_doubtful;
+} PairSearch;
+
+static size_t find_name(const PairSearch *search, const char *name, size_t from) {
+    for (size_t i = from; i < search->schema->column_count; i++)
+        if (strcmp(search->names[i], name) == 0)
+            return i;
+    return NO_COLUMN;
+}
+
+// Pairs column `x` with each column whose name has `word` in place of `length` letters at `at`.
+static void pair_by_replacing(PairSearch *search, size_t x, size_t at, size_t length,
+                              const char *word) {
+    char wanted[2 * PLAIN_NAME_SIZE];
+    const char *name = search->names[x];
+    (void)snprintf(wanted, sizeof wanted, "%.*s%s%s", (int)at, name, word, name + at + length);
+    for (size_t y = 0; search->count < 2 && (y = find_name(search, wanted, y)) != NO_COLUMN; y++) {
+        search->x[search->count] = x;
+        search->y[search->count++] = y;
+    }
+}
+
+// Whether some letters are all words that go with a place. "vx" and "x_error" are no coordinates.
+static bool has_only_place_words(const char *letters, size_t length) {
+    static const char WORDS[] =
+        "c pos position coord coords coordinate coordinates center centre centroid loc location "
+        "point cell map utm world global spatial image umap tsne pca embedding m km cm mm um nm "
+        "pix pixel pixels px";
+    bool reaches[PLAIN_NAME_SIZE] = {true};
+    for (size_t end = 1; end <= length; end++)
+        for (size_t start = 0; start < end && !reaches[end]; start++) {
+            PlainName word = "";
+            memcpy(word, letters + start, end - start);
+            reaches[end] = reaches[start] && name_is_among(word, WORDS);
+        }
+    return reaches[length];
+}
+
+static void pair_plain(PairSearch *search, size_t x) {
+    if (strcmp(search->names[x], "x") == 0)
+        pair_by_replacing(search, x, 0, 1, "y");
+}
+
+static void pair_geographic(PairSearch *search, size_t x, bool is_whole_name) {
+    // Only ASCII letters are put in lower case, so the others stand here in both.
+    static const char *const SPELLINGS[][2] = {{"longitude", "latitude"},
+                                               {"longitude", "lat"},
+                                               {"long", "lat"},
+                                               {"long", "latitude"},
+                                               {"lon", "lat"},
+                                               {"lng", "lat"},
+                                               {"lon", "latitude"},
+                                               {"lng", "latitude"},
+                                               {"easting", "northing"},
+                                               {"längengrad", "breitengrad"},
+                                               {"laengengrad", "breitengrad"},
+                                               {"rechtswert", "hochwert"},
+                                               {"lengtegraad", "breedtegraad"},
+                                               {"Долгота", "Широта"},
+                                               {"долгота", "широта"},
+                                               {"経度", "緯度"},
+                                               {"经度", "纬度"},
+                                               {"經度", "緯度"},
+                                               {"경도", "위도"}};
+    const char *name = search->names[x];
+    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++) {
+        const char *at = strstr(name, SPELLINGS[i][0]);
+        const size_t length = strlen(SPELLINGS[i][0]), before = search->count;
+        if (at && (!is_whole_name || strlen(name) == length))
+            pair_by_replacing(search, x, (size_t)(at - name), length, SPELLINGS[i][1]);
+        if (search->count > before)
+            return;
+    }
+}
+
+static void pair_longitude(PairSearch *search, size_t x) {
+    pair_geographic(search, x, true);
+}
+
+static void pair_qualified(PairSearch *search, size_t x) {
+    const char *name = search->names[x];
+    for (const char *at = name; (at = strchr(at, 'x')); at++)
+        if (has_only_place_words(name, (size_t)(at - name)) &&
+            has_only_place_words(at + 1, strlen(at + 1)))
+            pair_by_replacing(search, x, (size_t)(at - name), 1, "y");
+    pair_geographic(search, x, false);
+}
+
+// UMAP-1 and UMAP-2, or pc0 and pc1, but not the V1 and V2 that programs give to nameless columns.
+static void pair_numbered(PairSearch *search, size_t x) {
+    PlainName stem;
+    memcpy(stem, search->names[x], sizeof stem);
+    const size_t length = strlen(stem);
+    if (length < 2 || isdigit((unsigned char)stem[length - 2]) ||
+        search->schema->columns[x].type != COLUMN_NUMBER)
+        return;
+    const char digit = stem[length - 1];
+    stem[length - 1] = '0';
+    if (digit != '0' && (digit != '1' || find_name(search, stem, 0) != NO_COLUMN))
+        return;
+    stem[length - 1] = '\0';
+    if (name_is_among(stem, "v c f col column field var unnamed id index"))
+        return;
+    const size_t before = search->count;
+    pair_by_replacing(search, x, length - 1, 1, digit == '0' ? "1" : "2");
+    if (search->count > before && search->schema->column_count > 2)
+        search->is_doubtful = !has_only_place_words(stem, length - 1) &&
+                              !name_is_among(stem, "x pc dim component mds phate xumap xtsne xpca");
+}
+
+// Finds the pairs of the most telling kind that there is.
+static bool search_names(PairSearch *search, Error *error) {
+    static void (*const KINDS[])(PairSearch *, size_t) = {pair_plain, pair_longitude,
+                                                          pair_qualified, pair_numbered};
+    const Schema *schema = search->schema;
+    search->x[0] = column_with_role(schema, ROLE_X);
+    search->y[0] = column_with_role(schema, ROLE_Y);
+    search->count = search->x[0] != NO_COLUMN && search->y[0] != NO_COLUMN;
+    if (search->count > 0)
+        return true;
+    search->names = memory_zeroed(schema->column_count, sizeof *search->names, error);
+    if (!search->names)
+        return false;
+    for (size_t i = 0; i < schema->column_count; i++)
+        column_plain_name(&schema->columns[i], search->names[i]);
+    for (size_t kind = 0; kind < COUNT_OF(KINDS) && search->count == 0; kind++)
+        for (size_t i = 0; i < schema->column_count; i++)
+            KINDS[kind](search, i);
+    free(search->names);
+    return true;
+}
+
+static bool is_identifier(const Schema *schema, size_t index) {
+    const Column *column = &schema->columns[index];
+    PlainName plain;
+    column_plain_name(column, plain);
+    const char *name = column->name;
+    const size_t length = strlen(name);
+    // "cell_id" and "cellID", but not "grid".
+    const bool ends_in_id = length > 2 && strcasecmp(name + length - 2, "id") == 0 &&
+                            (!isalpha((unsigned char)name[length - 3]) ||
+                             (name[length - 2] == 'I' && islower((unsigned char)name[length - 3])));
+    return column->role == ROLE_ID || column->role == ROLE_COUNTER || ends_in_id ||
+           (schema->has_header && !plain[0]) ||
+           name_is_among(plain, "id index idx row rowid rownames fid objectid no nr unnamed0");
+}
+
+static bool refuse(const Series *series, Error *error) {
+    const Schema *schema = &series->schema;
+    // A star catalogue is as often drawn by colour and magnitude, so the sky is only offered.
+    const size_t across = column_named(schema, COLUMN_NUMBER, "ra radeg raj2000 raicrs");
+    const size_t up =
+        column_named(schema, COLUMN_NUMBER, "dec decdeg dedeg decj2000 dej2000 deicrs");
+    char sky[3 * COLUMN_LABEL_SIZE] = "";
+    if (across != NO_COLUMN && up != NO_COLUMN)
+        (void)snprintf(sky, sizeof sky, ", as in -x %s -y %s for the sky",
+                       column_label(schema, across).text, column_label(schema, up).text);
+    error_format(error, false, "%s: cannot tell which columns to draw; name two with -x and -y%s",
+                 series->name, sky);
+    return error_list_columns(error, schema);
+}
+
+static bool list_candidates(const Series *series, Coordinates *coordinates, Error *error) {
+    const Schema *schema = &series->schema;
+    size_t count = 0;
+    for (size_t i = 0; i < schema->column_count; i++) {
+        if (schema->columns[i].type != COLUMN_NUMBER || is_identifier(schema, i))
+            continue;
+        if (count < MAX_CANDIDATES)
+            coordinates->candidates[count] = i;
+        count++;
+    }
+    coordinates->candidate_count = MIN_OF(count, MAX_CANDIDATES);
+    return (count >= 2 && (count <= MAX_CANDIDATES || !schema->has_header)) ||
+           refuse(series, error);
+}
+
+// One of the two was given: the other is the one its name says, or the only one left.
+static bool complete_pair(const Series *series, size_t given, size_t named, size_t *other,
+                          Error *error) {
+    *other = named;
+    if (named != NO_COLUMN)
+        return named != given || refuse(series, error);
+    Coordinates left = {0};
+    if (!list_candidates(series, &left, error))
+        return false;
+    *other = left.candidates[left.candidates[0] == given];
+    return (left.candidate_count == 2 && left.candidates[left.candidates[0] != given] == given) ||
+           refuse(series, error);
+}
+
+bool coordinates_from_schema(const Series *series, const Style *style, const Style *options,
+                             Coordinates *coordinates, Error *error) {
+    *coordinates = (Coordinates){.x = NO_COLUMN, .y = NO_COLUMN};
+    const bool has_x = style_has(style, SETTING_X), has_y = style_has(style, SETTING_Y);
+    if ((has_x && !column_find(series, setting_name(options, SETTING_X).text, style->x,
+                               &coordinates->x, error)) ||
+        (has_y && !column_find(series, setting_name(options, SETTING_Y).text, style->y,
+                               &coordinates->y, error)))
+        return false;
+
+    const Schema *schema = &series->schema;
+    PairSearch search = {.schema = schema};
+    if (!search_names(&search, error))
+        return false;
+    if (has_x && has_y) {
+        coordinates->is_pair =
+            search.count > 0 && search.x[0] == coordinates->x && search.y[0] == coordinates->y;
+        return true;
+    }
+    if (search.count > 1) {
+        error_format(error, false,
+                     "%s: the coordinates may be %s and %s, or %s and %s; choose with -x and -y",
+                     series->name, column_label(schema, search.x[0]).text,
+                     column_label(schema, search.y[0]).text, column_label(schema, search.x[1]).text,
+                     column_label(schema, search.y[1]).text);
+        return error_list_columns(error, schema);
+    }
+    const size_t x = search.count ? search.x[0] : column_named(schema, COLUMN_NUMBER, "x");
+    const size_t y = search.count ? search.y[0] : column_named(schema, COLUMN_NUMBER, "y");
+    if (has_x)
+        return complete_pair(series, coordinates->x, y, &coordinates->y, error);
+    if (has_y)
+        return complete_pair(series, coordinates->y, x, &coordinates->x, error);
+    if (search.count == 0)
+        return list_candidates(series, coordinates, error);
+    *coordinates =
+        (Coordinates){.x = x, .y = y, .is_pair = true, .is_doubtful = search.is_doubtful};
+    return true;
+}
+
+// Whole numbers that rise by one. A few rows prove little, unless they start where counting does.
+static bool counts_rows(const Table *table, size_t column) {
+    double values[ROWS_EXAMINED];
+    const size_t count = table ? (size_t)MIN_OF(table->rows, ROWS_EXAMINED) : 0;
+    if (count < 2)
+        return false;
+    table->read(table, 0, count, &column, 1, (double *const[]){values});
+    size_t steps_of_one = 0;
+    for (size_t i = 1; i < count; i++) {
+        if (!(values[i] > values[i - 1]) || values[i] != floor(values[i]))
+            return false;
+        steps_of_one += values[i] == values[i - 1] + 1;
+    }
+    // Rows may have been filtered out since they were numbered.
+    return count >= 8 ? 2 * steps_of_one >= count
+                      : steps_of_one == count - 1 && (values[0] == 0 || values[0] == 1);
+}
+
+static bool has_text_column(const Schema *schema) {
+    for (size_t i = 0; i < schema->column_count; i++)
+        if (schema->columns[i].type == COLUMN_TEXT && !is_identifier(schema, i))
+            return true;
+    return false;
+}
+
+static void report_guess(const Series *series, const Table *table, const Coordinates *chosen,
+                         const Reporter *reporter) {
+    enum { WIDEST_LIKELY_POINT = 16 };
+    const Schema *schema = &series->schema;
+    const ColumnLabel x = column_label(schema, chosen->x), y = column_label(schema, chosen->y);
+    if (schema->has_header) {
+        if (has_text_column(schema)) // which may be where the places are, as in "POINT (1 2)"
+            report_notice(reporter, NOTICE_NOTE,
+                          "%s: drawing the columns of numbers, %s and %s, as x and y", series->name,
+                          x.text, y.text);
+    } else if (table && (table->rows == 2 || table->rows == 3) &&
+               schema->column_count > WIDEST_LIKELY_POINT) {
+        report_notice(reporter, NOTICE_WARNING,
+                      "%s: read as %d points of %zu columns; if each row is a coordinate, save "
+                      "the transposed array",
+                      series->name, (int)table->rows, schema->column_count);
+    } else if (schema->column_count > 2 || strcmp(schema->format, "npy") != 0) {
+        report_notice(reporter, NOTICE_NOTE,
+                      "%s has no header: drawing columns %s and %s as x and y (-x and -y choose "
+                      "others)",
+                      series->name, x.text, y.text);
+    }
+}
+
+bool coordinates_from_rows(const Series *series, const Table *table, const Reporter *reporter,
+                           Coordinates *coordinates, Error *error) {
+    const Schema *schema = &series->schema;
+    size_t left[MAX_CANDIDATES] = {0}, count = 0;
+    for (size_t i = 0; i < coordinates->candidate_count; i++) {
+        const bool is_needed = !schema->has_header && count + coordinates->candidate_count - i <= 2;
+        if (is_needed || !counts_rows(table, coordinates->candidates[i]))
+            left[count++] = coordinates->candidates[i];
+    }
+    if (schema->has_header && count != 2)
+        return refuse(series, error);
+    // "y,time" must not put y across.
+    PlainName first, second;
+    column_plain_name(&schema->columns[left[0]], first);
+    column_plain_name(&schema->columns[left[1]], second);
+    const bool swaps = name_is_among(first, "y lat latitude breite") ||
+                       name_is_among(second, "x lon long lng longitude ra");
+    *coordinates = (Coordinates){.x = left[swaps], .y = left[!swaps]};
+    report_guess(series, table, coordinates, reporter);
+    return true;
+}

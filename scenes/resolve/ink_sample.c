@@ -1,0 +1,190 @@
+// A share f of the circles, drawn on a grid with f as many pixels, gives each pixel as many circles
+// as the whole picture would, and so the same spread of ink. Small circles keep their size in
+// pixels for that; large ones shrink with the grid and are weighted to keep their ink.
+#include "scenes/resolve/ink_sample.h"
+
+#include <stdlib.h>
+
+#include "kernels/core/memory.h"
+
+#include "kernels/core/lanes_scalar.h"
+
+#include "kernels/core/shade.h"
+
+// Samples are read in runs: short ones, since neighbours in a file are often neighbours in space,
+// which grow only where most circles lie outside the view.
+enum { SHORTEST_RUN = 16, LONGEST_RUN = 512, MOST_RUNS = 1 << 15, PILOT_CIRCLES = 2048 };
+enum { KEPT_INKS = 1 << 15 };
+
+#define MOST_CIRCLES ((double)MOST_RUNS * SHORTEST_RUN) // in view
+#define MOST_CELLS 0x1p20
+#define FEWEST_CELLS 0x1p16   // a coarser grid would blur the peaks away
+#define MOST_FRAGMENTS 0x1p24 // pixels visited
+#define SMALL_RADIUS 2.0      // in pixels
+
+typedef struct {
+    const Frame *frame;
+    double area;     // the mean of a circle's, in pixels, as far as it can show
+    double lone_ink; // the mean ink of a lone circle's deepest pixel
+    double in_view;  // circles, and then their share
+    double inked;    // circles in that mean
+    Canvas grid;
+    double shrink[2]; // from the picture's pixels to the grid's
+    double *cells;
+} InkGrid;
+
+typedef void CircleVisitor(InkGrid *inks, Disc disc, float alpha, Shading shading);
+
+// Visits about `wanted` circles from all over the frame, and returns how many it was.
+static double visit_sample(InkGrid *inks, double wanted, CircleVisitor *visit) {
+    const uint64_t total = frame_circle_count(inks->frame);
+    uint64_t length = (uint64_t)fmin(fmax(wanted / MOST_RUNS, SHORTEST_RUN), LONGEST_RUN);
+    const uint64_t runs = (uint64_t)ceil(wanted / (double)length);
+    const bool takes_all = runs * length >= total;
+    length = takes_all ? LONGEST_RUN : length;
+    for (uint64_t run = 0; run < runs && run * length < total; run++) {
+        const uint64_t first = takes_all ? run * length : sample_place(total, runs, run, length);
+        const size_t count = (size_t)MIN_OF(total - first, length);
+        Disc discs[LONGEST_RUN];
+        Color colors[LONGEST_RUN];
+        frame_read(inks->frame, first, count, discs, colors);
+        for (size_t i = 0; i < count; i++)
+            visit(inks, discs[i], colors[i].alpha,
+                  frame_slab_before(inks->frame, first + i + 1, 1).shading);
+    }
+    return (double)MIN_OF(runs * length, total);
+}
+
+static PixelBox whole_of(const Canvas *canvas) {
+    return (PixelBox){0, 0, (int32_t)canvas->width, (int32_t)canvas->height};
+}
+
+static void measure_circle(InkGrid *inks, Disc disc, float alpha, Shading shading) {
+    (void)shading;
+    const Canvas *canvas = &inks->frame->canvas;
+    const double radius = (double)(disc.radius * canvas->pixel_count),
+                 area = M_PI * radius * radius;
+    if (!box_is_empty(disc_box(canvas, disc, whole_of(canvas)))) {
+        inks->area += fmin(area, (double)canvas->width * canvas->height);
+        inks->in_view++;
+    }
+    if (radius > 0 && alpha > 0) {
+        inks->lone_ink += (double)alpha * (canvas->edges == EDGES_HARD ? 1 : fmin(area, 1));
+        inks->inked++;
+    }
+}
+
+// The radius of a circle on the grid.
+static double drawn_radius(const InkGrid *inks, double radius) {
+    return fmax(fmin(radius, SMALL_RADIUS), radius * inks->shrink[0]);
+}
+
+// How many times its own area a circle on the grid stands for.
+static double weight_of(const InkGrid *inks, double radius) {
+    const double drawn = drawn_radius(inks, radius);
+    return drawn < radius ? (radius / drawn) * (radius / drawn) : 1;
+}
+
+static void draw_circle(InkGrid *inks, Disc disc, float alpha, Shading shading) {
+    const Canvas *grid = &inks->grid;
+    const double to_pixels = inks->frame->canvas.pixel_count;
+    const double radius = (double)disc.radius * to_pixels;
+    const double drawn = drawn_radius(inks, radius), weight = weight_of(inks, radius);
+    const Disc placed = disc_place(grid, (double)disc.x * to_pixels * inks->shrink[0],
+                                   (double)disc.y * to_pixels * inks->shrink[1], drawn);
+    const DrawMode mode = {grid->edges, shading, grid->giant_radius};
+    const PreparedDisc prepared = disc_prepare(placed, mode);
+    const PixelBox box = disc_box(grid, placed, whole_of(grid));
+    for (int32_t row = box.top; row < box.bottom; row++)
+        for (int32_t column = box.left; column < box.right; column++) {
+            const Fragment fragment =
+                disc_fragment(prepared, (Color){.alpha = alpha}, canvas_column_x(grid, column),
+                              canvas_row_y(grid, row), mode);
+            if (fragment.reached)
+                inks->cells[(size_t)row * grid->width + (size_t)column] +=
+                    (double)fragment.alpha * weight;
+        }
+}
+
+// Sizes the grid, and returns how many circles to draw on it.
+static double size_grid(InkGrid *inks, double total) {
+    const Canvas *canvas = &inks->frame->canvas;
+    const double pixels = (double)canvas->width * canvas->height;
+    const double affordable = sqrt(MOST_FRAGMENTS / fmax(total * inks->area, 1));
+    const double most = MOST_CIRCLES / fmax(inks->in_view, (double)SHORTEST_RUN / LONGEST_RUN);
+    const double share = fmin(fmin(most / total, MOST_CELLS / pixels), affordable);
+    const double side = sqrt(fmin(fmax(share, FEWEST_CELLS / pixels), 1));
+    inks->grid = canvas_make((uint32_t)ceil(canvas->width * side),
+                             (uint32_t)ceil(canvas->height * side), canvas->edges, false);
+    inks->shrink[0] = (double)inks->grid.width / canvas->width;
+    inks->shrink[1] = (double)inks->grid.height / canvas->height;
+    const double cells = inks->shrink[0] * inks->shrink[1];
+    const double weight = weight_of(inks, sqrt(inks->area / fmax(inks->in_view, 1e-9) / M_PI));
+    // A few circles are all drawn, even on a smaller grid.
+    const double wanted = fmax(total * cells * weight, fmin(total, 4096));
+    return fmin(fmin(wanted, most), MOST_FRAGMENTS / fmax(inks->area / weight, 1));
+}
+
+// `weight` makes up for a share of the circles that is not the share of the pixels.
+static bool keep_inks(InkSample *sample, const InkGrid *inks, double weight, Error *error) {
+    const size_t cells = (size_t)inks->grid.width * inks->grid.height;
+    const double lone = inks->lone_ink / inks->inked;
+    Interval whole = {INFINITY, lone};
+    size_t count = 0;
+    for (size_t i = 0; i < cells; i++) {
+        const double ink = inks->cells[i] * weight;
+        whole.low = MIN_OF(whole.low, ink);
+        whole.high = MAX_OF(whole.high, ink);
+        inks->cells[count] = ink;
+        count += ink >= lone;
+    }
+    whole.low = MAX_OF(whole.low, lone);
+    if (sample->whole.high > 0)
+        whole =
+            (Interval){fmin(whole.low, sample->whole.low), fmax(whole.high, sample->whole.high)};
+    sample->whole = whole;
+    const size_t kept = MIN_OF(count, KEPT_INKS);
+    if (!memory_reserve(&sample->inks, &sample->capacity, sample->count + kept, sizeof(double),
+                        error))
+        return false;
+    for (size_t i = 0; i < kept; i++)
+        sample->inks[sample->count++] = inks->cells[sample_place(count, kept, i, 1)];
+    return true;
+}
+
+bool ink_sample_add(InkSample *sample, const Frame *frame, Error *error) {
+    InkGrid inks = {.frame = frame};
+    const double total = (double)frame_circle_count(frame);
+    const double piloted = visit_sample(&inks, PILOT_CIRCLES, measure_circle);
+    if (inks.inked == 0)
+        return true;
+    inks.area /= piloted;
+    inks.in_view /= piloted;
+    const double wanted = size_grid(&inks, total);
+    inks.cells = memory_zeroed((size_t)inks.grid.width * inks.grid.height, sizeof(double), error);
+    if (!inks.cells)
+        return false;
+    const double drawn = visit_sample(&inks, wanted, draw_circle);
+    const bool kept =
+        keep_inks(sample, &inks, inks.shrink[0] * inks.shrink[1] * total / drawn, error);
+    free(inks.cells);
+    return kept;
+}
+
+ColorRange ink_sample_finish(InkSample *sample, ColorScale scale) {
+    Interval whole = sample->whole.high > 0 ? sample->whole : (Interval){1, 1};
+    // A few pixels, such as a default position that many rows share, must not use up the map.
+    numbers_sort(sample->inks, sample->count);
+    if (scale != SCALE_EQUALIZE && sample->count > 0)
+        whole.high = fmin(
+            whole.high, fmax(sample->inks[sample->count - 1 - sample->count / 500], 4 * whole.low));
+    // Nor must rounding errors, where circles hardly overlap.
+    const bool is_flat = whole.high < whole.low * 1.01;
+    whole.high = is_flat ? whole.low * 2 : whole.high;
+    const ColorRange range = scale == SCALE_EQUALIZE && !is_flat
+                                 ? range_of_quantiles(sample->inks, sample->count, whole)
+                                 : range_of_interval(whole, scale);
+    free(sample->inks);
+    *sample = (InkSample){0};
+    return range;
+}

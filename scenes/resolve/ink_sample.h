@@ -1,0 +1,19 @@
+// The colour scale of the `density` blend, found from a sample so that it needs no tuning.
+//
+// Ink is counted in layers: 1 is a pixel wholly covered once at alpha 1.
+#pragma once
+
+#include "scenes/resolve/color_range.h"
+
+// The ink of some pixels of some frames. Zeroed, it is empty.
+typedef struct {
+    double *inks;
+    size_t count, capacity;
+    Interval whole; // from a lone circle's ink to the deepest pixel's
+} InkSample;
+
+// Its work is bounded, and its result depends on nothing but the frame.
+bool ink_sample_add(InkSample *sample, const Frame *frame, Error *error) MUST_CHECK;
+
+// Frees the sample.
+ColorRange ink_sample_finish(InkSample *sample, ColorScale scale);

@@ -1,0 +1,322 @@
+#include "scenes/resolve/picture.h"
+
+#include <stdlib.h>
+
+#include "kernels/core/memory.h"
+#include "scenes/color.h"
+#include "scenes/resolve/advice.h"
+#include "scenes/resolve/view.h"
+#include "scenes/words.h"
+
+enum { DEFAULT_SIDE = 1024 };
+
+#define SNOW_ALPHA 0.5
+
+static const Color WHITE = {1, 1, 1, 1};
+
+static Background default_background(const OpenDocument *open) {
+    const Color black = {0, 0, 0, 1}, sky = {0.4F, 0.4F, 0.4F, 1}, haze = {0.85F, 0.85F, 0.85F, 1};
+    const Blend blend = open->settings.blend;
+    if (blend == BLEND_ADD)
+        return (Background){black, black};
+    const bool snows = open->layer_count && open->layers[0].choice.style.shading == SHADING_SNOW;
+    return snows && blend == BLEND_OVER ? (Background){sky, haze} : (Background){WHITE, WHITE};
+}
+
+// A share of the spacing that the circles would have if they were spread evenly. Particles in a
+// box really are, and can be drawn larger than points, which cluster. For `density` circles must
+// overlap, or there would be nothing to count.
+static double default_radius(const Settings *settings, uint64_t count, bool fills_box) {
+    typedef struct {
+        double of_spacing, most_of_side, least_pixels;
+    } RadiusRule;
+    static const RadiusRule POINTS = {0.2, 0.01, 0.4}, PARTICLES = {0.35, 0.025, 0.4};
+    static const RadiusRule DENSITY = {0.65, 0.02, 0.5};
+    const RadiusRule *solid = fills_box ? &PARTICLES : &POINTS;
+    const RadiusRule *rule = settings->blend == BLEND_DENSITY ? &DENSITY : solid;
+    const double width = settings->size.width, height = settings->size.height;
+    const double spacing = sqrt(width * height / (double)MAX_OF(count, 1));
+    const double wanted =
+        fmin(spacing * rule->of_spacing, fmin(width, height) * rule->most_of_side);
+    // A hard circle must reach a pixel's centre from anywhere.
+    const double least = settings->edges == EDGES_HARD ? 0.72 : rule->least_pixels;
+    return round(100 * fmax(wanted, least)) / 100;
+}
+
+static Color default_color(const Settings *settings) {
+    const Color ground = color_mix(settings->background.top, settings->background.bottom, 0.5F);
+    if (settings->blend == BLEND_ADD) // its parts fill up one after another, toward white
+        return color_of_hex(0x2e73d9);
+    if (ground.alpha < 0.5F) // it may be laid on anything
+        return color_of_hex(0x2f7fd0);
+    const float lightness = color_lightness(ground);
+    if (lightness >= 0.45F)
+        return color_of_hex(lightness >= 0.7F ? 0x1d5a9e : 0x0a1c38);
+    return color_of_hex(lightness >= 0.2F ? 0xfff3c4 : 0x7cc4ff);
+}
+
+// Returns the radius in pixels of circles that are given none.
+static double resolve_canvas(ResolvedPicture *picture, const OpenDocument *open,
+                             const FilmStatistics *statistics) {
+    Settings *settings = &picture->settings;
+    if (!settings_has(settings, SETTING_SIZE))
+        settings->size = (Size){DEFAULT_SIDE, DEFAULT_SIDE};
+    if (!settings_has(settings, SETTING_BACKGROUND))
+        settings->background = default_background(open);
+    if (!settings_has(settings, SETTING_EDGES) && !open->document->is_scene)
+        settings->edges = open->layers[0].series->schema.defaults.edges;
+
+    const Interval *box = statistics->box;
+    const bool has_box = !interval_is_empty(box[0]) && !interval_is_empty(box[1]);
+    const double radius = default_radius(settings, statistics->most_rows, has_box);
+    if (view_is_box(open, statistics))
+        settings->view = (View){false, box[0].low, box[1].low, box[0].high, box[1].high};
+    else if (document_lacks(open, SETTING_VIEW))
+        settings->view =
+            view_fit(statistics, settings->size, settings->aspect,
+                     fmax(statistics->largest_pixels, radius * statistics->default_radius_scale));
+    else if (!settings_has(settings, SETTING_VIEW))
+        settings->view = (View){.x1 = 1, .y1 = 1};
+
+    const View view = settings->view;
+    picture->canvas = canvas_make(settings->size.width, settings->size.height, settings->edges,
+                                  view.x0 == 0 && view.y0 == 0 && view.x1 == 1 && view.y1 == 1);
+    picture->canvas.blend = settings->blend;
+    picture->canvas.background_top = settings->background.top;
+    picture->canvas.background_bottom = settings->background.bottom;
+    return radius;
+}
+
+static void resolve_rgb_max(Style *style, const ColumnChoice *choice, Magnitude rgb,
+                            const Reporter *reporter) {
+    style->rgb_max = component_full_value(rgb);
+    if (rgb.largest > MAX_OF(style->rgb_max, COLOR_COMPONENT_MAX))
+        report_notice(reporter, NOTICE_WARNING,
+                      "%s: red, green and blue reach %s but are read as 0 to %.0f; --rgb-max sets "
+                      "their full value",
+                      choice->series->name, number_text(rgb.largest).text, style->rgb_max);
+}
+
+static void resolve_alpha_max(ResolvedLayer *layer, const ColumnChoice *choice, Magnitude alpha,
+                              const Reporter *reporter) {
+    Style *style = &layer->style;
+    size_t *column = &layer->map.channels.columns[CHANNEL_ALPHA];
+    style->alpha_max = component_full_value(alpha);
+    if (*column == NO_COLUMN || alpha.largest <= MAX_OF(style->alpha_max, COLOR_COMPONENT_MAX))
+        return;
+    const bool was_asked = style_has(style, SETTING_ALPHA_BY);
+    report_notice(reporter, NOTICE_NOTE, "%s: column %s reaches %s, %s", choice->series->name,
+                  column_label(&choice->series->schema, *column).text,
+                  number_text(alpha.largest).text,
+                  was_asked ? "which is drawn opaque (--alpha-max sets another value)"
+                            : "so it is not taken for opacity");
+    if (was_asked)
+        style->alpha_max = alpha.largest;
+    else // an angle or a coefficient, most likely
+        *column = NO_COLUMN;
+}
+
+static void resolve_style(ResolvedLayer *layer, const Settings *settings, double radius,
+                          const ColumnChoice *choice, const LayerStatistics *statistics,
+                          const Reporter *reporter) {
+    Style *style = &layer->style;
+    const RowStatistics *rows = &statistics->rows;
+    const bool snows = style->shading == SHADING_SNOW;
+    // A scene whose circles mostly have radii is not measured, so the rest cannot go by the count.
+    if (!style_has(style, SETTING_RADIUS))
+        style->radius = (Length){
+            columns_have(choice, CHANNEL_RADIUS) ? default_radius(settings, 1, false) : radius,
+            true};
+    if (!style_has(style, SETTING_RADIUS_DOMAIN))
+        style->radius_domain = interval_is_empty(rows->radius) ? (Interval){0, 1} : rows->radius;
+    if (!style_has(style, SETTING_COLOR))
+        style->color = snows ? WHITE : default_color(settings);
+    if (!style_has(style, SETTING_ALPHA))
+        style->alpha = snows ? SNOW_ALPHA : 1;
+    const Magnitude unit = {0};
+    if (!style_has(style, SETTING_RGB_MAX))
+        resolve_rgb_max(style, choice, columns_lack(choice, SETTING_RGB_MAX) ? rows->rgb : unit,
+                        reporter);
+    if (!style_has(style, SETTING_ALPHA_MAX))
+        resolve_alpha_max(layer, choice,
+                          columns_lack(choice, SETTING_ALPHA_MAX) ? rows->alpha : unit, reporter);
+    const ColorScale scale = style->color_scale;
+    if (!style_has(style, SETTING_COLOR_RANGE))
+        style->color_range =
+            scale == SCALE_EQUALIZE && statistics->quantiles.count > 0
+                ? statistics->quantiles
+                : range_of_interval(scale == SCALE_LOG ? rows->positive_value : rows->value, scale);
+}
+
+static void map_radius_and_alpha(CircleMap *map, const Style *style, const Canvas *canvas) {
+    const double pixel = canvas_units_per_pixel(canvas), unit = fabs(map->scale[0]);
+    const double scale = style_radius_scale(style);
+    map->radius =
+        MIN_OF(style->radius.value * scale * (style->radius.in_pixels ? pixel : unit), DBL_MAX);
+    map->least_radius = style->min_radius * pixel;
+    map->radius_unit =
+        map->channels.sizes_by_area ? pixel * scale : map->channels.radius_factor * unit;
+    map->half_domain_low = style->radius_domain.low / 2;
+    map->half_domain_span = style->radius_domain.high / 2 - map->half_domain_low;
+    map->least_area = style->radius_range.low * style->radius_range.low;
+    map->most_area = style->radius_range.high * style->radius_range.high;
+
+    // A file's own alpha stands in place of the style's, and --alpha-by is scaled by it.
+    const bool is_own =
+        channels_have(&map->channels, CHANNEL_ALPHA) && !style_has(style, SETTING_ALPHA_BY);
+    map->alpha = is_own ? 1 : (float)style->alpha;
+    map->missing_alpha = is_own ? (float)style->alpha : 1;
+    map->alpha_unit = 1 / style->alpha_max;
+}
+
+static bool map_levels_of(ResolvedLayer *layer, Error *error) {
+    const Style *style = &layer->style;
+    const ColorRange *range = &style->color_range;
+    CircleMap *map = &layer->map;
+    if (!(layer->levels = memory_zeroed(1, sizeof *layer->levels, error)))
+        return false;
+    color_levels_make(layer->levels, style);
+    const bool is_log = style->color_scale == SCALE_LOG;
+    map->color_rule = is_log || range->count > 2 ? COLOR_LEVELS : COLOR_EVEN_LEVELS;
+    map->level_origin = layer->levels->least[0] / 2;
+    map->level_scale = COLORMAP_LEVELS / fabs(range->stops[1] / 2 - range->stops[0] / 2);
+    map->least_value = is_log ? DBL_TRUE_MIN : -(double)INFINITY;
+    map->bounds = layer->levels->least;
+    map->colors = layer->levels->colors;
+    map->color_count = COLORMAP_LEVELS;
+    return true;
+}
+
+// The colours of labels differ from table to table, and are left to whoever prepares a frame.
+static bool map_colors(ResolvedLayer *layer, const ColumnChoice *choice, const Labels *found,
+                       Error *error) {
+    CircleMap *map = &layer->map;
+    map->color = MISSING_COLOR;
+    map->rgb_unit = 1 / layer->style.rgb_max;
+    switch (choice->color_meaning) {
+    case MEANS_VALUES:
+        return map_levels_of(layer, error);
+    case MEANS_COLOR_NAMES:
+        map->color_rule = COLOR_LABELS;
+        return true;
+    case MEANS_CATEGORIES:
+        if (!legend_make(&layer->legend, &layer->style, found, error))
+            return false;
+        map->color_rule = COLOR_NUMBERS;
+        map->bounds = layer->legend.numbers;
+        map->colors = layer->legend.number_colors;
+        map->color_count = layer->legend.number_count;
+        return true;
+    default:
+        map->color_rule = columns_have(choice, CHANNEL_RED) ? COLOR_RGB : COLOR_CONSTANT;
+        if (map->color_rule == COLOR_CONSTANT || choice->is_authored)
+            map->color = layer->style.color;
+        return true;
+    }
+}
+
+// `density` takes its colours from the first layer's style.
+static void resolve_density(ResolvedPicture *picture, const OpenDocument *open,
+                            const FilmStatistics *statistics) {
+    Style *style = &picture->density_style;
+    *style = open->layer_count > 0 ? open->layers[0].choice.style : open->settings.style;
+    if (!style_has(style, SETTING_COLOR_SCALE))
+        style->color_scale = SCALE_LOG;
+    if (!style_has(style, SETTING_COLOR_RANGE))
+        style->color_range = statistics->ink_range;
+    if (style->color_range.count > 0)
+        density_map_make(&picture->density, style);
+}
+
+ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics *statistics,
+                                 const Reporter *reporter, Error *error) {
+    ResolvedPicture *picture =
+        memory_zeroed(1, sizeof *picture + open->layer_count * sizeof(ResolvedLayer), error);
+    if (!picture)
+        return NULL;
+    picture->users = 1;
+    picture->settings = open->settings;
+    picture->layer_count = open->layer_count;
+    const double radius = resolve_canvas(picture, open, statistics);
+    if (picture->canvas.blend == BLEND_DENSITY)
+        resolve_density(picture, open, statistics);
+    CircleMap placing = {0};
+    picture->shown =
+        view_place(picture->settings.view, picture->settings.aspect, &picture->canvas, &placing);
+
+    const LayerStatistics unmeasured = {.rows = row_statistics_empty()};
+    bool is_made = true;
+    for (size_t i = 0; is_made && i < open->layer_count; i++) {
+        const ColumnChoice *choice = &open->layers[i].choice;
+        const LayerStatistics *measured =
+            i < statistics->layer_count ? &statistics->layers[i] : &unmeasured;
+        ResolvedLayer *layer = &picture->layers[i];
+        *layer = (ResolvedLayer){.style = choice->style, .map = placing};
+        layer->map.channels = choice->channels;
+        resolve_style(layer, &picture->settings, radius, choice, measured, reporter);
+        map_radius_and_alpha(&layer->map, &layer->style, &picture->canvas);
+        is_made = map_colors(layer, choice, &measured->categories, error);
+    }
+    if (is_made && (!reporter || picture_advise(picture, open, statistics, reporter, error)))
+        return picture;
+    picture_release(picture);
+    return NULL;
+}
+
+void picture_release(ResolvedPicture *picture) {
+    if (!picture || --picture->users > 0)
+        return;
+    for (size_t i = 0; i < picture->layer_count; i++) {
+        legend_free(&picture->layers[i].legend);
+        free(picture->layers[i].levels);
+    }
+    free(picture);
+}
+
+bool picture_check(const ResolvedPicture *picture, Error *error) {
+    for (size_t i = 0; i < picture->layer_count; i++)
+        if (picture->layers[i].levels && !color_range_check(&picture->layers[i].style, error))
+            return false;
+    if (picture->canvas.blend != BLEND_DENSITY)
+        return true;
+    if (picture->density_style.color_scale == SCALE_CATEGORY)
+        return error_usage(error, "--blend density takes --color-scale linear, log or equalize");
+    return color_range_check(&picture->density_style, error);
+}
+
+static bool layers_look_alike(const ColumnChoice *a, const ColumnChoice *b) {
+    bool is_alike = styles_equal(&a->style, &b->style) && a->color_meaning == b->color_meaning &&
+                    a->channels.radius_factor == b->channels.radius_factor &&
+                    strcmp(a->series->schema.format, b->series->schema.format) == 0;
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+        is_alike &= columns_have(a, channel) == columns_have(b, channel);
+    return is_alike;
+}
+
+bool documents_look_alike(const OpenDocument *a, const OpenDocument *b) {
+    bool is_alike = a->document->is_scene == b->document->is_scene &&
+                    a->layer_count == b->layer_count &&
+                    styles_equal(&a->settings.style, &b->settings.style);
+    for (size_t i = 0; is_alike && i < a->layer_count; i++)
+        is_alike = layers_look_alike(&a->layers[i].choice, &b->layers[i].choice);
+    return is_alike;
+}
+
+Frame picture_frame(const ResolvedPicture *picture, const OpenDocument *open, Layer *layers) {
+    Frame frame = {.canvas = picture->canvas, .layers = layers};
+    if (frame.canvas.blend == BLEND_DENSITY)
+        frame.density = &picture->density;
+    for (size_t i = 0; i < open->layer_count; i++) {
+        const OpenLayer *layer = &open->layers[i];
+        const Table *table = layer->loaded ? layer->loaded->table : NULL;
+        layers[i] = (Layer){frame_circle_count(&frame), table ? table->rows : 0,
+                            layer->choice.style.shading, table, .map = picture->layers[i].map};
+        // Files that look alike may have their columns in other places.
+        size_t *columns = layers[i].map.channels.columns;
+        for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+            if (columns[channel] != NO_COLUMN)
+                columns[channel] = layer->choice.channels.columns[channel];
+        frame.layer_count++;
+    }
+    return frame;
+}

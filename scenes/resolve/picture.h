@@ -1,0 +1,44 @@
+// A document's settings with every gap filled: all that its frames have in common.
+#pragma once
+
+#include "kernels/core/frame.h"
+#include "scenes/resolve/categories.h"
+#include "scenes/resolve/color_range.h"
+#include "scenes/resolve/statistics.h"
+
+typedef struct {
+    Style style;   // every member that drawing reads holds its value, given or not
+    CircleMap map; // with the columns of the document that it was resolved for
+    Legend legend;
+    ColorLevels *levels; // for MEANS_VALUES
+} ResolvedLayer;
+
+// It never changes. Its styles borrow the document's texts, which drawing does not read.
+typedef struct {
+    atomic_uint users;
+    Settings settings; // every picture-wide member holds its value, given or not
+    Canvas canvas;
+    View shown;          // the picture's exact corners
+    Style density_style; // the colour map, scale and range of that blend
+    DensityMap density;
+    size_t layer_count;
+    ResolvedLayer layers[];
+} ResolvedPicture;
+
+// Settles every default, and gives `reporter` its advice on the loaded tables. The statistics may
+// be empty where the document needs none.
+ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics *statistics,
+                                 const Reporter *reporter, Error *error) MUST_CHECK;
+
+// Any thread may call it. Accepts NULL.
+void picture_release(ResolvedPicture *picture);
+
+// Fails where settings contradict each other, so that the picture can be described but not drawn.
+bool picture_check(const ResolvedPicture *picture, Error *error) MUST_CHECK;
+
+// Whether two documents would be resolved to the same picture.
+bool documents_look_alike(const OpenDocument *a, const OpenDocument *b);
+
+// The loaded tables as a frame, but for their order and the colours of their labels. `layers` has
+// room for one for each of the document's, and gets them all, empty or not.
+Frame picture_frame(const ResolvedPicture *picture, const OpenDocument *open, Layer *layers);

@@ -1,0 +1,248 @@
+#include "scenes/resolve/statistics.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernels/core/memory.h"
+#include "scenes/resolve/categories.h"
+#include "scenes/resolve/color_range.h"
+
+enum { SAMPLE_CAPACITY = 1 << 15 };
+
+FilmStatistics statistics_empty(void) {
+    const Interval none = interval_empty();
+    return (FilmStatistics){.centres = {none, none}, .discs = {none, none}, .box = {none, none}};
+}
+
+void statistics_free(FilmStatistics *statistics) {
+    for (size_t i = 0; i < statistics->layer_count; i++) {
+        labels_free(&statistics->layers[i].categories);
+        free(statistics->layers[i].sample);
+    }
+    free(statistics->layers);
+    *statistics = statistics_empty();
+}
+
+bool document_lacks_ink_range(const OpenDocument *open) {
+    const Style *style = open->layer_count ? &open->layers[0].choice.style : &open->settings.style;
+    return open->settings.blend == BLEND_DENSITY && !style_has(style, SETTING_COLOR_RANGE);
+}
+
+bool document_lacks(const OpenDocument *open, SettingId id) {
+    if (id == SETTING_VIEW)
+        return settings_has(&open->settings, id)
+                   ? open->settings.view.fit
+                   : !open->document->is_scene &&
+                         !open->layers[0].series->schema.defaults.shows_unit_square;
+    bool lacks = id == SETTING_COLOR_RANGE && document_lacks_ink_range(open);
+    for (size_t i = 0; !lacks && i < open->layer_count; i++)
+        lacks = columns_lack(&open->layers[i].choice, id);
+    return lacks;
+}
+
+bool document_needs_statistics(const OpenDocument *open) {
+    SettingId id = 0;
+    while (id < SETTING_COUNT && !document_lacks(open, id))
+        id++;
+    return id < SETTING_COUNT;
+}
+
+static void describe_skipped_row(const ColumnChoice *choice, const Table *table, uint64_t row,
+                                 SkippedRows *skipped) {
+    RowBlock block;
+    block_read(&block, &choice->channels, table, NULL, row, 1);
+    Channel faulty = CHANNEL_X;
+    while (faulty < CHANNEL_RADIUS && isfinite(block.values[faulty][0]))
+        faulty++;
+    const double value = block.values[faulty][0];
+    const char *fault = isinf(value) ? "is infinite" : "holds a negative radius";
+    (void)snprintf(
+        skipped->first, sizeof skipped->first, "%s %" PRIu64 " of %.300s, where column %s %s",
+        table->line_of_row ? "line" : "row",
+        table->line_of_row ? table->line_of_row(table, row) : row + 1, choice->series->name,
+        column_label(&choice->series->schema, choice->channels.columns[faulty]).text,
+        isnan(value) ? "holds no number" : fault);
+}
+
+// A scene reports its own faulty circles as it is read, and a motion repeats its first frame's.
+bool layer_needs_check(const OpenLayer *layer) {
+    return !layer->choice.is_authored &&
+           !(layer->loaded->table->motion && layer->loaded->frame > 0);
+}
+
+bool layer_measure(const ColumnChoice *choice, const Channels *channels, const Table *table,
+                   ReadOptions options, RowStatistics *rows, SkippedRows *skipped, Error *error) {
+    if (!table_measure(table, channels, options.pool, options.reporter, rows, error))
+        return false;
+    if (!skipped || rows->skipped == 0)
+        return true;
+    if (skipped->count == 0)
+        describe_skipped_row(choice, table, rows->first_skipped, skipped);
+    skipped->count += rows->skipped;
+    return !options.strict ||
+           error_set(error, "cannot draw %s; mend the row, or leave out --strict to skip it",
+                     skipped->first);
+}
+
+// Takes one row from each `sample_stride` of all frames, and thins out the sample when it is full.
+static bool sample_values(LayerStatistics *layer, const Table *table, size_t column, Error *error) {
+    if (!layer->sample && !(layer->sample = memory_bulk(SAMPLE_CAPACITY, sizeof(double), error)))
+        return false;
+    const uint64_t start = layer->sample_rows;
+    layer->sample_rows += table->rows;
+    for (; layer->sample_rows / layer->sample_stride >= SAMPLE_CAPACITY;
+         layer->sample_stride *= 2) {
+        layer->sample_count /= 2;
+        for (size_t i = 0; i < layer->sample_count; i++)
+            layer->sample[i] = layer->sample[2 * i + scramble(i) % 2];
+    }
+    const uint64_t stride = layer->sample_stride;
+    for (uint64_t part = start / stride; part * stride < layer->sample_rows; part++) {
+        const uint64_t row = part * stride + scramble(part) % stride;
+        if (row < start || row >= layer->sample_rows || layer->sample_count == SAMPLE_CAPACITY)
+            continue;
+        double *value = &layer->sample[layer->sample_count];
+        table->read(table, row - start, 1, &column, 1, &value);
+        layer->sample_count += isfinite(*value) != 0;
+    }
+    return true;
+}
+
+static void extend_bounds(FilmStatistics *all, const ColumnChoice *choice,
+                          const RowStatistics *rows) {
+    const Style *style = &choice->style;
+    const double scale = style_radius_scale(style);
+    double pixels = style->min_radius, radius = 0;
+    if (choice->channels.sizes_by_area)
+        pixels = fmax(pixels, fmax(style->radius_range.low, style->radius_range.high) * scale);
+    else if (columns_have(choice, CHANNEL_RADIUS))
+        all->largest_radius =
+            fmax(all->largest_radius, rows->radius.high * choice->channels.radius_factor);
+    if (!columns_have(choice, CHANNEL_RADIUS) || rows->lacks_radius) {
+        if (!style_has(style, SETTING_RADIUS))
+            all->default_radius_scale = fmax(all->default_radius_scale, scale);
+        else if (style->radius.in_pixels)
+            pixels = fmax(pixels, style->radius.value * scale);
+        else
+            radius = style->radius.value * scale;
+    }
+    all->largest_pixels = fmax(all->largest_pixels, pixels);
+    all->largest_radius = fmax(all->largest_radius, radius);
+    for (int axis = 0; axis < 2; axis++) {
+        const Interval centres = rows->centres[axis];
+        interval_include(&all->centres[axis], centres);
+        interval_include(&all->discs[axis], rows->discs[axis]);
+        interval_include(&all->discs[axis],
+                         (Interval){centres.low - radius, centres.high + radius});
+    }
+}
+
+static void extend_box(FilmStatistics *all, const ColumnChoice *choice, const Table *table) {
+    for (int axis = 0; table->has_box && axis < 2; axis++) {
+        const ColumnRole role =
+            choice->series->schema.columns[choice->channels.columns[CHANNEL_X + axis]].role;
+        if (role >= ROLE_X && role <= ROLE_Z)
+            interval_include(&all->box[axis], (Interval){table->box_low[role - ROLE_X],
+                                                         table->box_high[role - ROLE_X]});
+    }
+}
+
+// Whether a setting is lacking, and the frames so far may not have settled it.
+static bool is_open(const LayerStatistics *layer, const ColumnChoice *choice, SettingId id,
+                    Channel first, Channel last) {
+    if (!columns_lack(choice, id))
+        return false;
+    bool may_change = !layer->has_measured_constants;
+    for (Channel channel = first; channel <= last; channel++)
+        may_change |=
+            !choice->series->schema.columns[choice->channels.columns[channel]].is_constant;
+    return may_change;
+}
+
+// The channels that a frame of this layer still has to be measured for. False for none.
+static bool channels_to_measure(const FilmStatistics *all, const OpenDocument *open, size_t index,
+                                Channels *channels) {
+    const LayerStatistics *layer = &all->layers[index];
+    const ColumnChoice *choice = &open->layers[index].choice;
+    const bool values = is_open(layer, choice, SETTING_COLOR_RANGE, CHANNEL_COLOR, CHANNEL_COLOR);
+    const bool rgb = is_open(layer, choice, SETTING_RGB_MAX, CHANNEL_RED, CHANNEL_BLUE);
+    const bool alpha = is_open(layer, choice, SETTING_ALPHA_MAX, CHANNEL_ALPHA, CHANNEL_ALPHA);
+    *channels = choice->channels;
+    const bool is_kept[CHANNEL_COUNT] = {true, true, true, rgb, rgb, rgb, values, alpha};
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+        channels->columns[channel] = is_kept[channel] ? channels->columns[channel] : NO_COLUMN;
+    return values || rgb || alpha || layer_needs_check(&open->layers[index]) || all->measures_all ||
+           is_open(layer, choice, SETTING_RADIUS_DOMAIN, CHANNEL_RADIUS, CHANNEL_RADIUS) ||
+           document_lacks(open, SETTING_VIEW);
+}
+
+static bool is_equalized(const ColumnChoice *choice) {
+    return columns_lack(choice, SETTING_COLOR_RANGE) && choice->style.color_scale == SCALE_EQUALIZE;
+}
+
+static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, ReadOptions options,
+                      Error *error) {
+    const ColumnChoice *choice = &open->layers[index].choice;
+    LoadedTable *loaded = open->layers[index].loaded;
+    LayerStatistics *layer = &all->layers[index];
+    const size_t color = choice->channels.columns[CHANNEL_COLOR];
+    layer->has_measured_constants &= loaded->frame > 0;
+    extend_box(all, choice, loaded->table);
+    if (is_open(layer, choice, SETTING_CATEGORIES, CHANNEL_COLOR, CHANNEL_COLOR) &&
+        !categories_collect(&layer->categories, choice->series, loaded->table, color, error))
+        return false;
+    Channels channels;
+    RowStatistics rows = row_statistics_empty();
+    if (channels_to_measure(all, open, index, &channels)) {
+        SkippedRows *skipped = choice->is_authored && !all->measures_all ? NULL : &all->skipped;
+        if (!layer_measure(choice, &channels, loaded->table, options, &rows, skipped, error))
+            return false;
+        loaded->is_checked = true;
+        row_statistics_merge(&layer->rows, &rows);
+        extend_bounds(all, choice, &rows);
+    }
+    layer->has_measured_constants |= rows.skipped == 0;
+    return !is_equalized(choice) || sample_values(layer, loaded->table, color, error);
+}
+
+bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t frame,
+                    ReadOptions options, Error *error) {
+    if (!memory_reserve(&statistics->layers, &statistics->layer_capacity, open->layer_count,
+                        sizeof *statistics->layers, error))
+        return false;
+    while (statistics->layer_count < open->layer_count)
+        statistics->layers[statistics->layer_count++] =
+            (LayerStatistics){.rows = row_statistics_empty(), .sample_stride = 1};
+    statistics->has_scene |= open->document->is_scene;
+    statistics->rows += open_document_rows(open);
+    statistics->most_rows = MAX_OF(statistics->most_rows, open_document_rows(open));
+    for (size_t i = 0; i < open->layer_count; i++)
+        if (open->layers[i].loaded && open->layers[i].loaded->frame == frame &&
+            !add_layer(statistics, open, i, options, error))
+            return false;
+    return true;
+}
+
+bool statistics_need_later_frames(const FilmStatistics *statistics, const OpenDocument *open) {
+    bool are_needed = statistics->measures_all;
+    for (size_t i = 0; !are_needed && i < open->layer_count; i++) {
+        const OpenLayer *layer = &open->layers[i];
+        Channels channels;
+        are_needed =
+            layer->loaded && layer->loaded->frame + 1 < layer->series->frames &&
+            (channels_to_measure(statistics, open, i, &channels) || is_equalized(&layer->choice) ||
+             is_open(&statistics->layers[i], &layer->choice, SETTING_CATEGORIES, CHANNEL_COLOR,
+                     CHANNEL_COLOR));
+    }
+    return are_needed || open_document_frames(open) == UNKNOWN_FRAMES;
+}
+
+void statistics_finish(FilmStatistics *statistics) {
+    for (size_t i = 0; i < statistics->layer_count; i++) {
+        LayerStatistics *layer = &statistics->layers[i];
+        numbers_sort(layer->sample, layer->sample_count);
+        layer->quantiles =
+            range_of_quantiles(layer->sample, layer->sample_count, layer->rows.value);
+    }
+}

@@ -1,0 +1,64 @@
+// What is learned from a film's frames, in order to settle what the options leave open.
+#pragma once
+
+#include "formats/read/columns/labels.h"
+#include "scenes/resolve/open_document.h"
+
+typedef struct {
+    uint64_t count;
+    char first[512]; // where the first one is, and why it was skipped
+} SkippedRows;
+
+// Layers are matched by their place, from one document to the next.
+typedef struct {
+    RowStatistics rows;
+    Labels categories;
+    double *sample; // of the colour column, to equalise it
+    size_t sample_count;
+    uint64_t sample_stride, sample_rows;
+    ColorRange quantiles;
+    bool has_measured_constants; // of the current document, in a frame that skipped no row
+} LayerStatistics;
+
+// Start from statistics_empty().
+typedef struct {
+    bool measures_all;        // a scene's own circles too, though no setting asks for that
+    bool has_scene;           // so, without that, it may not have measured everything
+    uint64_t rows, most_rows; // in all frames, and in the fullest
+    SkippedRows skipped;
+    Interval centres[2], discs[2]; // along x and y; discs include radii in data units
+    Interval box[2];               // the simulation boxes, along the columns drawn
+    double largest_radius;         // in data units
+    double largest_pixels;         // of the radii given in pixels
+    double default_radius_scale;   // the largest of any layer that takes the default radius
+    ColorRange ink_range;          // for `density`; it has no stops until ink has been sampled
+    LayerStatistics *layers;
+    size_t layer_count, layer_capacity;
+} FilmStatistics;
+
+FilmStatistics statistics_empty(void);
+// Leaves them empty.
+void statistics_free(FilmStatistics *statistics);
+
+// Whether a setting is not given, and only statistics can settle it for this document.
+bool document_lacks(const OpenDocument *open, SettingId id);
+bool document_lacks_ink_range(const OpenDocument *open);
+bool document_needs_statistics(const OpenDocument *open);
+
+// Adds the loaded tables, which are those of `frame` within the document.
+bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t frame,
+                    ReadOptions options, Error *error) MUST_CHECK;
+
+// Whether the document's frames after the one just added could change them.
+bool statistics_need_later_frames(const FilmStatistics *statistics, const OpenDocument *open);
+
+// Call this after the last frame.
+void statistics_finish(FilmStatistics *statistics);
+
+// Whether a layer's loaded table may have faulty rows that nothing else reports.
+bool layer_needs_check(const OpenLayer *layer);
+
+// Measures a table and counts its skipped rows, of which `options.strict` allows none.
+bool layer_measure(const ColumnChoice *choice, const Channels *channels, const Table *table,
+                   ReadOptions options, RowStatistics *rows, SkippedRows *skipped,
+                   Error *error) MUST_CHECK;

@@ -1,0 +1,73 @@
+#include "scenes/resolve/view.h"
+
+#define FIT_MARGIN 0.03        // of the shorter side
+#define LARGEST_MARGIN 0.45    // of a side, however large the discs
+#define FARTHEST (DBL_MAX / 4) // so that a view's width is finite
+
+static bool is_wide_enough(Interval interval) {
+    return interval.high - interval.low >= 1e-300 && isfinite(interval.high - interval.low);
+}
+
+bool view_is_box(const OpenDocument *open, const FilmStatistics *statistics) {
+    return !settings_has(&open->settings, SETTING_VIEW) && document_lacks(open, SETTING_VIEW) &&
+           is_wide_enough(statistics->box[0]) && is_wide_enough(statistics->box[1]);
+}
+
+static double clamp_coordinate(double coordinate) {
+    return fmin(fmax(coordinate, -FARTHEST), FARTHEST);
+}
+
+// Data units per pixel that leave a margin on both sides; 0 for a single point.
+static double units_to_fit(Interval span, double side, double margin) {
+    return (clamp_coordinate(span.high) - clamp_coordinate(span.low)) /
+           (side - 2 * fmin(margin, side * LARGEST_MARGIN));
+}
+
+View view_fit(const FilmStatistics *statistics, Size size, Aspect aspect, double largest_pixels) {
+    if (interval_is_empty(statistics->centres[0]))
+        return (View){.x1 = 1, .y1 = 1};
+    const double sides[2] = {size.width, size.height};
+    const double margin = FIT_MARGIN * fmin(sides[0], sides[1]) + largest_pixels;
+    Interval spans[2] = {statistics->discs[0], statistics->discs[1]};
+    double units[2] = {units_to_fit(spans[0], sides[0], margin),
+                       units_to_fit(spans[1], sides[1], margin)};
+    if (aspect == ASPECT_EQUAL) {
+        units[0] = units[1] = fmax(units[0], units[1]);
+    } else { // radii follow x, so along y they are so many pixels
+        spans[1] = statistics->centres[1];
+        units[1] =
+            units_to_fit(spans[1], sides[1],
+                         margin + (units[0] > 0 ? statistics->largest_radius / units[0] : 0));
+    }
+    double low[2], high[2];
+    for (int axis = 0; axis < 2; axis++) {
+        const double middle =
+            (clamp_coordinate(spans[axis].low) + clamp_coordinate(spans[axis].high)) / 2;
+        const double wanted = units[axis] > 0 ? units[axis] * sides[axis] / 2 : 0.5;
+        // Doubles must still tell its ends apart.
+        const double half = fmax(wanted, fmax(fabs(middle) * 0x1p-50, 1e-290));
+        low[axis] = clamp_coordinate(middle - half);
+        high[axis] = clamp_coordinate(middle + half);
+    }
+    return (View){false, low[0], low[1], high[0], high[1]};
+}
+
+View view_place(View view, Aspect aspect, const Canvas *canvas, CircleMap *map) {
+    // Under the classic rule the scales are exactly 1, so float32 inputs pass through unchanged.
+    const double extents[2] = {canvas->width / (double)canvas->pixel_count,
+                               canvas->height / (double)canvas->pixel_count};
+    const double spans[2] = {view.x1 - view.x0, view.y1 - view.y0};
+    *map = (CircleMap){.origin = {view.x0, view.y0},
+                       .scale = {extents[0] / spans[0], extents[1] / spans[1]}};
+    const int axis = fabs(map->scale[1]) > fabs(map->scale[0]); // the one to widen
+    const double scale = copysign(map->scale[!axis], spans[axis]);
+    if (aspect == ASPECT_EQUAL && scale != map->scale[axis]) {
+        map->scale[axis] = scale;
+        map->offset[axis] = (extents[axis] - spans[axis] * scale) / 2;
+        double *low = axis ? &view.y0 : &view.x0;
+        double *high = axis ? &view.y1 : &view.x1;
+        *low = clamp_coordinate(*low - map->offset[axis] / scale);
+        *high = clamp_coordinate(*high + map->offset[axis] / scale);
+    }
+    return view;
+}

@@ -1,0 +1,14 @@
+// Which part of the data a picture shows, and where that puts each circle.
+#pragma once
+
+#include "scenes/resolve/statistics.h"
+
+// Whether the view is the simulation's box.
+bool view_is_box(const OpenDocument *open, const FilmStatistics *statistics);
+
+// The view that shows all discs whole, given the largest of those whose radius is in pixels.
+View view_fit(const FilmStatistics *statistics, Size size, Aspect aspect, double largest_pixels);
+
+// Starts a map with the origin, scale and offset of a view, and returns the picture's exact
+// corners.
+View view_place(View view, Aspect aspect, const Canvas *canvas, CircleMap *map);
