@@ -3,10 +3,12 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 #include "scenes/resolve/ink_sample.h"
 
-enum { DENSITY_FRAMES = 5 }; // spread over the film, since its first may be unlike the rest
+enum { DENSITY_FRAMES = 5 };    // spread over the film, since its first may be unlike the rest
+#define LONG_SURVEY_SECONDS 2.0 // after which the user is told how to spare it
 
 struct Film {
     FilmRequest request;
@@ -46,10 +48,22 @@ static void add_skipped(Film *film, uint64_t frame, const SkippedRows *found) {
     pthread_mutex_unlock(&film->lock);
 }
 
+static void note_long_survey(const Film *film) {
+    Error options = {0};
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        if (document_lacks(film->sequence.current, id))
+            error_append(&options, "%s--%s", options.message[0] ? ", " : "",
+                         setting_info(id)->option);
+    report_notice(film->request.read.reporter, NOTICE_NOTE,
+                  "every frame is read first, so that all are drawn alike; giving %s spares that",
+                  options.message);
+}
+
 // Measures frames [first, end), or as many of them as there are.
 static bool survey_frames(Film *film, uint64_t first, uint64_t end, FilmStatistics *statistics,
                           Error *error) {
     InputSequence *sequence = &film->sequence;
+    double note_at = statistics->measures_all ? HUGE_VAL : clock_seconds() + LONG_SURVEY_SECONDS;
     for (uint64_t frame = first; frame < end; frame++) {
         bool found = false;
         if (!sequence_load(sequence, frame, &found, error) ||
@@ -65,6 +79,10 @@ static bool survey_frames(Film *film, uint64_t first, uint64_t end, FilmStatisti
         else if (open->document->is_scene) // readers tell the rest
             report_progress(film->request.read.reporter, "surveying frames",
                             frame - sequence->current_start, frames == UNKNOWN_FRAMES ? 0 : frames);
+        if (frame > first && clock_seconds() > note_at && document_needs_statistics(open)) {
+            note_long_survey(film);
+            note_at = HUGE_VAL;
+        }
     }
     statistics_finish(statistics);
     return true;
@@ -102,9 +120,15 @@ static bool measure(Film *film, uint64_t first, uint64_t end, Error *error) {
     const bool needs_ink = document_lacks_ink_range(sequence->current);
     picture_release(film->picture);
     film->picture = NULL;
-    statistics_free(&film->statistics);
-    if (!survey_frames(film, first, end, &film->statistics, error))
-        return false;
+    // Text in a later file makes categories of the numbers in earlier ones, which are read again.
+    bool had_text = false;
+    do {
+        had_text = sequence->guesses.has_text_categories;
+        statistics_free(&film->statistics);
+        if (!survey_frames(film, first, end, &film->statistics, error))
+            return false;
+    } while (sequence->guesses.has_text_categories && !had_text && film->statistics.has_values &&
+             end > first + 1);
     if (needs_ink &&
         !sample_ink(film, first, MIN_OF(end, sequence_length(sequence)) - first, error))
         return false;

@@ -158,7 +158,8 @@ static bool seek(InputSequence *sequence, uint64_t frame, bool loads, Error *err
         if (!open_document_seek(open, within, error))
             return false;
         if (loads && within < open_document_frames(open) &&
-            !(choose_columns(sequence, error) && open_document_load(open, within, error)))
+            !(choose_columns(sequence, error) &&
+              open_document_load(open, within, &sequence->guesses, error)))
             return false;
         if (within < open_document_frames(open))
             return true;

@@ -167,7 +167,8 @@ static bool is_withdrawn(const ColumnChoice *choice, const Table *table, Channel
             column_is_text(choice->series, table, column));
 }
 
-bool columns_confirm(ColumnChoice *choice, const Table *table, const Style *options, Error *error) {
+bool columns_confirm(ColumnChoice *choice, const Table *table, const Style *options,
+                     SharedGuesses *shared, Error *error) {
     const Style *style = &choice->style;
     size_t *columns = choice->channels.columns;
     columns[CHANNEL_X] = choice->coordinates.x;
@@ -181,7 +182,17 @@ bool columns_confirm(ColumnChoice *choice, const Table *table, const Style *opti
     for (Channel channel = CHANNEL_RED; channel <= CHANNEL_BLUE; channel++)
         if (is_withdrawn(choice, table, channel))
             columns[CHANNEL_RED] = columns[CHANNEL_GREEN] = columns[CHANNEL_BLUE] = NO_COLUMN;
-    return check_types(choice, table, options, error);
+    if (!check_types(choice, table, options, error))
+        return false;
+
+    if (style_has(options, SETTING_COLOR_BY) && columns_have(choice, CHANNEL_COLOR) &&
+        !style_has(style, SETTING_COLOR_SCALE) && !style_has(style, SETTING_COLOR_RANGE)) {
+        shared->has_text_categories |=
+            column_is_text(choice->series, table, columns[CHANNEL_COLOR]);
+        if (shared->has_text_categories)
+            choice->color_meaning = MEANS_CATEGORIES;
+    }
+    return true;
 }
 
 bool columns_lack(const ColumnChoice *choice, SettingId id) {

@@ -22,6 +22,7 @@ typedef struct {
 // What the data files of a film share, so that all of them are drawn alike.
 typedef struct {
     Coordinates candidates, chosen; // of the last file whose names did not tell
+    bool has_text_categories;       // the column of --color-by was text in some file
 } SharedGuesses;
 
 // Chooses from the schema alone. Set `series` and `style`, and zero the rest. `options` is the part
@@ -35,7 +36,7 @@ void columns_mark_wanted(const ColumnChoice *choice, bool *wanted);
 // Completes the choice from what only rows can tell, once its coordinates are known. `table` is
 // the first that was read, or NULL.
 bool columns_confirm(ColumnChoice *choice, const Table *table, const Style *options,
-                     Error *error) MUST_CHECK;
+                     SharedGuesses *shared, Error *error) MUST_CHECK;
 
 // Whether the layer needs a setting that is not given, and that only its rows can settle.
 bool columns_lack(const ColumnChoice *choice, SettingId id);

@@ -93,8 +93,9 @@ static bool load_layer(OpenLayer *layer, uint64_t frame, Error *error) {
     return true;
 }
 
-static bool confirm_layer(const OpenDocument *open, OpenLayer *layer, Error *error) {
-    if (!columns_confirm(&layer->choice, table_of(layer), &open->overrides->style, error))
+static bool confirm_layer(const OpenDocument *open, OpenLayer *layer, SharedGuesses *shared,
+                          Error *error) {
+    if (!columns_confirm(&layer->choice, table_of(layer), &open->overrides->style, shared, error))
         return false;
     columns_mark_wanted(&layer->choice, layer->wanted);
     return true;
@@ -112,7 +113,7 @@ static bool guess_coordinates(const OpenDocument *open, OpenLayer *layer, Shared
             return false;
     }
     *coordinates = shared->chosen;
-    return confirm_layer(open, layer, error);
+    return confirm_layer(open, layer, shared, error);
 }
 
 bool open_document_choose(OpenDocument *open, SharedGuesses *shared, const Reporter *reporter,
@@ -141,7 +142,7 @@ bool open_document_seek(OpenDocument *open, uint64_t frame, Error *error) {
     return true;
 }
 
-bool open_document_load(OpenDocument *open, uint64_t frame, Error *error) {
+bool open_document_load(OpenDocument *open, uint64_t frame, SharedGuesses *shared, Error *error) {
     for (size_t i = 0; i < open->layer_count; i++) {
         OpenLayer *layer = &open->layers[i];
         const bool is_first = !layer->loaded;
@@ -151,7 +152,7 @@ bool open_document_load(OpenDocument *open, uint64_t frame, Error *error) {
         if (frame >= layer->series->frames && frame < open_document_frames(open) &&
             !load_layer(layer, layer->series->frames - 1, error))
             return false;
-        if (is_first && !confirm_layer(open, layer, error))
+        if (is_first && !confirm_layer(open, layer, shared, error))
             return false;
     }
     return open_document_rows(open) <= FRAME_MAX_CIRCLES ||

@@ -55,7 +55,8 @@ bool open_document_seek(OpenDocument *open, uint64_t frame, Error *error) MUST_C
 
 // Loads each layer's table for `frame`, after choosing. If the document ends first, its length
 // becomes known and the tables stay as they were.
-bool open_document_load(OpenDocument *open, uint64_t frame, Error *error) MUST_CHECK;
+bool open_document_load(OpenDocument *open, uint64_t frame, SharedGuesses *shared,
+                        Error *error) MUST_CHECK;
 
 // Whether a column holds text, by the schema or by the loaded table.
 bool layer_holds_text(const OpenLayer *layer, size_t column);

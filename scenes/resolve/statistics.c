@@ -188,6 +188,7 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
     LayerStatistics *layer = &all->layers[index];
     const size_t color = choice->channels.columns[CHANNEL_COLOR];
     layer->has_measured_constants &= loaded->frame > 0;
+    all->has_values |= choice->color_meaning == MEANS_VALUES;
     extend_box(all, choice, loaded->table);
     if (is_open(layer, choice, SETTING_CATEGORIES, CHANNEL_COLOR, CHANNEL_COLOR) &&
         !categories_collect(&layer->categories, choice->series, loaded->table, color, error))

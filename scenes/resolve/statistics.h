@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     bool measures_all;        // a scene's own circles too, though no setting asks for that
     bool has_scene;           // so, without that, it may not have measured everything
+    bool has_values;          // some layer was coloured by a scale of values
     uint64_t rows, most_rows; // in all frames, and in the fullest
     SkippedRows skipped;
     Interval centres[2], discs[2]; // along x and y; discs include radii in data units
