@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "bench/still.h"
+#include "bench/first_frame.h"
 #include "kernels/compare.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
@@ -20,7 +20,7 @@ typedef struct {
 } ReferenceBand;
 
 struct ReferencePicture {
-    Still *still;
+    StoredFrame *stored;
     size_t band_count;
     ReferenceBand bands[];
 };
@@ -31,7 +31,7 @@ static void paint_band(void *context, size_t task, unsigned worker) {
     ReferenceBand *band = &reference->bands[task];
     const double start = clock_seconds();
     band->image.pixels = memory_bulk(band->image.rows, band->image.stride, &band->error);
-    band->painted = band->image.pixels && serial_paint_rows(&reference->still->frame, band->top,
+    band->painted = band->image.pixels && serial_paint_rows(&reference->stored->frame, band->top,
                                                             &band->image, &band->error);
     band->seconds = clock_seconds() - start;
 }
@@ -54,18 +54,18 @@ ReferencePicture *reference_load(const BenchOptions *options, const char *input,
     const bool sampled = options->quick || smooth;
     const size_t most =
         sampled ? SAMPLED_BANDS : (size_t)BANDS_PER_THREAD * pool_size(options->pool);
-    Still *still = still_load(options, input, smooth, error);
+    StoredFrame *stored = stored_frame_load(options, input, smooth, error);
     ReferencePicture *reference =
-        still ? memory_zeroed(1, sizeof *reference + most * sizeof(ReferenceBand), error) : NULL;
+        stored ? memory_zeroed(1, sizeof *reference + most * sizeof(ReferenceBand), error) : NULL;
     if (!reference) {
-        still_free(still);
+        stored_frame_free(stored);
         return NULL;
     }
-    const size_t count = MIN_OF(most, still->frame.canvas.height);
-    reference->still = still;
+    const size_t count = MIN_OF(most, stored->frame.canvas.height);
+    reference->stored = stored;
     reference->band_count = count;
     for (size_t i = 0; i < count; i++)
-        place_band(&reference->bands[i], &still->frame.canvas, i, count, sampled);
+        place_band(&reference->bands[i], &stored->frame.canvas, i, count, sampled);
     pool_run(options->pool, count, paint_band, reference);
     for (size_t i = 0; i < count; i++)
         if (!reference->bands[i].painted) {
@@ -81,12 +81,12 @@ void reference_free(ReferencePicture *reference) {
         return;
     for (size_t i = 0; i < reference->band_count; i++)
         free(reference->bands[i].image.pixels);
-    still_free(reference->still);
+    stored_frame_free(reference->stored);
     free(reference);
 }
 
 const Frame *reference_frame(const ReferencePicture *reference) {
-    return &reference->still->frame;
+    return &reference->stored->frame;
 }
 
 double reference_serial_seconds(const ReferencePicture *reference) {
@@ -95,11 +95,11 @@ double reference_serial_seconds(const ReferencePicture *reference) {
         seconds += reference->bands[i].seconds;
         rows += reference->bands[i].image.rows;
     }
-    return seconds * reference->still->frame.canvas.height / rows;
+    return seconds * reference->stored->frame.canvas.height / rows;
 }
 
 bool reference_check(const ReferencePicture *reference, const Image *image, Error *error) {
-    const Canvas *canvas = &reference->still->frame.canvas;
+    const Canvas *canvas = &reference->stored->frame.canvas;
     if (image->width != canvas->width || image->rows != canvas->height ||
         image->channels != canvas_channels(canvas))
         return error_set(error, "the picture is %u x %u with %u channels, not %u x %u with %u",

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bench/still.h"
+#include "bench/first_frame.h"
 #include "formats/io/output.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
@@ -68,11 +68,11 @@ static bool file_run(Workload *workload, Error *error) {
     const FileJob *job = self->job;
     memset(self->stage_ms, 0, sizeof self->stage_ms);
     self->stage_start = clock_seconds();
-    Opening opening;
+    FirstFrame first;
     const bool done = end_stage(self, FILE_STAGE_READ,
-                                opening_take(&opening, job->options, job->input, false, error)) &&
-                      save(self, &opening.prepared->frame, error);
-    opening_close(&opening);
+                                first_frame_open(&first, job->options, job->input, false, error)) &&
+                      save(self, &first.prepared->frame, error);
+    first_frame_close(&first);
     return end_stage(self, FILE_STAGE_READ, done);
 }
 
