@@ -141,6 +141,10 @@ bool refuse_foreign_signature(Source *source, Error *error) {
     return true;
 }
 
+static bool is_control(char c, char separator) {
+    return (uint8_t)c < ' ' && c != separator && !strchr("\t\n\v\f\r\x1A\x1B", c);
+}
+
 bool refuse_binary(const Source *source, char separator, Error *error) {
     // About a tenth of arbitrary bytes are control characters that text has no use for.
     enum { BYTES_EXAMINED = 1024, TEXT_PER_CONTROL = 32, FEWEST_CONTROLS = 3, TAR_MARK = 257 };
@@ -148,17 +152,19 @@ bool refuse_binary(const Source *source, char separator, Error *error) {
                         MIN_OF(source_window(source).size, BYTES_EXAMINED)};
     size_t controls = 0;
     for (size_t i = 0; i < head.size; i++)
-        controls += (uint8_t)head.data[i] < ' ' && head.data[i] != separator &&
-                    !strchr("\t\n\v\f\r\x1A\x1B", head.data[i]);
+        controls += is_control(head.data[i], separator);
     if (!memchr(head.data, '\0', head.size) &&
         controls < MAX_OF(head.size / TEXT_PER_CONTROL, FEWEST_CONTROLS))
         return true;
+    size_t text_size = 0;
+    while (!is_control(head.data[text_size], separator) && head.data[text_size] != '\0')
+        text_size++;
     if (head.size > TAR_MARK && bytes_start_with(bytes_after(head, TAR_MARK), "ustar"))
         return error_set(error, "%s is a tar archive: unpack it", source_name(source));
     return error_set(error,
-                     "%s is a binary file of no known kind: save its columns as .npy or CSV (if it "
-                     "is text, give its --encoding)",
-                     source_name(source));
+                     "%s is a binary file of no known kind (byte %zu is 0x%02X): save its columns "
+                     "as .npy or CSV; if it is text, give its --encoding",
+                     source_name(source), text_size + 1, (unsigned)head.data[text_size]);
 }
 
 enum { MOST_LINES = 64, LINE_START = 128, TEXT_EXAMINED = 16 << 10, LAST_LINES = 4 };

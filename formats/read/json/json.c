@@ -15,6 +15,7 @@ enum {
     LONGEST_NUMBER = 1100, // a double's exact decimal expansion is shorter
     RELEASE_EVERY = 1 << 20,
     LONGEST_STRING = 1 << 20,
+    REPLACEMENT = 0xFFFD, // the character
     QUOTED_BYTES = 24,
 };
 
@@ -148,7 +149,7 @@ static int32_t unicode_escape_at(Json *json, size_t distance) {
 
 // The character that the escape at `*distance` stands for, or -1 for a bad one. Moves past it.
 static int32_t take_escape(Json *json, size_t *distance) {
-    enum { HIGH = 0xD800, LOW = 0xDC00, SURROGATES = 0x400, REPLACEMENT = 0xFFFD };
+    enum { HIGH = 0xD800, LOW = 0xDC00, SURROGATES = 0x400 };
     static const char LETTERS[] = "\"\\/bfnrt", MEANINGS[] = "\"\\/\b\f\n\r\t";
     const char *letter = memchr(LETTERS, json_byte(json, *distance + 1), sizeof LETTERS - 1);
     const int32_t first = letter ? MEANINGS[letter - LETTERS] : unicode_escape_at(json, *distance);
@@ -171,7 +172,7 @@ static const char *string_fault(int32_t code, bool is_escape) {
     return NULL;
 }
 
-static bool decode_string(Json *json, Bytes *text) {
+static bool decode_string(Json *json, bool replaces_zero, Bytes *text) {
     size_t size = 0;
     for (size_t distance = 1; distance < LONGEST_STRING;) {
         if (!memory_reserve(&json->decoded, &json->decoded_capacity, size + UTF8_LONGEST, 1,
@@ -186,7 +187,9 @@ static bool decode_string(Json *json, Bytes *text) {
             *text = (Bytes){json->decoded, size};
             return true;
         }
-        const int32_t code = byte == '\\' ? take_escape(json, &distance) : byte;
+        int32_t code = byte == '\\' ? take_escape(json, &distance) : byte;
+        if (replaces_zero && byte == '\\' && code == 0)
+            code = REPLACEMENT;
         const char *fault = string_fault(code, byte == '\\');
         if (fault)
             return json_fail_at(json, spot, "%s", fault);
@@ -200,15 +203,17 @@ static bool decode_string(Json *json, Bytes *text) {
     return json_fail(json, "this string is longer than the limit of 1 MiB");
 }
 
-bool json_string(Json *json, const char *expected, Bytes *text) {
-    if (json_peek(json) != '"')
-        return json_expected(json, expected);
+static inline bool read_string(Json *json, bool replaces_zero, Bytes *text) {
     const size_t size = plain_string_size(json);
     if (size == 0)
-        return decode_string(json, text);
+        return decode_string(json, replaces_zero, text);
     *text = (Bytes){json->at + 1, size - 2};
     json->at += size;
     return true;
+}
+
+bool json_string(Json *json, const char *expected, Bytes *text) {
+    return json_peek(json) == '"' ? read_string(json, false, text) : json_expected(json, expected);
 }
 
 static bool keep_long_key(Json *json, Bytes key) {
@@ -310,7 +315,7 @@ bool json_scalar(Json *json, JsonScalar *value) {
     const int byte = json_peek(json);
     *value = (JsonScalar){byte == '"' ? JSON_TEXT : JSON_NUMBER, NAN, bytes_of("")};
     if (byte == '"')
-        return json_string(json, "a value", &value->text);
+        return read_string(json, true, &value->text);
     if (isdigit(byte) || (byte == '-' && json_byte(json, 1) != 'I')) {
         const uint64_t start = json_offset(json);
         if (!json_number(json, "a value", &value->number))

@@ -95,7 +95,8 @@ typedef struct {
     Bytes text;    // as it is written, or decoded from a string; valid until the next call
 } JsonScalar;
 
-// Any value but an array or an object. Takes NaN and Infinity too, which Python writes.
+// Any value but an array or an object. Takes NaN and Infinity too, which Python writes, and
+// replaces the character 0 in a string.
 bool json_scalar(Json *json, JsonScalar *value) MUST_CHECK;
 
 // Passes over any value, and fails if that would go beyond `last_offset`.

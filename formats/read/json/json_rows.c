@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "formats/read/columns/column_list.h"
+#include "formats/read/text/value.h"
 #include "formats/read/text/words.h"
 #include "kernels/core/memory.h"
 
@@ -143,8 +144,12 @@ static bool read_position(RowWalk *walk) {
     for (JsonScalar value; ok && json_next(json);) {
         if (!json_scalar(json, &value))
             return false;
-        if (value.kind == JSON_TEXT && !word_to_number(value.text, &value.number))
-            return json_fail(json, "expected a number, not \"%.*s\"", EXCERPT(value.text));
+        if (value.kind == JSON_TEXT) {
+            const Value quoted = value_of(value.text);
+            if (quoted.kind == VALUE_TEXT)
+                return json_fail(json, "expected a number, not \"%.*s\"", EXCERPT(value.text));
+            value.number = quoted.under[MARK_POINT];
+        }
         if (position.count < AXES)
             position.values[position.count++] = value.number;
     }

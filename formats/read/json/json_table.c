@@ -12,7 +12,6 @@
 #include "formats/read/json/json_probe.h"
 #include "formats/read/json/json_rows.h"
 #include "formats/read/series_base.h"
-#include "formats/read/text/number.h"
 #include "formats/read/text/rows.h"
 #include "formats/read/text/words.h"
 
@@ -65,14 +64,15 @@ static double count_cell(PathCounts *counts, const JsonRow *row, const JsonCell 
     const Bytes text = json_cell_text(row, cell);
     double number = cell->number;
     counts->is_in_a_row = true;
-    if (cell->kind == JSON_TEXT && !label_is_missing(text)) {
-        const Number parsed = number_parse(text.data, bytes_end(text));
-        if (parsed.end == bytes_end(text)) {
-            number = parsed.value;
-            counts->has_quoted_code |= number_loses_digits(text);
-        } else {
+    if (cell->kind == JSON_TEXT) {
+        const Value quoted = value_of(text);
+        // Nothing in JSON shows whether the comma in "1,234" is a decimal mark.
+        if (quoted.kind == VALUE_TEXT ||
+            (quoted.kind == VALUE_AMBIGUOUS && quoted.mark == MARK_COMMA))
             note_occurrence(&counts->texts, row->line, text);
-        }
+        else
+            number = quoted.under[MARK_POINT];
+        counts->has_quoted_code |= number_loses_digits(text);
     }
     counts->numbers += isnan(number) ? 0 : 1;
     counts->has_fractions |= !isnan(number) && number != floor(number);

@@ -22,7 +22,7 @@ static void binary_files_are_named_or_called_binary(void **state) {
     check_reading(BYTES("ply\nformat binary_big_endian 1.0\nend_header\n\0\0\0"), NULL,
                   "a PLY file");
     check_reading(BYTES("\1\0\0\0\2\0\0\0"), NULL, "a binary file of no known kind");
-    check_reading(BYTES("1 2\n3 4\n\0"), NULL, "a binary file of no known kind");
+    check_reading(BYTES("1 2\n3 4\n\0"), NULL, "no known kind (byte 9 is 0x00)");
 
     char noise[2000]; // with no zero in it
     for (size_t i = 0; i < sizeof noise; i++)
