@@ -65,9 +65,11 @@ struct Series {
     bool (*seek)(Series *series, uint64_t frame, Error *error);
     // Frame `frame`, or NULL in `table` where there is none, and then `frames` is known. It seeks
     // by itself. Only a pipe cannot go back. Only columns whose entry in `wanted` is true may be
-    // read from the table: the others need be neither parsed nor kept. A text table's column types
-    // come from its first rows, so the first call may turn a wanted COLUMN_NUMBER into COLUMN_TEXT
-    // in `schema`.
+    // read from the table: the others need be neither parsed nor kept. The schema is final: where
+    // later rows show that a column of numbers holds text, the table's labels() tells.
     bool (*read)(Series *series, uint64_t frame, const bool *wanted, Table **table, Error *error);
+    // Asks that the numbers of this column come as text, in a table where one of them has a leading
+    // zero or more digits than a double keeps. NULL in a format that has no such numbers.
+    void (*keep_digits)(Series *series, size_t column);
     void (*close)(Series *series);
 };

@@ -35,7 +35,8 @@ struct Table {
                    size_t column_count, double *const *values);
     // Computes ahead what makes reading all rows, or gathering them, quick. NULL for stored rows.
     bool (*prepare)(const Table *table, bool for_gathering, Pool *pool, Error *error);
-    // A column's distinct texts in order of first appearance, or NULL if it holds numbers.
+    // A column's distinct texts in order of first appearance, of which there may be none; or NULL
+    // if it holds numbers.
     const char *const *(*labels)(const Table *table, size_t column, size_t *count);
     // A row's line in the input, from 1. NULL where the format has no lines.
     uint64_t (*line_of_row)(const Table *table, uint64_t row);

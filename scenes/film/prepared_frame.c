@@ -62,6 +62,9 @@ static bool set_label_colors(Layer *drawn, OpenLayer *layer, const ResolvedLayer
             return false;
         for (size_t i = 0; i < count; i++)
             (*colors)[i] = color_of_label(resolved, layer->choice.color_meaning, labels[i]);
+        if (style_has(&layer->choice.style, SETTING_CATEGORIES) &&
+            layer->series->schema.columns[column].type == COLUMN_NUMBER)
+            legend_match_numbers(&resolved->legend, labels, count, *colors);
     }
     drawn->map.color_rule = COLOR_LABELS;
     drawn->map.bounds = NULL;

@@ -93,6 +93,28 @@ bool legend_make(Legend *legend, const Style *style, const Labels *found, Error 
     return made;
 }
 
+static bool has_label(const char *const *labels, size_t count, const char *name) {
+    for (size_t i = 0; i < count; i++)
+        if (strcmp(labels[i], name) == 0)
+            return true;
+    return false;
+}
+
+void legend_match_numbers(const Legend *legend, const char *const *labels, size_t count,
+                          Color *colors) {
+    for (size_t place = 0; place < legend->names.count; place++) {
+        const char *name = legend->names.texts[place];
+        double listed = 0, value = 0;
+        if (!words_to_numbers(name, strlen(name), &listed, 1) || fabs(listed) >= 0x1p53 ||
+            has_label(labels, count, name))
+            continue;
+        for (size_t i = 0; i < count; i++)
+            if (words_to_numbers(labels[i], strlen(labels[i]), &value, 1) && value == listed &&
+                !labels_find(&legend->names, bytes_of(labels[i]), &(uint32_t){0}))
+                colors[i] = legend->colors[place];
+    }
+}
+
 void legend_free(Legend *legend) {
     labels_free(&legend->names);
     free(legend->colors);

@@ -23,6 +23,10 @@ typedef struct {
 bool legend_make(Legend *legend, const Style *style, const Labels *found, Error *error) MUST_CHECK;
 void legend_free(Legend *legend);
 
+// For numbers that came as text: a listed 6 also colours "06", unless "6" is among the labels too.
+void legend_match_numbers(const Legend *legend, const char *const *labels, size_t count,
+                          Color *colors);
+
 // Each label's place in that sorted order, to be freed.
 double *labels_rank(const char *const *labels, size_t count, Error *error) MUST_CHECK;
 

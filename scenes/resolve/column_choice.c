@@ -159,6 +159,16 @@ void columns_mark_wanted(const ColumnChoice *choice, bool *wanted) {
         wanted[choice->order_column] = true;
 }
 
+bool columns_have_bare_categories(const ColumnChoice *choice) {
+    const size_t column = choice->channels.columns[CHANNEL_COLOR];
+    bool is_bare = choice->color_meaning == MEANS_CATEGORIES;
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+        is_bare &= channel == CHANNEL_COLOR || choice->channels.columns[channel] != column;
+    for (size_t i = 0; i < MIN_OF(choice->coordinates.candidate_count, 2); i++)
+        is_bare &= choice->coordinates.candidates[i] != column;
+    return is_bare;
+}
+
 // Whether a column that was offered for its name has turned out to be a coordinate, or text.
 static bool is_withdrawn(const ColumnChoice *choice, const Table *table, Channel channel) {
     const size_t column = choice->channels.columns[channel];

@@ -33,6 +33,9 @@ bool columns_choose(ColumnChoice *choice, const Style *options, Blend blend,
 // Marks the columns that the choice reads or may read.
 void columns_mark_wanted(const ColumnChoice *choice, bool *wanted);
 
+// Whether the colour column gives categories, and nothing needs it as numbers.
+bool columns_have_bare_categories(const ColumnChoice *choice);
+
 // Completes the choice from what only rows can tell, once its coordinates are known. `table` is
 // the first that was read, or NULL.
 bool columns_confirm(ColumnChoice *choice, const Table *table, const Style *options,

@@ -125,6 +125,9 @@ bool open_document_choose(OpenDocument *open, SharedGuesses *shared, const Repor
             !columns_choose(&layer->choice, &open->overrides->style, open->settings.blend, error))
             return false;
         columns_mark_wanted(&layer->choice, layer->wanted);
+        if (layer->series->keep_digits && columns_have_bare_categories(&layer->choice))
+            layer->series->keep_digits(layer->series,
+                                       layer->choice.channels.columns[CHANNEL_COLOR]);
         if (layer->choice.coordinates.candidate_count > 0 &&
             !guess_coordinates(open, layer, shared, reporter, error))
             return false;

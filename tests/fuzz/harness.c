@@ -18,11 +18,10 @@ static void check_column(const Table *table, size_t column, ColumnType type, uin
                          size_t count) {
     double values[ROWS_AT_EACH_END];
     table->read(table, first, count, &column, 1, (double *[]){values});
-    if (type != COLUMN_TEXT)
-        return;
     size_t label_count = 0;
     const char *const *labels = table->labels(table, column, &label_count);
-    for (size_t i = 0; i < count; i++) {
+    fuzz_require(labels || type == COLUMN_NUMBER);
+    for (size_t i = 0; labels && i < count; i++) {
         if (isnan(values[i]))
             continue;
         fuzz_require(values[i] >= 0 && values[i] < (double)label_count);
@@ -64,6 +63,8 @@ static bool read_frames(Series *series, size_t step, size_t *frames) {
 
 void fuzz_series(Series *series) {
     fuzz_require(series->schema.column_count <= SERIES_MAX_COLUMNS);
+    if (series->keep_digits && series->schema.column_count > 2)
+        series->keep_digits(series, 2);
     size_t frames = 0, frames_again = 0;
     const bool is_whole = read_frames(series, 1, &frames);
     const bool is_whole_again = read_frames(series, 2, &frames_again);

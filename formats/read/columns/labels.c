@@ -68,7 +68,7 @@ static const char *store_text(Labels *labels, Bytes text, Error *error) {
     return copy;
 }
 
-static bool index_of_clean(Labels *labels, Bytes text, uint32_t *index, Error *error) {
+static bool find_or_add(Labels *labels, Bytes text, uint32_t *index, Error *error) {
     if (labels->count >= labels->slot_count / 2 && !grow_slots(labels, error))
         return false;
     uint32_t *slot = find_slot(labels, text);
@@ -90,16 +90,27 @@ bool labels_find(const Labels *labels, Bytes text, uint32_t *index) {
     return known > 0;
 }
 
+bool labels_index_raw(Labels *labels, Bytes text, uint32_t *index, Error *error) {
+    return labels_find(labels, text, index) ||
+           find_or_add(labels, (Bytes){text.data, strnlen(text.data, text.size)}, index, error);
+}
+
 bool labels_index(Labels *labels, Bytes text, uint32_t *index, Error *error) {
     if (labels_find(labels, text, index))
         return true;
     text.size = strnlen(text.data, text.size);
     if (utf8_is_valid(text))
-        return index_of_clean(labels, text, index, error);
+        return find_or_add(labels, text, index, error);
     char *clean = utf8_copy(text, error);
-    const bool ok = clean && index_of_clean(labels, bytes_of(clean), index, error);
+    const bool ok = clean && find_or_add(labels, bytes_of(clean), index, error);
     free(clean);
     return ok;
+}
+
+const char *const *labels_list(const Labels *labels, size_t *count) {
+    static const char *const NONE[] = {NULL};
+    *count = labels->count;
+    return labels->texts ? labels->texts : NONE;
 }
 
 void labels_free(Labels *labels) {

@@ -23,7 +23,7 @@ typedef struct {
 } Segment;
 
 typedef struct {
-    bool is_kept;
+    bool is_kept, is_text;
     Labels labels;
 } KeptColumn;
 
@@ -106,9 +106,9 @@ static void table_gather(const Table *base, const uint32_t *rows, size_t count,
 }
 
 static const char *const *table_labels(const Table *base, size_t column, size_t *count) {
-    const Labels *labels = &((const MemoryTable *)base)->columns[column].labels;
-    *count = labels->count;
-    return labels->texts;
+    const KeptColumn *kept = &((const MemoryTable *)base)->columns[column];
+    *count = 0;
+    return kept->is_text || kept->labels.count > 0 ? labels_list(&kept->labels, count) : NULL;
 }
 
 static uint64_t table_line_of_row(const Table *base, uint64_t row) {
@@ -144,6 +144,10 @@ Table *memory_table_create(size_t column_count, const bool *wanted, Error *error
     for (size_t i = 0; i < column_count; i++)
         table->columns[i].is_kept = !wanted || wanted[i];
     return &table->table;
+}
+
+void memory_table_mark_text(Table *table, size_t column) {
+    ((MemoryTable *)table)->columns[column].is_text = true;
 }
 
 // Turns a buffer's own label numbers into the table's.

@@ -66,7 +66,7 @@ bool row_buffer_start_run(RowBuffer *buffer, uint64_t line, Error *error) {
 
 bool row_buffer_set_text(RowBuffer *buffer, size_t column, size_t row, Bytes text, Error *error) {
     uint32_t index = 0;
-    if (!labels_index(&buffer->columns[column].labels, text, &index, error))
+    if (!labels_index_raw(&buffer->columns[column].labels, text, &index, error))
         return false;
     buffer->columns[column].values[row] = index;
     return true;

@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
     double *values; // NULL for a column that is not wanted
-    Labels labels;
+    Labels labels;  // in the input's bytes, which may not be UTF-8
 } BufferedColumn;
 
 typedef struct {

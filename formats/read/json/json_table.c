@@ -23,6 +23,7 @@ typedef struct {
     uint64_t numbers;
     Occurrences texts;
     bool has_fractions;
+    bool loses_digits;    // as a number
     bool has_quoted_code; // such as "007"
 } PathCounts;
 
@@ -37,6 +38,8 @@ typedef struct {
     size_t column_of_path[SERIES_MAX_COLUMNS]; // 1 + the column, or 0
     PathCounts counts[SERIES_MAX_COLUMNS];     // by path
     bool was_warned_of[SERIES_MAX_COLUMNS];    // by path
+    bool keeps_digits[SERIES_MAX_COLUMNS];     // by column
+    bool is_text[SERIES_MAX_COLUMNS];          // by column, as far as the rows have shown
     bool has_warned_of_omissions;
 } JsonTable;
 
@@ -53,7 +56,6 @@ typedef struct {
     ColumnList header;
 
     // For a table.
-    bool is_text[SERIES_MAX_COLUMNS];
     size_t wanted[SERIES_MAX_COLUMNS], wanted_count;
     RowBuffer *buffer;
     Table *table;
@@ -74,6 +76,7 @@ static double count_cell(PathCounts *counts, const JsonRow *row, const JsonCell 
             number = quoted.under[MARK_POINT];
         counts->has_quoted_code |= number_loses_digits(text);
     }
+    counts->loses_digits = counts->loses_digits || number_loses_digits(text);
     counts->numbers += isnan(number) ? 0 : 1;
     counts->has_fractions |= !isnan(number) && number != floor(number);
     return number;
@@ -260,7 +263,7 @@ static bool store_cell(JsonPass *pass, const JsonRow *row, const JsonCell *cell,
         note_occurrence(&counts->texts, row->line, bytes_of(""));
     } else if (!buffer->columns[column].values) {
         return true;
-    } else if (!pass->is_text[column]) {
+    } else if (!pass->self->is_text[column]) {
         buffer->columns[column].values[buffer->rows] = count_cell(counts, row, cell);
     } else if (cell->kind != JSON_NULL && !label_is_missing(json_cell_text(row, cell))) {
         return row_buffer_set_text(buffer, column, buffer->rows, json_cell_text(row, cell), error);
@@ -288,6 +291,9 @@ static bool fill_table(JsonPass *pass, const bool *wanted, Error *error) {
     memset(self->counts, 0, MIN_OF(self->paths.count, SERIES_MAX_COLUMNS) * sizeof *self->counts);
     pass->buffer = row_buffer_create(self->columns.count, wanted, error);
     pass->table = pass->buffer ? memory_table_create(self->columns.count, wanted, error) : NULL;
+    for (size_t i = 0; pass->table && i < self->columns.count; i++)
+        if (self->is_text[i])
+            memory_table_mark_text(pass->table, i);
     const bool ok =
         pass->table && walk_input(pass, false, store_row, error) && flush_rows(pass, error);
     row_buffer_free(pass->buffer);
@@ -296,18 +302,20 @@ static bool fill_table(JsonPass *pass, const bool *wanted, Error *error) {
     return ok;
 }
 
-// Marks the columns of numbers that turned out to hold text, and returns the path of one; or
+// Marks the columns of numbers that the counts show to hold text, and returns the path of one; or
 // SIZE_MAX.
-static size_t revise_types(JsonPass *pass) {
-    const JsonTable *self = pass->self;
+static size_t revise_types(JsonTable *self) {
     size_t revised = SIZE_MAX;
-    for (size_t path = 0; path < self->paths.count; path++) {
+    for (size_t path = 0; path < MIN_OF(self->paths.count, SERIES_MAX_COLUMNS); path++) {
         const PathCounts *counts = &self->counts[path];
-        if (self->column_of_path[path] > 0 &&
-            column_holds_text(counts->texts.count, counts->numbers, counts->has_fractions)) {
-            pass->is_text[self->column_of_path[path] - 1] = true;
-            revised = path;
-        }
+        const size_t column = self->column_of_path[path] - 1;
+        if (column == SIZE_MAX || self->is_text[column])
+            continue;
+        self->is_text[column] =
+            self->columns.items[column].type == COLUMN_TEXT ||
+            (self->keeps_digits[column] && counts->loses_digits) ||
+            column_holds_text(counts->texts.count, counts->numbers, counts->has_fractions);
+        revised = self->is_text[column] ? path : revised;
     }
     return revised;
 }
@@ -318,24 +326,22 @@ static const char *column_name_of(const JsonTable *self, size_t path) {
 }
 
 static bool read_table(JsonPass *pass, const bool *wanted, Error *error) {
-    const JsonTable *self = pass->self;
-    for (size_t i = 0; i < self->columns.count; i++) {
-        pass->is_text[i] = self->columns.items[i].type == COLUMN_TEXT;
+    JsonTable *self = pass->self;
+    for (size_t i = 0; i < self->columns.count; i++)
         if (wanted[i])
             pass->wanted[pass->wanted_count++] = i;
-    }
+    revise_types(self);
     while (fill_table(pass, wanted, error)) { // at most twice
-        const size_t path = revise_types(pass);
+        const size_t path = revise_types(self);
         if (path == SIZE_MAX)
             return true;
         pass->table->close(pass->table);
         if (!source_can_seek(self->source))
-            return error_set(error,
-                             "%s:%" PRIu64
-                             ": \"%s\" shows that column \"%s\" holds text, and a pipe "
-                             "cannot be read again: give the data as a file",
-                             self->series.name, self->counts[path].texts.first_line,
-                             self->counts[path].texts.first_text, column_name_of(self, path));
+            return error_set(
+                error,
+                "%s: only its later rows show that column \"%s\" must be read as text, and a pipe "
+                "cannot be read again: give the data as a file",
+                self->series.name, column_name_of(self, path));
     }
     return false;
 }
@@ -406,6 +412,10 @@ static bool json_table_read(Series *series, uint64_t frame, const bool *wanted, 
     return *table != NULL;
 }
 
+static void json_table_keep_digits(Series *series, size_t column) {
+    ((JsonTable *)series)->keeps_digits[column] = true;
+}
+
 static void json_table_close(Series *series) {
     JsonTable *self = (JsonTable *)series;
     labels_free(&self->paths);
@@ -429,7 +439,10 @@ static bool read_schema(JsonTable *self, Error *error) {
 }
 
 Series *json_table_open(Source *source, ReadOptions options, Error *error) {
-    static const Series methods = {.frames = 1, .read = json_table_read, .close = json_table_close};
+    static const Series methods = {.frames = 1,
+                                   .read = json_table_read,
+                                   .keep_digits = json_table_keep_digits,
+                                   .close = json_table_close};
     JsonTable *self = series_create(sizeof *self, &methods, source, error);
     if (!self)
         return NULL;

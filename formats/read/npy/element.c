@@ -1,6 +1,8 @@
 #include "formats/read/npy/element.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 #include "formats/io/utf8.h"
 #include "formats/read/text/words.h"
@@ -153,7 +155,23 @@ void element_gather_numbers(ElementArray array, const uint32_t *indices, size_t 
         gather(array.element, array, indices, count, values);
 }
 
+bool element_loses_digits(ElementArray array, uint64_t count) {
+    if (array.element.kind != ELEMENT_SIGNED && array.element.kind != ELEMENT_UNSIGNED)
+        return false;
+    for (uint64_t i = 0; array.element.size == sizeof(uint64_t) && i < count; i++)
+        if (fabs(number_of(array.element, array.data + i * array.stride)) >= 0x1p53)
+            return true;
+    return false;
+}
+
 Bytes element_read_text(Element element, const char *data, char *buffer) {
+    if (!element_is_text(element)) {
+        const uint64_t bits = load_bits(data, sizeof bits, element.is_swapped);
+        const bool is_negative = element.kind == ELEMENT_SIGNED && (int64_t)bits < 0;
+        (void)snprintf(buffer, ELEMENT_DIGITS_SIZE, "%s%" PRIu64, is_negative ? "-" : "",
+                       is_negative ? -bits : bits);
+        return bytes_of(buffer);
+    }
     if (element.kind == ELEMENT_BYTES)
         return (Bytes){data, strnlen(data, element.size)};
     size_t size = 0;

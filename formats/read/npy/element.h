@@ -41,5 +41,11 @@ void element_read_numbers(ElementArray array, uint64_t first, size_t count, doub
 void element_gather_numbers(ElementArray array, const uint32_t *indices, size_t count,
                             double *values);
 
-// The text of a string element. `buffer` has the element's size.
+// Whether these are integers, of which one has more digits than a double keeps.
+bool element_loses_digits(ElementArray array, uint64_t count);
+
+enum { ELEMENT_DIGITS_SIZE = 24 };
+
+// The text of a string, or the digits of a 64-bit integer. `buffer` has the element's size, and at
+// least ELEMENT_DIGITS_SIZE.
 Bytes element_read_text(Element element, const char *data, char *buffer);

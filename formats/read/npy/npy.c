@@ -27,6 +27,7 @@ typedef struct {
     // interleaves the frames, so they share one of the whole array.
     const char *data;
     char *shared_copy;
+    bool keeps_digits[SERIES_MAX_COLUMNS];
 } Npy;
 
 typedef struct {
@@ -66,9 +67,9 @@ static void table_gather(const Table *base, const uint32_t *rows, size_t count,
 }
 
 static const char *const *table_labels(const Table *base, size_t column, size_t *count) {
-    const Labels *labels = &((const NpyTable *)base)->texts[column].labels;
-    *count = labels->count;
-    return labels->texts;
+    const TextColumn *texts = &((const NpyTable *)base)->texts[column];
+    *count = 0;
+    return texts->indices ? labels_list(&texts->labels, count) : NULL;
 }
 
 static void table_close(Table *base) {
@@ -86,7 +87,7 @@ static bool index_texts(NpyTable *table, size_t column, Error *error) {
     const NpyField field = self->header.fields[column];
     TextColumn *texts = &table->texts[column];
     texts->indices = memory_bulk(self->rows, sizeof *texts->indices, error);
-    char *buffer = memory_zeroed(field.element.size, 1, error);
+    char *buffer = memory_zeroed(MAX_OF(field.element.size, ELEMENT_DIGITS_SIZE), 1, error);
     bool ok = texts->indices && buffer;
     for (uint64_t row = 0; ok && row < self->rows; row++) {
         const Bytes text = element_read_text(
@@ -209,13 +210,19 @@ static bool npy_read(Series *series, uint64_t frame, const bool *wanted, Table *
     table->npy = self;
     bool ok = load_frame(self, frame, table, error);
     for (size_t i = 0; ok && i < column_count; i++)
-        if (wanted[i] && series->schema.columns[i].type == COLUMN_TEXT)
+        if (wanted[i] &&
+            (series->schema.columns[i].type == COLUMN_TEXT ||
+             (self->keeps_digits[i] && element_loses_digits(column_array(table, i), self->rows))))
             ok = index_texts(table, i, error);
     if (ok)
         *result = &table->table;
     else
         table_close(&table->table);
     return ok;
+}
+
+static void npy_keep_digits(Series *series, size_t column) {
+    ((Npy *)series)->keeps_digits[column] = true;
 }
 
 static void npy_close(Series *series) {
@@ -307,8 +314,11 @@ bool npy_probe(Source *source, const ReadOptions *options, bool *matches, Error 
 }
 
 Series *npy_open(Source *source, ReadOptions context, Error *error) {
-    static const Series methods = {
-        .frames = UNKNOWN_FRAMES, .seek = npy_seek, .read = npy_read, .close = npy_close};
+    static const Series methods = {.frames = UNKNOWN_FRAMES,
+                                   .seek = npy_seek,
+                                   .read = npy_read,
+                                   .keep_digits = npy_keep_digits,
+                                   .close = npy_close};
     Npy *self = series_create(sizeof *self, &methods, source, error);
     if (!self)
         return NULL;

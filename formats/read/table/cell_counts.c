@@ -2,7 +2,9 @@
 
 #include "formats/read/text/cursor.h"
 
-static void add_value(CellCounts *counts, Value value) {
+static void add_cell(CellCounts *counts, Bytes text) {
+    const Value value = value_of(text);
+    counts->loses_digits |= number_loses_digits(text);
     counts->numbers += value_is_number(value);
     counts->texts += value.kind == VALUE_TEXT;
     counts->sure[value.mark] += value.kind == VALUE_SURE;
@@ -35,7 +37,7 @@ static size_t gather(CellCounts *columns, size_t column_count, Cursor cursor, si
         for (; cursor.in_record; column++, seen++) {
             const Cell cell = cursor_take(&cursor);
             if (is_counted && column < column_count)
-                add_value(&columns[column], value_of(cell.text));
+                add_cell(&columns[column], cell.text);
         }
         columns[column_count - 1].absent += is_counted && column < column_count;
     }

@@ -7,7 +7,8 @@
 
 typedef struct {
     uint64_t numbers, texts;
-    uint64_t absent; // rows that end before the last column, counted in that one
+    bool loses_digits; // some number does
+    uint64_t absent;   // rows that end before the last column, counted in that one
     uint64_t sure[MARK_COUNT], ambiguous[MARK_COUNT];
 } CellCounts;
 

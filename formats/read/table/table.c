@@ -22,6 +22,8 @@ typedef struct {
     Lines lines;
     ReadOptions options;
     TableLayout layout;
+    CellUse uses[SERIES_MAX_COLUMNS];      // for a column that is wanted
+    bool loses_digits[SERIES_MAX_COLUMNS]; // in its first rows
     MarkChoice marks[SERIES_MAX_COLUMNS];
     bool was_warned_of[SERIES_MAX_COLUMNS];
     bool has_warned_of_rows;
@@ -49,14 +51,12 @@ static Table *parse_table(TextTable *self, const bool *wanted, Findings *finding
     CellRule *rules = memory_zeroed(schema->column_count, sizeof *rules, error);
     if (!rules)
         return NULL;
-    for (size_t i = 0; i < schema->column_count; i++) {
-        const CellUse use = schema->columns[i].type == COLUMN_TEXT ? CELL_TEXT : CELL_NUMBER;
-        rules[i] = (CellRule){wanted[i] ? use : CELL_UNUSED, self->marks[i].mark, i};
-    }
+    for (size_t i = 0; i < schema->column_count; i++)
+        rules[i] = (CellRule){wanted[i] ? self->uses[i] : CELL_UNUSED, self->marks[i].mark, i};
     const RowFormat format = {
         .separator = self->layout.separator,
         .is_free_form = true,
-        .starts_with_text = schema->columns[0].type == COLUMN_TEXT,
+        .starts_with_text = self->uses[0] == CELL_TEXT,
         .refuses_cut_row = self->has_full_rows,
         .header = bytes_of(self->layout.header_text ? self->layout.header_text : ""),
         .cells = rules,
@@ -100,9 +100,12 @@ static const Occurrences *revise_choices(TextTable *self, const Table *table,
     for (size_t i = 0; i < self->layout.columns.count; i++) {
         const ColumnFindings *found = &findings->columns[i];
         if (proves_to_be_text(self, table, i, &found->texts)) {
-            self->layout.columns.items[i].type = COLUMN_TEXT;
+            self->uses[i] = CELL_TEXT;
             evidence = &found->texts;
             *revised_column = i;
+        } else if (found->lost_digits.count > 0 && source_can_seek(self->lines.source)) {
+            self->uses[i] = CELL_DIGITS;
+            evidence = &found->lost_digits;
         } else if (found->other_marks.count > 0 && self->marks[i].basis != MARK_SHOWN) {
             self->marks[i] = (MarkChoice){!self->marks[i].mark, MARK_SHOWN};
             evidence = &found->other_marks;
@@ -131,6 +134,12 @@ static void warn_of_column(const TextTable *self, size_t column, const ColumnFin
                       self->series.name, found->other_marks.first_line,
                       found->other_marks.first_text, mark_names[!choice.mark],
                       column_name(self, column).text, mark_names[choice.mark]);
+    if (found->lost_digits.count > 0)
+        report_notice(reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": \"%s\" in %s is read as a number, and may share a category "
+                                    "with others; to keep its digits, give the table as a file",
+                      self->series.name, found->lost_digits.first_line,
+                      found->lost_digits.first_text, column_name(self, column).text);
     if (choice.basis == MARK_DOUBTFUL)
         report_notice(reporter, NOTICE_WARNING,
                       "%s: the numbers in %s do not show their decimal mark; 1,234 is read as %s, "
@@ -167,15 +176,14 @@ static void warn_of_findings(TextTable *self, const bool *wanted, const Findings
                       findings->short_rows.count);
     self->has_warned_of_rows = true;
     for (size_t i = 0; i < self->layout.columns.count; i++) {
-        if (wanted[i] && !self->was_warned_of[i] &&
-            self->layout.columns.items[i].type == COLUMN_NUMBER)
+        if (wanted[i] && !self->was_warned_of[i] && self->uses[i] != CELL_TEXT)
             warn_of_column(self, i, &findings->columns[i]);
         self->was_warned_of[i] |= wanted[i];
     }
 }
 
 static Table *read_table(TextTable *self, const bool *wanted, Findings *findings, Error *error) {
-    for (;;) { // a column is revised at most twice
+    for (;;) { // a column is revised at most three times
         if (!source_seek(self->lines.source, self->layout.data_offset, error))
             return NULL;
         self->lines.consumed = self->layout.data_line;
@@ -220,6 +228,12 @@ static bool table_read(Series *series, uint64_t frame, const bool *wanted, Table
     return *table != NULL;
 }
 
+static void table_keep_digits(Series *series, size_t column) {
+    TextTable *self = (TextTable *)series;
+    if (self->uses[column] == CELL_NUMBER)
+        self->uses[column] = self->loses_digits[column] ? CELL_DIGITS : CELL_CHECKED_NUMBER;
+}
+
 static void table_close(Series *series) {
     TextTable *self = (TextTable *)series;
     layout_free(&self->layout);
@@ -246,6 +260,8 @@ static bool choose_types(TextTable *self, Bytes rows, Error *error) {
         const bool is_margin = seen->numbers == 0 && columns->items[i].name[0] == '\0';
         if (is_margin || column_holds_text(seen->texts, seen->numbers, has_fractions))
             columns->items[i].type = COLUMN_TEXT;
+        self->uses[i] = columns->items[i].type == COLUMN_TEXT ? CELL_TEXT : CELL_NUMBER;
+        self->loses_digits[i] = seen->loses_digits;
     }
     self->has_full_rows = counts[columns->count - 1].absent <= 1;
     free(counts);
@@ -271,7 +287,8 @@ bool text_table_probe(Source *source, const ReadOptions *options, bool *matches,
 }
 
 Series *text_table_open(Source *source, ReadOptions options, Error *error) {
-    static const Series methods = {.frames = 1, .read = table_read, .close = table_close};
+    static const Series methods = {
+        .frames = 1, .read = table_read, .keep_digits = table_keep_digits, .close = table_close};
     TextTable *self = series_create(sizeof *self, &methods, source, error);
     if (!self)
         return NULL;

@@ -35,6 +35,11 @@ static bool store_unusual_number(ParseTask *task, const RowFormat *format, const
                          (size_t)(rule - format->cells) + 1, EXCERPT(text));
     const Value value = value_of(text);
     ColumnFindings *findings = &task->findings.columns[rule->column];
+    if (rule->use == CELL_DIGITS && value_is_number(value))
+        return row_buffer_set_text(task->buffer, rule->column, task->buffer->rows, text,
+                                   &task->error);
+    if (rule->use == CELL_CHECKED_NUMBER && number_loses_digits(text))
+        note_occurrence(&findings->lost_digits, task->lines, text);
     task->is_stray |= value.kind == VALUE_TEXT;
     if (value.kind == VALUE_TEXT)
         note_occurrence(&findings->texts, task->lines, text);
@@ -62,6 +67,20 @@ SHARED_INLINE bool take_usual_number(Cursor *cursor, DecimalMark mark, double *v
         return true;
     cursor->at = start;
     return false;
+}
+
+// Whether the cell at hand must take the slow way, which looks at its digits. A number that starts
+// with 1 to 9 and ends within 15 characters loses none.
+SHARED_INLINE bool needs_digits_check(const CellRule *rule, const Cursor *cursor) {
+    enum { EXACT_DIGITS = 15 };
+    if (__builtin_expect(rule->use == CELL_NUMBER, true))
+        return false;
+    const char *at = cursor->at;
+    while (at < cursor->end && is_digit(*at))
+        at++;
+    const ptrdiff_t digits = at - cursor->at;
+    return rule->use == CELL_DIGITS || digits == 0 || digits > EXACT_DIGITS ||
+           (digits > 1 && *cursor->at == '0');
 }
 
 // Fewer cells than columns. Between separators, the last ones are missing; between blanks, there
@@ -117,7 +136,8 @@ SHARED_INLINE bool parse_row(ParseTask *task, const RowFormat *format, Cursor *c
         } else if (rule->use == CELL_TEXT) {
             if (!store_text(task, format, rule->column, cursor_take(cursor)))
                 return false;
-        } else if (!take_usual_number(cursor, rule->mark, &columns[rule->column].values[row]) &&
+        } else if ((needs_digits_check(rule, cursor) ||
+                    !take_usual_number(cursor, rule->mark, &columns[rule->column].values[row])) &&
                    !store_unusual_number(task, format, rule, cursor_take(cursor).text)) {
             return false;
         }

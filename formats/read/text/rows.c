@@ -52,10 +52,14 @@ RowReader *row_reader_open(Lines *lines, const RowFormat *format, ReadOptions co
         return NULL;
     *reader = (RowReader){.lines = lines, .format = format, .context = context};
     reader->table = memory_table_create(format->schema->column_count, format->kept, error);
-    if (reader->table)
-        return reader;
-    free(reader);
-    return NULL;
+    if (!reader->table) {
+        free(reader);
+        return NULL;
+    }
+    for (const CellRule *rule = format->cells; rule < format->cells + format->cell_count; rule++)
+        if (rule->use == CELL_TEXT || rule->use == CELL_DIGITS)
+            memory_table_mark_text(reader->table, rule->column);
+    return reader;
 }
 
 Table *row_reader_finish(RowReader *reader, bool ok) {
@@ -125,6 +129,7 @@ static void add_findings(const RowReader *reader, const Findings *part, uint64_t
         ColumnFindings *total = &reader->findings->columns[i];
         add_occurrences(&total->texts, &part->columns[i].texts, first_line);
         add_occurrences(&total->other_marks, &part->columns[i].other_marks, first_line);
+        add_occurrences(&total->lost_digits, &part->columns[i].lost_digits, first_line);
         add_occurrences(&total->groups, &part->columns[i].groups, first_line);
     }
 }

@@ -6,7 +6,13 @@
 #include "formats/read/text/lines.h"
 #include "formats/read/text/value.h"
 
-typedef enum { CELL_UNUSED, CELL_NUMBER, CELL_TEXT } CellUse;
+typedef enum {
+    CELL_UNUSED,
+    CELL_NUMBER,
+    CELL_TEXT,
+    CELL_CHECKED_NUMBER, // a number, with a finding where it loses digits
+    CELL_DIGITS,         // a number, kept as the text that it is written in
+} CellUse;
 
 // What to do with one cell of each row.
 typedef struct {
@@ -54,6 +60,7 @@ typedef struct {
     Occurrences texts;       // in a column of numbers; they were read as missing
     Occurrences other_marks; // numbers that surely have the other decimal mark
     Occurrences groups;      // numbers like 1,234 that were read as thousands
+    Occurrences lost_digits; // see number_loses_digits()
 } ColumnFindings;
 
 // Where a free-form table differed from its format.

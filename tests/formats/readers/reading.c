@@ -110,12 +110,11 @@ double cell_of(const Table *table, uint64_t row, size_t column) {
 static const char *describe_cell(const Schema *schema, const Table *table, uint64_t row,
                                  size_t column) {
     const double value = cell_of(table, row, column);
-    size_t count = 0;
+    const char *const *labels = table->labels(table, column, &(size_t){0});
+    assert_true(labels || schema->columns[column].type == COLUMN_NUMBER);
     if (isnan(value))
         return "?";
-    if (schema->columns[column].type == COLUMN_TEXT)
-        return table->labels(table, column, &count)[(size_t)value];
-    return test_text("%.12g", value);
+    return labels ? labels[(size_t)value] : test_text("%.12g", value);
 }
 
 static const char *describe_series(Series *series, Error *error) {

@@ -169,7 +169,7 @@ static void late_keys_and_types_are_found_in_a_file(void **state) {
     table->close(table);
     series->close(series);
     assert_contains(reading_with(source_of_pipe(input, SIZE_MAX, false), options).said,
-                    ":200001: \"a\" shows that column \"note\" holds text");
+                    "column \"note\" must be read as text");
 }
 
 static void json_draws_like_the_same_table(void **state) {

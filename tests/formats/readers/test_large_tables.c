@@ -78,7 +78,8 @@ static void late_evidence_changes_a_file_and_stops_a_pipe(void **state) {
     series = series_of(source_of(labels), (ReadOptions){0});
     table = frame_of(series, 0);
     size_t count = 0;
-    assert_int_equal(series->schema.columns[2].type, COLUMN_TEXT);
+    assert_int_equal(series->schema.columns[2].type, COLUMN_NUMBER);
+    assert_null(table->labels(table, 1, &count));
     assert_string_equal(table->labels(table, 2, &count)[(size_t)cell_of(table, ROWS, 2)], "late");
     table->close(table);
     series->close(series);
