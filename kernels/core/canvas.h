@@ -28,6 +28,10 @@ typedef struct {
     float radius_rest; // what a giant's radius loses in one float; 0 for any other circle
 } Disc;
 
+// Smooth circles under this radius in pixels are drawn by tiny_coverage().
+#define TINY_RADIUS 1.5F
+#define TINY_SPAN 1.9F // the width of its shape, in radii
+
 // Past this radius in pixels, float32 would misplace an edge by over 1/200 of a pixel.
 #define GIANT_RADIUS_PIXELS 32768.0F
 

@@ -10,9 +10,6 @@
 #error "define Lanes before including shade.h"
 #endif
 
-// Smooth circles under this radius in pixels are drawn by tiny_coverage().
-#define TINY_RADIUS 1.5F
-
 // What the circles of a slab have in common. Pass constants, and the branches on them vanish.
 typedef struct {
     Edges edges;
@@ -56,18 +53,23 @@ LANES_INLINE PreparedDisc disc_prepare(Disc disc, DrawMode mode) {
 }
 
 // How much of a pixel, `distance` from the middle of a strip `width` wide, lies in the strip.
-LANES_INLINE Lanes strip_overlap(Lanes distance, float width) {
-    const Lanes reach = lanes_all(fmaf(width, 0.5F, 0.5F));
-    return lanes_min(lanes_saturate(reach - lanes_abs(distance)), lanes_all(width));
+LANES_INLINE Lanes strip_overlap(Lanes distance, Lanes width) {
+    const Lanes reach = lanes_fma(width, lanes_all(0.5F), lanes_all(0.5F));
+    return lanes_min(lanes_saturate(reach - lanes_abs(distance)), width);
 }
 
 // The exact overlap with a plus sign of the circle's area, so a tiny circle keeps all its ink
 // wherever it lies. These proportions bring it closest to the circle: within 0.05 of a pixel.
-LANES_INLINE Lanes tiny_coverage(Lanes dx, Lanes dy, float radius) {
-    const float span = 1.9F * radius, arm = 1.2155971F * radius;
+LANES_INLINE Lanes tiny_coverage(Lanes dx, Lanes dy, Lanes radius) {
+    const Lanes span = lanes_all(TINY_SPAN) * radius, arm = lanes_all(1.2155971F) * radius;
     const Lanes arm_y = strip_overlap(dy, arm);
     return lanes_fma(strip_overlap(dx, arm), strip_overlap(dy, span) - arm_y,
                      strip_overlap(dx, span) * arm_y);
+}
+
+// The classic rule rounds each square on its own.
+LANES_INLINE LaneMask hard_covers(Lanes dx, Lanes dy, Lanes radius) {
+    return lanes_at_most(dx * dx + dy * dy, radius * radius);
 }
 
 // A ramp one pixel wide that is linear in the squared distance. It needs no square root, holds
@@ -126,7 +128,6 @@ LANES_INLINE Fragment snow_shade(Fragment fragment, Lanes q) {
 LANES_INLINE Fragment disc_fragment(PreparedDisc disc, Color color, Lanes x, Lanes y,
                                     DrawMode mode) {
     const Lanes dx = lanes_all(disc.x) - x, dy = lanes_all(disc.y) - y;
-    // The classic rule rounds each square on its own.
     const Lanes distance2 =
         mode.edges == EDGES_HARD ? dx * dx + dy * dy : lanes_fma(dx, dx, dy * dy);
     const bool is_giant = disc.radius > mode.giant_radius;
@@ -136,9 +137,9 @@ LANES_INLINE Fragment disc_fragment(PreparedDisc disc, Color color, Lanes x, Lan
     if (is_giant)
         fragment.alpha = fragment.alpha * giant_coverage(x, y, disc, mode.edges);
     else if (mode.edges == EDGES_HARD)
-        fragment.reached = lanes_at_most(distance2, lanes_all(disc.radius * disc.radius));
+        fragment.reached = hard_covers(dx, dy, lanes_all(disc.radius));
     else if (disc.radius < TINY_RADIUS)
-        fragment.alpha = fragment.alpha * tiny_coverage(dx, dy, disc.radius);
+        fragment.alpha = fragment.alpha * tiny_coverage(dx, dy, lanes_all(disc.radius));
     else
         fragment.alpha = fragment.alpha * ramp_coverage(distance2, disc);
 

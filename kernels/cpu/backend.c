@@ -9,6 +9,7 @@ typedef struct {
     size_t memory;
     size_t capacities[BUFFER_COUNT];
     WindowJob job;
+    uint32_t sparse_rows; // to try for the next band; see plan_sparse_band()
 } CpuBackend;
 
 static void release_buffer(CpuBackend *cpu, int name) {
@@ -45,24 +46,68 @@ static bool reserve_buffers(CpuBackend *cpu, Error *error) {
     return true;
 }
 
+// Takes the buffers that a plan needs, and points `band` at its pixels.
+static bool adopt_plan(CpuBackend *cpu, const BandPlan *plan, uint32_t first_row, Band *band,
+                       Error *error) {
+    WindowJob *job = &cpu->job;
+    job->plan = *plan;
+    if (!reserve_buffers(cpu, error))
+        return false;
+    const Canvas *canvas = &job->frame->canvas;
+    const uint32_t channels = canvas_channels(canvas);
+    job->band = (Image){job->buffers[BUFFER_PIXELS], (size_t)canvas->width * channels,
+                        canvas->width, plan->rows, channels};
+    *band = band_of_pixels(job->band, first_row, canvas->height);
+    return true;
+}
+
+static PixelBox window_at(const WindowJob *job, uint32_t left, uint32_t first_row) {
+    return (PixelBox){(int32_t)left, (int32_t)first_row,
+                      (int32_t)MIN_OF(left + job->plan.window_width, job->frame->canvas.width),
+                      (int32_t)(first_row + job->plan.rows)};
+}
+
+// Draws a sparse band if one of over `least_rows` fits. It starts from the height that suited the
+// band before, halves that where the circles do not fit, and raises it where they leave room.
+static bool draw_sparse_band(CpuBackend *cpu, uint32_t first_row, uint32_t least_rows, Band *band,
+                             bool *is_drawn, Error *error) {
+    WindowJob *job = &cpu->job;
+    BandPlan plan = plan_sparse_band(job->frame, cpu->memory, pool_size(job->pool));
+    const uint32_t most_rows = MIN_OF(plan.rows, job->frame->canvas.height - first_row);
+    uint32_t *wanted = &cpu->sparse_rows;
+    *wanted = first_row == 0 ? most_rows : MIN_OF(*wanted, most_rows);
+    for (; (plan.rows = *wanted / TILE_SIDE * TILE_SIDE) > least_rows; *wanted = plan.rows / 2) {
+        size_t kept = 0;
+        if (!adopt_plan(cpu, &plan, first_row, band, error))
+            return false;
+        *is_drawn = window_draw_in_one_slab(job, window_at(job, 0, first_row), &kept);
+        if (*is_drawn) {
+            *wanted += kept < plan.slab_circles / 2 ? plan.rows / 4 : 0;
+            return true;
+        }
+    }
+    *wanted += least_rows / 8; // so that it is tried again after a dense part of the picture
+    return true;
+}
+
 static bool cpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band,
                      Error *error) {
     CpuBackend *cpu = (CpuBackend *)backend;
     WindowJob *job = &cpu->job;
     job->frame = frame;
-    job->plan = plan_band(frame, first_row, cpu->memory, pool_size(job->pool));
-    if (!frame_prepare(frame, job->pool, error) || !reserve_buffers(cpu, error))
+    if (!frame_prepare(frame, job->pool, error))
         return false;
-
-    const BandPlan *plan = &job->plan;
-    const uint32_t width = frame->canvas.width, channels = canvas_channels(&frame->canvas);
-    job->band =
-        (Image){job->buffers[BUFFER_PIXELS], (size_t)width * channels, width, plan->rows, channels};
-    *band = band_of_pixels(job->band, first_row, frame->canvas.height);
-    for (uint32_t left = 0; left < width; left += plan->window_width)
-        window_draw(job, (PixelBox){(int32_t)left, (int32_t)first_row,
-                                    (int32_t)MIN_OF(left + plan->window_width, width),
-                                    (int32_t)(first_row + plan->rows)});
+    const BandPlan plan = plan_band(frame, first_row, cpu->memory, pool_size(job->pool));
+    bool is_drawn = false;
+    if (first_row + plan.rows < frame->canvas.height &&
+        !draw_sparse_band(cpu, first_row, plan.rows * 3 / 2, band, &is_drawn, error))
+        return false;
+    if (is_drawn)
+        return true;
+    if (!adopt_plan(cpu, &plan, first_row, band, error))
+        return false;
+    for (uint32_t left = 0; left < frame->canvas.width; left += plan.window_width)
+        window_draw(job, window_at(job, left, first_row));
     return true;
 }
 

@@ -9,58 +9,53 @@ _Static_assert(CIRCLES_PER_READ % CIRCLES_PER_GROUP == 0, "a BinScratch holds wh
 typedef struct {
     const WindowJob *window_job;
     Slab slab;
+    bool is_points;
     size_t tasks;
+    size_t room;                    // in circles, for all tasks
     size_t task_words, task_chunks; // each task's allowance
     atomic_size_t words_used;
 } BinJob;
 
-// Takes only the words that it needs, from one place for all tasks, so that few pages are touched.
-static CircleChunk complete_chunk(BinJob *bin_job, const ChunkBuilder *builder,
-                                  size_t *words_left) {
-    const size_t bins = bin_job->window_job->grid.bin_count, words = bins + 1 + builder->pair_count;
-    uint32_t *lists = bin_job->window_job->buffers[BUFFER_LISTS];
-    *words_left -= words;
-    return chunk_finish(builder, bins, lists + atomic_fetch_add(&bin_job->words_used, words));
+static size_t chunk_words(const WindowJob *job, const ChunkBuilder *builder) {
+    return job->grid.bin_count + 1 + builder->pair_count;
 }
 
-// Reads the last of the `available` circles from `first` on, and returns how many.
-static size_t read_circles(const Frame *frame, uint64_t first, size_t available,
-                           BinScratch *scratch) {
+// Takes only the words that it needs, from one place for all tasks, so that few pages are touched.
+static CircleChunk complete_chunk(BinJob *bin_job, const ChunkBuilder *builder) {
+    const WindowJob *job = bin_job->window_job;
+    uint32_t *words = job->buffers[BUFFER_LISTS];
+    words += atomic_fetch_add(&bin_job->words_used, chunk_words(job, builder));
+    return chunk_finish(builder, job->grid.bin_count, words);
+}
+
+size_t scratch_read(BinScratch *scratch, const Frame *frame, uint64_t first, size_t available) {
     const size_t count = MIN_OF(available, CIRCLES_PER_READ);
     frame_read(frame, first + available - count, count, scratch->discs, scratch->colors);
-    memset(scratch->discs + count, 0, (ROUND_UP(count, CIRCLES_PER_GROUP) - count) * sizeof(Disc));
+    const size_t padding = ROUND_UP(count, CIRCLES_PER_GROUP) - count;
+    memset(scratch->discs + count, 0, padding * sizeof(Disc));
+    memset(scratch->colors + count, 0, padding * sizeof(Color));
     return count;
 }
 
-static void bin_share(void *context, size_t task, unsigned worker) {
-    BinJob *bin_job = context;
+// Makes as many chunks as the share needs, or as fit.
+static BinResult fill_chunks(BinJob *bin_job, Slab share, BinScratch *scratch, ChunkBuilder builder,
+                             CircleChunk *chunks) {
     const WindowJob *job = bin_job->window_job;
     const BandPlan *plan = &job->plan;
-    const Slab slab = bin_job->slab;
-    const size_t in_front = slab.count * task / bin_job->tasks;
-    const size_t share = slab.count * (task + 1) / bin_job->tasks - in_front;
-    const uint64_t first = slab.first + slab.count - in_front - share;
-
-    const size_t scratch_index = bin_job->tasks <= plan->scratch_count ? task : worker;
-    BinScratch *scratch =
-        (BinScratch *)((char *)job->buffers[BUFFER_SCRATCH] + scratch_index * plan->scratch_bytes);
-    CircleChunk *chunks = (CircleChunk *)job->buffers[BUFFER_CHUNKS] + task * bin_job->task_chunks;
-    const size_t room = MIN_OF(slab.count, plan->slab_circles),
-                 place = room * task / bin_job->tasks;
-    ChunkBuilder builder = {.circles = (BinnedCircle *)job->buffers[BUFFER_CIRCLES] + place,
-                            .pairs = scratch->pairs,
-                            .most_circles = room * (task + 1) / bin_job->tasks - place};
     BinResult done = {0};
     size_t words_left = bin_job->task_words, unpaired = 0;
-    while (done.circles < share && builder.most_circles > 0 && words_left >= plan->chunk_words) {
+    while (done.circles < share.count && builder.most_circles > 0 &&
+           words_left >= plan->chunk_words) {
         if (unpaired == 0)
-            unpaired = read_circles(job->frame, first, share - done.circles, scratch);
-        const size_t left = chunk_add_circles(job, slab.shading, scratch, unpaired, &builder);
+            unpaired = scratch_read(scratch, job->frame, share.first, share.count - done.circles);
+        const size_t left = chunk_add_circles(job, share.shading, scratch, unpaired, &builder);
         done.circles += unpaired - left;
         unpaired = left;
-        const bool goes_on = done.circles < share && builder.circle_count < builder.most_circles;
+        const bool goes_on =
+            done.circles < share.count && builder.circle_count < builder.most_circles;
         if (builder.pair_count >= (goes_on ? plan->chunk_pairs : 1)) {
-            chunks[done.chunks++] = complete_chunk(bin_job, &builder, &words_left);
+            words_left -= chunk_words(job, &builder);
+            chunks[done.chunks++] = complete_chunk(bin_job, &builder);
             done.pairs += builder.pair_count;
             done.kept += builder.circle_count;
             builder = (ChunkBuilder){.circles = builder.circles + builder.circle_count,
@@ -68,7 +63,32 @@ static void bin_share(void *context, size_t task, unsigned worker) {
                                      .most_circles = builder.most_circles - builder.circle_count};
         }
     }
-    done.is_cut_short = done.circles < share;
+    return done;
+}
+
+static void bin_share(void *context, size_t task, unsigned worker) {
+    BinJob *bin_job = context;
+    const WindowJob *job = bin_job->window_job;
+    const BandPlan *plan = &job->plan;
+    const Slab slab = bin_job->slab;
+    const size_t tasks = bin_job->tasks, in_front = slab.count * task / tasks;
+    const size_t count = slab.count * (task + 1) / tasks - in_front;
+    const Slab share = {slab.first + slab.count - in_front - count, count, slab.shading};
+
+    BinScratch *scratch = scratch_at(job, tasks <= plan->scratch_count ? task : worker);
+    CircleChunk *chunks = (CircleChunk *)job->buffers[BUFFER_CHUNKS] + task * bin_job->task_chunks;
+    const size_t place = bin_job->room * task / tasks;
+    ChunkBuilder builder = {.circles = (BinnedCircle *)job->buffers[BUFFER_CIRCLES] + place,
+                            .pairs = scratch->pairs,
+                            .most_circles = bin_job->room * (task + 1) / tasks - place};
+    BinResult done;
+    if (bin_job->is_points) {
+        done = pages_fill(job, share, scratch, &builder);
+        chunks[done.chunks++] = complete_chunk(bin_job, &builder);
+    } else {
+        done = fill_chunks(bin_job, share, scratch, builder, chunks);
+    }
+    done.is_cut_short = done.circles < count;
     ((BinResult *)job->buffers[BUFFER_TASKS])[task] = done;
 }
 
@@ -86,16 +106,17 @@ static size_t task_count(const WindowJob *job, size_t circles, double pairs_per_
     return MAX_OF(MIN_OF(useful, most), 1);
 }
 
-BinnedSlab bin_slab(const WindowJob *job, Slab slab, double pairs_per_circle) {
-    const size_t tasks = task_count(job, slab.count, pairs_per_circle);
+static BinnedSlab run_tasks(const WindowJob *job, Slab slab, size_t tasks, size_t room,
+                            bool is_points) {
     const size_t task_words = job->plan.list_words / tasks;
-    BinJob bin_job = {job, slab, tasks, task_words, task_words / job->plan.chunk_pairs + 1, 0};
+    BinJob bin_job = {
+        job, slab, is_points, tasks, room, task_words, task_words / job->plan.chunk_pairs + 1, 0};
     pool_run(job->pool, tasks, bin_share, &bin_job);
 
     // What lies behind a task that was cut short must wait for the next slab.
     const BinResult *done = job->buffers[BUFFER_TASKS];
     CircleChunk *chunks = job->buffers[BUFFER_CHUNKS];
-    BinnedSlab binned = {{slab.first + slab.count, 0, slab.shading}, chunks, 0, 0, 0};
+    BinnedSlab binned = {{slab.first + slab.count, 0, slab.shading}, chunks, 0, 0, 0, is_points};
     for (size_t task = 0; task < tasks && (task == 0 || !done[task - 1].is_cut_short); task++) {
         memmove(chunks + binned.chunk_count, chunks + task * bin_job.task_chunks,
                 done[task].chunks * sizeof *chunks);
@@ -106,4 +127,15 @@ BinnedSlab bin_slab(const WindowJob *job, Slab slab, double pairs_per_circle) {
         binned.slab.count += done[task].circles;
     }
     return binned;
+}
+
+BinnedSlab bin_slab(const WindowJob *job, Slab slab, double pairs_per_circle) {
+    return run_tasks(job, slab, task_count(job, slab.count, pairs_per_circle),
+                     MIN_OF(slab.count, job->plan.slab_circles), false);
+}
+
+BinnedSlab bin_points(const WindowJob *job, Slab slab) {
+    const BandPlan *plan = &job->plan;
+    const size_t bytes = plan->page_tasks * plan->task_pages * page_size(job->frame->canvas.blend);
+    return run_tasks(job, slab, plan->page_tasks, bytes / sizeof(BinnedCircle), true);
 }

@@ -115,5 +115,5 @@ CircleChunk chunk_finish(const ChunkBuilder *builder, size_t bin_count, uint32_t
     }
     for (const BinPair *pair = builder->pairs; pair < end; pair++)
         entries[cursors[pair->bin]++] = pair->entry;
-    return (CircleChunk){builder->circles, entries, starts};
+    return (CircleChunk){builder->circles, entries, starts, total};
 }

@@ -67,3 +67,19 @@ WorkEstimate estimate_front(const Frame *frame, PixelBox window, double depth, d
     }
     return total;
 }
+
+bool slab_seems_points(const Frame *frame, Slab slab) {
+    if (slab.shading != SHADING_FLAT)
+        return false;
+    const float limit = point_radius_limit(&frame->canvas, POINT_MOST_SIDE);
+    const size_t count = MIN_OF(slab.count, SAMPLE_CIRCLES);
+    for (size_t halves = 0; halves <= 2; halves++) {
+        Disc discs[SAMPLE_CIRCLES];
+        Color colors[SAMPLE_CIRCLES];
+        frame_read(frame, slab.first + (slab.count - count) * halves / 2, count, discs, colors);
+        for (size_t i = 0; i < count; i++)
+            if (discs[i].radius >= limit)
+                return false;
+    }
+    return true;
+}

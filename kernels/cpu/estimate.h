@@ -1,4 +1,4 @@
-// What a small sample says about the circles at the front of a frame.
+// What a small sample says about the circles of a frame.
 #pragma once
 
 #include "kernels/core/frame.h"
@@ -14,3 +14,6 @@ typedef struct {
 // Goes from the front until it has both `depth` and `pairs`, or there are no more circles. It reads
 // a few dozen circles for each fourfold step.
 WorkEstimate estimate_front(const Frame *frame, PixelBox window, double depth, double pairs);
+
+// Whether a few dozen circles at each end of a slab, and in its middle, are all points.
+bool slab_seems_points(const Frame *frame, Slab slab);

@@ -23,6 +23,15 @@ _Static_assert(CIRCLES_PER_GROUP == 64, "a group has a bit for each circle");
 
 enum { NEIGHBOURING_TILES = 1 << 30, MANY_TILES };
 
+// The tiles under a group of points.
+typedef struct {
+    uint64_t inside; // bit i is set where point i touches the box of the open tiles
+    _Alignas(
+        VECTOR_ALIGNMENT) uint32_t tile[CIRCLES_PER_GROUP]; // the top-left one, and these flags
+} PointTiles;
+
+enum { ALSO_TILE_RIGHT = 1 << 29, ALSO_TILE_BELOW = 1 << 30 };
+
 // One tile's share of one slab.
 typedef struct {
     const Frame *frame;
@@ -48,6 +57,15 @@ typedef struct {
     BlockSet (*paint)(const TileJob *job, BlockSet open);
     // Writes the tile's pixels, the top-left one at `corner`.
     void (*finish)(const TileJob *job, uint8_t *corner, size_t stride);
+    // Like `locate`. Returns false if a circle inside is too large for a point.
+    bool (*locate_points)(const Canvas *canvas, const TileGrid *grid, const Disc *discs,
+                          PointTiles *found);
+    // Like `paint`, for chunks of pages.
+    BlockSet (*paint_pages)(const TileJob *job, BlockSet open);
+    // Adds points to the `density` sums of all the tiles of `box`. Returns false where it meets a
+    // circle that is too large. It may read the arrays up to the end of a group.
+    bool (*paint_plane)(const Canvas *canvas, PixelBox box, void *sums, const Disc *discs,
+                        const Color *colors, size_t count);
 } InstructionSet;
 
 // The sets that this machine can run, from 0 for the fastest; NULL past the last.

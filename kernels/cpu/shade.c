@@ -37,6 +37,12 @@ static void *save_sums(const TileShadeJob *shade_job, uint32_t tile, const void 
     return memcpy((char *)window_job->buffers[BUFFER_SUMS] + place * size, sums, size);
 }
 
+void shade_finish_tile(const WindowJob *window_job, const TileJob *job) {
+    const Image *band = &window_job->band;
+    uint8_t *row = image_row(band, (uint32_t)(job->box.top - window_job->grid.window.top));
+    window_job->set->finish(job, row + (size_t)job->box.left * band->channels, band->stride);
+}
+
 // A tile is painted on the stack at first, and takes memory only if it outlasts that slab.
 static void shade_bin(const TileShadeJob *shade_job, uint32_t bin) {
     const WindowJob *window_job = shade_job->window_job;
@@ -61,16 +67,16 @@ static void shade_bin(const TileShadeJob *shade_job, uint32_t bin) {
                          .chunk_count = binned->chunk_count,
                          .bin = bin};
     BlockSet open = state->saved_sums ? state->open : window_job->set->blank(&job);
-    if (state->saved_sums && entries >= PREFETCH_LEAST_ENTRIES)
+    if (state->saved_sums &&
+        entries * (binned->is_points ? PAGE_POINTS : 1) >= PREFETCH_LEAST_ENTRIES)
         prefetch_sums(&job);
     if (entries > 0)
-        open = window_job->set->paint(&job, open);
+        open =
+            (binned->is_points ? window_job->set->paint_pages : window_job->set->paint)(&job, open);
 
     state->open = shade_job->is_last ? 0 : open;
     if (state->open == 0) {
-        const Image *band = &window_job->band;
-        uint8_t *row = image_row(band, (uint32_t)(job.box.top - window_job->grid.window.top));
-        window_job->set->finish(&job, row + (size_t)job.box.left * band->channels, band->stride);
+        shade_finish_tile(window_job, &job);
     } else if (!state->saved_sums) {
         state->saved_sums = save_sums(shade_job, tile, &fresh);
     }

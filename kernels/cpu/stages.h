@@ -4,6 +4,10 @@
 //   bin.c      splits a slab between tasks, each of which makes chunks in its own cache
 //   chunk.c    pairs each circle with the open tiles under it, and sorts the pairs by tile
 //   shade.c    paints each open tile from its list in every chunk, and finishes those that close
+//
+// Points have two shorter ways, which give the same pixels:
+//   pages.c    takes the place of chunk.c, and copies each point straight to its tile's list
+//   planes.c   takes the place of all the stages under `density`, where the picture is small enough
 #pragma once
 
 #include <stdatomic.h>
@@ -62,6 +66,7 @@ typedef struct {
     size_t chunk_count;
     size_t kept_count; // the circles that touch an open tile
     size_t pair_count;
+    bool is_points; // its chunks list pages
 } BinnedSlab;
 
 // Adds the first `count` circles of `scratch`, from the last one down, until the chunk is full of
@@ -71,6 +76,23 @@ size_t chunk_add_circles(const WindowJob *job, Shading shading, const BinScratch
 
 // Writes the chunk's lists to `words`, which has room for its pairs and `bin_count` + 1 more.
 CircleChunk chunk_finish(const ChunkBuilder *builder, size_t bin_count, uint32_t *words);
+
+static inline BinScratch *scratch_at(const WindowJob *job, size_t index) {
+    return (BinScratch *)((char *)job->buffers[BUFFER_SCRATCH] + index * job->plan.scratch_bytes);
+}
+
+// Reads the last of the `available` circles from `first` on, and returns how many.
+size_t scratch_read(BinScratch *scratch, const Frame *frame, uint64_t first, size_t available);
+
+// A task keeps this many pages free: for a group of points on four tiles each, and to prefetch.
+enum { SPARE_PAGES = 4 * CIRCLES_PER_GROUP + PAGES_AHEAD + 1 };
+
+// Copies a task's share of a slab into pages, from the front, and leaves a pair for each page in
+// `builder`. It stops short where that is full, or near a circle that is not a point.
+BinResult pages_fill(const WindowJob *job, Slab share, BinScratch *scratch, ChunkBuilder *builder);
+
+// Bins the front of a slab as points, which may be none of it.
+BinnedSlab bin_points(const WindowJob *job, Slab slab);
 
 // Bins at least one circle, and all of the slab if what it keeps fits. `pairs_per_circle` is a
 // guess.
@@ -87,4 +109,14 @@ typedef struct {
 void shade_slab(const WindowJob *job, const BinnedSlab *binned, SumsAllocator *allocator,
                 bool is_last);
 
+// Writes a tile's pixels to the band.
+void shade_finish_tile(const WindowJob *window_job, const TileJob *job);
+
+// Draws the whole window, unless it meets a circle that is not a point: then it returns false, and
+// has drawn nothing.
+bool planes_draw(const WindowJob *job);
+
 void window_draw(WindowJob *job, PixelBox window);
+
+// For plan_sparse_band(). Returns false, having drawn nothing, where the circles do not fit.
+bool window_draw_in_one_slab(WindowJob *job, PixelBox window, size_t *circles_kept);

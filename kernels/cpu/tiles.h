@@ -64,7 +64,45 @@ typedef struct {
     const BinnedCircle *circles;
     const ListEntry *entries;
     const uint32_t *starts; // bin b has entries [starts[b], starts[b + 1])
+    uint32_t entry_count;
 } CircleChunk;
+
+// A point is a flat circle that inks at most this many pixels each way.
+enum { POINT_MOST_SIDE = 4 };
+
+typedef struct {
+    float x, y, radius, alpha;
+} Point;
+
+// A point inks no pixel whose column or row is radius * per_radius + fringe or more away.
+typedef struct {
+    float per_radius, fringe;
+} PointReach;
+
+// tiny_coverage() ends a little short of the radius, so half a pixel needs only 2 x 2. The margin
+// is disc_footprint()'s, for the picture's farthest corner.
+SHARED_INLINE PointReach point_reach(const Canvas *canvas) {
+    const float margin = (float)(canvas->width + 2 * canvas->height + 16) * 0x1p-21F;
+    if (canvas->edges == EDGES_HARD)
+        return (PointReach){canvas->pixel_count, margin};
+    return (PointReach){canvas->pixel_count * (TINY_SPAN / 2), 0.5F + margin};
+}
+
+// In canvas units. A circle under this radius inks at most `side` pixels each way; with smooth
+// edges it is also under TINY_RADIUS.
+SHARED_INLINE float point_radius_limit(const Canvas *canvas, int side) {
+    const PointReach rule = point_reach(canvas);
+    return (MIN_OF(0.499F * (float)side, 1.92F) - rule.fringe) / rule.per_radius;
+}
+
+// A slab of points is copied into pages, each of one tile: this many Points and then, except under
+// `density`, as many Colors. Its chunks list pages: an entry is the index of a page's last point,
+// counted in Points from `circles`.
+enum { PAGE_POINTS = 16 };
+
+SHARED_INLINE size_t page_size(Blend blend) {
+    return PAGE_POINTS * (sizeof(Point) + (blend == BLEND_DENSITY ? 0 : sizeof(Color)));
+}
 
 // A tile's pixels part-way through drawing, block by block.
 typedef struct {

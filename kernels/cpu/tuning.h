@@ -57,6 +57,34 @@ enum {
     // order beats missing the cache on each block, by a fifth of a frame of specks.
     PREFETCH_LEAST_ENTRIES = 32,
 
+    // A slab of points is binned faster, so bringing back the tiles' pixels weighs more in it.
+    SLAB_POINTS_PER_TILE = 512,
+    // Each task leaves a page of each tile part empty, so it should fill a few.
+    TASK_POINTS_PER_TILE = 48,
+    // Pages emptier than this are no faster than chunks of circles.
+    LEAST_POINTS_PER_PAGE = 8,
+    // Pages are prefetched this far ahead, both when written and when painted.
+    PAGES_AHEAD = 4,
+    // Slabs that a larger circle cuts short waste their binning. After this many in a window, the
+    // rest is not tried as points.
+    MOST_POINT_FAILURES = 3,
+
+    // Clearing a plane and adding it up cost as much as this many points save.
+    PLANE_LEAST_POINTS_PER_TILE = 256,
+    // Past this, a plane misses the caches so often that pages are faster.
+    PLANE_MOST_TILES = 2560,
+    // A thread reads this many in a row, so that the processor prefetches their columns.
+    PLANE_CIRCLES_PER_TURN = 8 * CIRCLES_PER_READ,
+    // Inks are added to a plane in runs, and each sum is prefetched this many inks ahead. With no
+    // prefetching, a plane that has left the cache takes over twice as long.
+    INK_QUEUE_LENGTH = 256,
+    INKS_AHEAD = 128,
+
+    // Fewer circles are read again for each band in less time than its pixels take.
+    SPARSE_LEAST_CIRCLES = 64 << 10,
+    // A sparse band keeps few of the circles that it reads, so small chunks cost it nothing.
+    SPARSE_CHUNK_PAIRS_PER_TILE = 2,
+
     // A band has up to this many tiles, a picture of 4096 x 4096, and more only for circles so
     // many that reading them again for each band would show.
     BAND_TILES = 16 << 10,
@@ -73,6 +101,9 @@ enum {
 // Guessing too low wastes the work of the tasks behind one that fills up.
 #define SHARE_MARGIN 1.125
 #define LEAST_SHARE_IN_WINDOW (1.0 / 16)
+
+// Of the circles, in the window. With less, pages pass over the others faster than planes.
+#define PLANE_LEAST_SHARE 0.5
 
 // Holds 4096 x 4096 in one band under any blend, and keeps the largest job under 1 GB.
 #define DEFAULT_MEMORY ((size_t)736 << 20)

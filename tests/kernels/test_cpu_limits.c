@@ -34,6 +34,10 @@ static void every_plan_fits_its_cap_and_makes_progress(void **state) {
         assert_in_range(plan.rows, 1, frame.canvas.height - first_row);
         assert_true(plan.window_width > 0 && plan.slab_circles > 0 && plan.tasks > 0);
         assert_true(plan.list_words >= plan.tasks * plan.chunk_words);
+        const size_t room = plan.bytes[BUFFER_CIRCLES];
+        assert_true(plan.page_tasks * plan.task_pages * page_size(frame.canvas.blend) <= room);
+        assert_true(plan.planes * plan.bytes[BUFFER_SUMS] <= room &&
+                    plan.planes <= plan.scratch_count);
     }
 }
 
@@ -95,14 +99,39 @@ static uint64_t circles_read(uint64_t count, double radius, float alpha, bool ex
     return read;
 }
 
+static void every_sparse_plan_fits_its_cap(void **state) {
+    (void)state;
+    Random random = {0};
+    unsigned plans = 0;
+    for (int i = 0; i < 2000; i++) {
+        atomic_uint_fast64_t read = 0;
+        const uint32_t side = (uint32_t)random_scale(&random, 1, IMAGE_MAX_SIDE);
+        const Spray spray = {side, random_scale(&random, 0.1, 100), 1, &read};
+        FunctionTable table;
+        const Layer layer = layer_of_function(&table, (uint64_t)random_scale(&random, 1e4, 1e8),
+                                              read_spray, &spray);
+        const Frame frame = {canvas_make(side, side, EDGES_SMOOTH, false), &layer, 1,
+                             .density = NULL};
+        const size_t cap = PICK(&random, CAPS);
+        const BandPlan plan = plan_sparse_band(&frame, cap, PICK(&random, THREADS));
+        if (plan.rows == 0)
+            continue;
+        plans++;
+        assert_in_range(plan_total_bytes(&plan), 1, cap);
+        assert_true(plan.window_width >= side && plan.slab_circles > 0 && plan.tasks > 0);
+    }
+    assert_in_range(plans, 500, 2000);
+}
+
 static void hidden_circles_are_never_read(void **state) {
     (void)state;
     assert_in_range(circles_read(FRAME_MAX_CIRCLES, 20, 0.5F, false), 100, 20000);
 }
 
+// Besides a sample of each slab.
 static void circles_that_show_are_read_once(void **state) {
     (void)state;
-    assert_in_range(circles_read(300000, 0.5, 0.01F, false), 300000, 301000);
+    assert_in_range(circles_read(300000, 0.5, 0.01F, false), 300000, 304000);
 }
 
 static void exact_reads_hidden_circles_too(void **state) {
@@ -115,6 +144,7 @@ int main(void) {
         cmocka_unit_test(every_plan_fits_its_cap_and_makes_progress),
         cmocka_unit_test(a_billion_points_at_4096_take_one_pass),
         cmocka_unit_test(the_bands_of_a_large_job_share_one_plan_with_full_slabs),
+        cmocka_unit_test(every_sparse_plan_fits_its_cap),
         cmocka_unit_test(hidden_circles_are_never_read),
         cmocka_unit_test(circles_that_show_are_read_once),
         cmocka_unit_test(exact_reads_hidden_circles_too),

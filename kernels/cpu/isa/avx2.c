@@ -9,7 +9,7 @@
 BEGIN_TARGET(AVX2_FEATURES)
 
 enum { LANE_COUNT = 8 };
-#define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED _Pragma("GCC unroll 16")
 #include "kernels/cpu/isa/lanes_vector.h"
 
 typedef LaneInts LaneMask;
@@ -38,6 +38,14 @@ LANES_INLINE unsigned lane_mask_bits(LaneMask mask) {
     return (unsigned)_mm256_movemask_ps((Lanes)mask);
 }
 
+LANES_INLINE Lanes lanes_even(Lanes a, Lanes b) {
+    return (Lanes)_mm256_permute4x64_pd((__m256d)_mm256_shuffle_ps(a, b, 0x88), 0xD8);
+}
+
+LANES_INLINE Lanes lanes_odd(Lanes a, Lanes b) {
+    return (Lanes)_mm256_permute4x64_pd((__m256d)_mm256_shuffle_ps(a, b, 0xDD), 0xD8);
+}
+
 LANES_INLINE size_t first_block(BlockSet blocks) {
     return _tzcnt_u64(blocks);
 }
@@ -51,5 +59,6 @@ LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
 
 END_TARGET
 
-const InstructionSet AVX2_SET = {"avx2", LANE_COUNT, VECTORS_AVX2, locate, blank, paint, finish};
+const InstructionSet AVX2_SET = {"avx2", LANE_COUNT, VECTORS_AVX2,  locate,      blank,
+                                 paint,  finish,     locate_points, paint_pages, paint_plane};
 #endif

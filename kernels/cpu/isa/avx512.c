@@ -38,6 +38,16 @@ LANES_INLINE unsigned lane_mask_bits(LaneMask mask) {
     return mask;
 }
 
+LANES_INLINE Lanes lanes_even(Lanes a, Lanes b) {
+    const LaneInts from = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return _mm512_permutex2var_ps(a, (__m512i)from, b);
+}
+
+LANES_INLINE Lanes lanes_odd(Lanes a, Lanes b) {
+    const LaneInts from = {1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31};
+    return _mm512_permutex2var_ps(a, (__m512i)from, b);
+}
+
 LANES_INLINE size_t first_block(BlockSet blocks) {
     return _tzcnt_u64(blocks);
 }
@@ -51,6 +61,6 @@ LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
 
 END_TARGET
 
-const InstructionSet AVX512_SET = {"avx512", LANE_COUNT, VECTORS_AVX512, locate,
-                                   blank,    paint,      finish};
+const InstructionSet AVX512_SET = {"avx512", LANE_COUNT, VECTORS_AVX512, locate,      blank,
+                                   paint,    finish,     locate_points,  paint_pages, paint_plane};
 #endif

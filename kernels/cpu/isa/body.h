@@ -24,3 +24,4 @@ LANES_INLINE Lanes lanes_saturate(Lanes a) {
 #include "kernels/cpu/isa/finish.h"
 #include "kernels/cpu/isa/locate.h"
 #include "kernels/cpu/isa/paint.h"
+#include "kernels/cpu/isa/points.h"

@@ -4,6 +4,7 @@
 //   UNROLLED               stands before a loop over a few vectors
 //   lanes_max(a, b)        a > b ? a : b
 //   lane_mask_bits(mask)   bit i is lane i
+//   lanes_even(a, b)       the even lanes of a and then those of b; lanes_odd() likewise
 //   first_block(blocks)    the lowest set bit; anything, if there is none
 //   words_drop_alpha(w)    moves the RGB of each four RGBA pixels to the start of their 16 bytes
 #pragma once
@@ -51,8 +52,11 @@ LANES_INLINE void lanes_add_to_sums(uint64_t *sums, Lanes a) {
     ((LanePairs *)sums)[1] += pairs >> 32;
 }
 
+// For one lane's number or a vector of them.
+#define SUM_INDEX_OF_LANE(lane) ((lane) % 2 * (LANE_COUNT / 2) + (lane) / 2)
+
 LANES_INLINE uint64_t sum_of_lane(const uint64_t *sums, int lane) {
-    return sums[lane % 2 * (LANE_COUNT / 2) + lane / 2];
+    return sums[SUM_INDEX_OF_LANE(lane)];
 }
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "lanes are packed low byte first");

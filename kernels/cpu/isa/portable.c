@@ -38,6 +38,14 @@ LANES_INLINE unsigned lane_mask_bits(LaneMask mask) {
     return (unsigned)(bits[0] | bits[1] | bits[2] | bits[3]);
 }
 
+LANES_INLINE Lanes lanes_even(Lanes a, Lanes b) {
+    return (Lanes){a[0], a[2], b[0], b[2]};
+}
+
+LANES_INLINE Lanes lanes_odd(Lanes a, Lanes b) {
+    return (Lanes){a[1], a[3], b[1], b[3]};
+}
+
 LANES_INLINE size_t first_block(BlockSet blocks) {
     return (size_t)__builtin_ctzll(blocks | UINT64_C(1) << (TILE_BLOCKS - 1));
 }
@@ -50,5 +58,6 @@ LANES_INLINE LaneWords words_drop_alpha(LaneWords words) {
 
 #include "kernels/cpu/isa/body.h"
 
-const InstructionSet PORTABLE_SET = {"portable", LANE_COUNT, VECTORS_PORTABLE, locate, blank,
-                                     paint,      finish};
+const InstructionSet PORTABLE_SET = {"portable",  LANE_COUNT, VECTORS_PORTABLE, locate,
+                                     blank,       paint,      finish,           locate_points,
+                                     paint_pages, paint_plane};
