@@ -46,18 +46,25 @@ bool encoding_check(const char *encoding, Error *error) {
     return decoder != NULL;
 }
 
-char *utf8_copy(Bytes text, Error *error) {
+char *utf8_copy_with(Decoder **decoder, Bytes text, Error *error) {
     if (utf8_is_valid(text))
         return memory_text(text.data, text.size, error);
-    Decoder *decoder = encoding_decoder_open("WINDOWS-1252", 1, error);
-    if (!decoder)
+    if (!*decoder && !(*decoder = encoding_decoder_open("WINDOWS-1252", 1, error)))
         return NULL;
     char *copy = memory_zeroed(text.size + 1, UTF8_LONGEST, error);
-    DecoderStep step = {text, true, copy, text.size * UTF8_LONGEST, 0, false};
-    while (copy && step.input.size > 0 && decoder->step(decoder, &step, error)) {
+    DecoderStep step = {
+        .input = text, .is_last = true, .output = copy, .room = text.size * UTF8_LONGEST};
+    while (copy && step.input.size > 0 && (*decoder)->step(*decoder, &step, error)) {
         step.output += step.written;
         step.room -= step.written;
     }
-    decoder->close(decoder);
+    return copy;
+}
+
+char *utf8_copy(Bytes text, Error *error) {
+    Decoder *decoder = NULL;
+    char *copy = utf8_copy_with(&decoder, text, error);
+    if (decoder)
+        decoder->close(decoder);
     return copy;
 }

@@ -13,3 +13,6 @@ bool encoding_check(const char *encoding, Error *error) MUST_CHECK;
 
 // A terminated copy to free(), converted from Windows-1252 unless it is valid UTF-8.
 char *utf8_copy(Bytes text, Error *error) MUST_CHECK;
+
+// The same for many texts. `*decoder` starts as NULL; close it at the end, unless it still is.
+char *utf8_copy_with(Decoder **decoder, Bytes text, Error *error) MUST_CHECK;

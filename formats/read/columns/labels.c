@@ -101,7 +101,7 @@ bool labels_index(Labels *labels, Bytes text, uint32_t *index, Error *error) {
     text.size = strnlen(text.data, text.size);
     if (utf8_is_valid(text))
         return find_or_add(labels, text, index, error);
-    char *clean = utf8_copy(text, error);
+    char *clean = utf8_copy_with(&labels->decoder, text, error);
     const bool ok = clean && find_or_add(labels, bytes_of(clean), index, error);
     free(clean);
     return ok;
@@ -119,6 +119,8 @@ void labels_free(Labels *labels) {
         free(labels->blocks);
         labels->blocks = previous;
     }
+    if (labels->decoder)
+        labels->decoder->close(labels->decoder);
     free((void *)labels->texts);
     free(labels->slots);
     *labels = (Labels){0};

@@ -3,8 +3,7 @@
 
 #include <stdint.h>
 
-#include "formats/io/bytes.h"
-#include "kernels/core/error.h"
+#include "formats/io/decoder.h"
 
 typedef struct LabelBlock LabelBlock;
 
@@ -14,6 +13,7 @@ typedef struct {
     uint32_t *slots; // a hash table of 1 + the index into `texts`
     size_t slot_count;
     LabelBlock *blocks;
+    Decoder *decoder; // opened for the first text that is not UTF-8
 } Labels;
 
 bool labels_find(const Labels *labels, Bytes text, uint32_t *index);

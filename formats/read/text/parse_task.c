@@ -164,17 +164,24 @@ static bool is_comment(const RowFormat *format, Cursor cursor) {
 }
 
 // Tables that were joined bring their headers along, and their byte order marks.
-static bool repeats_header(ParseTask *task, const RowFormat *format, Bytes rest) {
+static bool repeats_header(ParseTask *task, Bytes header, Bytes rest) {
     rest = bytes_after(rest, bytes_start_with(rest, "\uFEFF") ? strlen("\uFEFF") : 0);
-    const Bytes header = format->header;
-    if (header.size == 0 || rest.size < header.size ||
-        memcmp(rest.data, header.data, header.size) != 0)
+    if (rest.size < header.size || memcmp(rest.data, header.data, header.size) != 0)
         return false;
     rest = bytes_after(rest, header.size);
     if (text_trim(line_take(&rest)).size > 0)
         return false;
     note_occurrence(&task->findings.repeated_headers, task->lines, header);
     return true;
+}
+
+// The first and the last byte of the header rule out nearly every row.
+SHARED_INLINE bool may_repeat_header(Bytes header, const Cursor *cursor) {
+    if (header.size == 0 || (size_t)(cursor->end - cursor->at) < header.size)
+        return false;
+    return *cursor->at == "\uFEFF"[0] ||
+           (*cursor->at == header.data[0] &&
+            cursor->at[header.size - 1] == header.data[header.size - 1]);
 }
 
 static void note_stray_line(ParseTask *task, const RowFormat *format, Bytes record) {
@@ -187,14 +194,13 @@ static void note_stray_line(ParseTask *task, const RowFormat *format, Bytes reco
 // Most rows show by their first character that they are not empty, a comment or the header. The
 // cursor is copied only after that, since the copy stalls the processor for as long as a number
 // takes.
-SHARED_INLINE bool holds_no_row(ParseTask *task, const RowFormat *format, Cursor *cursor,
-                                uint8_t header_start) {
+SHARED_INLINE bool holds_no_row(ParseTask *task, const RowFormat *format, Cursor *cursor) {
     cursor_pass_padding(cursor);
     if (cursor->at == cursor->end)
         return true;
     const uint8_t first = (uint8_t)*cursor->at;
-    if (__builtin_expect(first == header_start || first == (uint8_t) "\uFEFF"[0], false) &&
-        repeats_header(task, format, bytes_between(cursor->at, cursor->end)))
+    if (__builtin_expect(may_repeat_header(format->header, cursor), false) &&
+        repeats_header(task, format->header, bytes_between(cursor->at, cursor->end)))
         return true;
     if (__builtin_expect(first >= '-' && first != '/' && first != '`' &&
                              first != (uint8_t)cursor->separator,
@@ -231,14 +237,13 @@ SHARED_INLINE bool add_row(ParseTask *task, const RowFormat *format, Cursor *cur
 
 SHARED_INLINE bool parse_rows(ParseTask *task, const RowFormat *format, char separator) {
     Cursor cursor = {task->start, task->end, separator, format->is_free_form, false, 0, 0};
-    const uint8_t header_start = format->header.size > 0 ? (uint8_t)format->header.data[0] : 0;
     for (uint64_t next_in_run = UINT64_MAX;;) {
         const char *start = task->stop = cursor.at;
         const uint64_t line = task->lines = cursor.lines;
         if (start >= task->limit)
             return true;
         bool ok = true;
-        if (holds_no_row(task, format, &cursor, header_start)) {
+        if (holds_no_row(task, format, &cursor)) {
             cursor = cursor_pass_line(cursor);
         } else {
             ok = add_row(task, format, &cursor, line != next_in_run);
