@@ -1,4 +1,4 @@
-// A stretch of someone else's memory.
+// A borrowed range of bytes.
 #pragma once
 
 #include <stdbool.h>

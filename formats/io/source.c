@@ -11,7 +11,7 @@
 
 enum {
     LEAST_ROOM = 64 << 10,  // a pipe's usual capacity
-    READ_AHEAD = 256 << 10, // decoding further than asked would only leave the cache
+    READ_AHEAD = 256 << 10, // more would be evicted from the cache before it is parsed
     RELEASE_STEP = 4 << 20, // a multiple of every page size
 };
 

@@ -34,7 +34,7 @@ bool source_is_complete(const Source *source);
 // After a failure to extend: whether compressed data stopped short. All before that was delivered.
 bool source_is_cut_short(const Source *source);
 
-// Moves the position on, and lets go of the memory behind it.
+// Moves the position on, and releases the memory behind it.
 void source_consume(Source *source, size_t size);
 
 // Whether all windows stay valid until the source is closed, consumed or not.

@@ -76,7 +76,7 @@ static bool read_color_numbers(ArrayParser *array) {
     Json *json = array->json;
     if (!json_enter(json, '[', "a colour, such as \"tomato\", \"#ff8000\" or [1, 0.5, 0]"))
         return false;
-    const JsonSpot start = json->token;
+    const JsonPosition start = json->token;
     size_t count = 0;
     while (json_next(json) && count++ < COUNT_OF(COMPONENTS))
         if (!read_component(array, COMPONENTS[count - 1]))
@@ -95,7 +95,7 @@ static bool read_color(ArrayParser *array) {
     if (!json_string(json, "a colour", &text))
         return false;
     if (!color_parse(text.data, text.size, &color, json->error)) {
-        json_blame(json, json->token);
+        json_locate_error(json, json->token);
         return false;
     }
     set(array, PROPERTY_RED, -(double)color.red);
@@ -133,7 +133,7 @@ static bool read_property(ArrayParser *array, CircleProperty property) {
 }
 
 static void warn_at(const SceneParser *parser, const JsonPlace *place, Error *warning) {
-    json_place_blame(place, warning);
+    json_place_locate_error(place, warning);
     report_notice(parser->request->read.reporter, NOTICE_WARNING, "%s", warning->message);
 }
 
@@ -185,7 +185,7 @@ static bool read_circle(ArrayParser *array) {
     Json *json = array->json;
     if (!json_enter(json, '{', "a circle, such as {\"x\": 0.5, \"y\": 0.5, \"r\": 0.1}"))
         return false;
-    const JsonSpot start = json->token;
+    const JsonPosition start = json->token;
     unsigned seen = 0;
     while (json_next(json)) {
         const CircleProperty property = property_of_key(json_key(json));
@@ -270,7 +270,7 @@ static bool read_array(ArrayParser *array, InlineSeries *circles) {
         !(array->table = memory_table_create(PROPERTY_COUNT, NULL, json->error)))
         return false;
     circles->arrays[circles->array_count++] = array->table;
-    const JsonSpot start = json->token;
+    const JsonPosition start = json->token;
     array->buffer = row_buffer_create(PROPERTY_COUNT, NULL, json->error);
     bool ok = array->buffer != NULL;
     while (ok && json_next(json))

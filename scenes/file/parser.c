@@ -210,7 +210,7 @@ static bool refuse_key(const ObjectParser *object) {
                             "unknown key \"%s\"; further arrays belong in \"columns\"",
                             json_key(json));
     keys_describe_unknown(&known, json_key(json), json->error);
-    json_blame(json, json->key);
+    json_locate_error(json, json->key);
     return false;
 }
 

@@ -92,13 +92,13 @@ static inline int peek(Json *json) {
     return is_at_token ? *json->at : skip_space(json);
 }
 
-static inline JsonSpot spot_of(const Json *json) {
-    return (JsonSpot){json->line, json_offset(json) - json->line_offset + 1};
+static inline JsonPosition position_of(const Json *json) {
+    return (JsonPosition){json->line, json_offset(json) - json->line_offset + 1};
 }
 
 int json_peek(Json *json) {
     const int byte = peek(json);
-    json->token = spot_of(json);
+    json->token = position_of(json);
     return byte;
 }
 
@@ -180,7 +180,7 @@ static bool decode_string(Json *json, bool replaces_zero, Bytes *text) {
             json->failed = json->is_unreadable = true;
             return false;
         }
-        const JsonSpot spot = {json->token.line, json->token.column + distance};
+        const JsonPosition position = {json->token.line, json->token.column + distance};
         const int byte = json_byte(json, distance);
         if (byte == '"') {
             json->at += distance + 1;
@@ -192,7 +192,7 @@ static bool decode_string(Json *json, bool replaces_zero, Bytes *text) {
             code = REPLACEMENT;
         const char *fault = string_fault(code, byte == '\\');
         if (fault)
-            return json_fail_at(json, spot, "%s", fault);
+            return json_fail_at(json, position, "%s", fault);
         if (byte == '\\') {
             size += utf8_encode((uint32_t)code, json->decoded + size);
         } else {
@@ -233,7 +233,7 @@ static bool read_key(Json *json, JsonLevel *level) {
     json->key_size = key.size;
     const size_t size = MIN_OF(key.size, JSON_KEY_SIZE - 1);
     if (size <= sizeof(uint64_t) && key.data != json->decoded && json->end - key.data > 8)
-        memcpy(level->key, key.data, sizeof(uint64_t)); // one move, where any size is a call
+        memcpy(level->key, key.data, sizeof(uint64_t)); // a fixed size needs no call
     else
         memcpy(level->key, key.data, size);
     level->key[size] = '\0';
@@ -261,7 +261,8 @@ bool json_next(Json *json) {
             return json_expected(json, level->is_array ? "',' or ']'" : "',' or '}'");
         json->at++;
         if (peek(json) == closer)
-            return json_fail_at(json, spot_of(json), "JSON allows no comma before '%c'", closer);
+            return json_fail_at(json, position_of(json), "JSON allows no comma before '%c'",
+                                closer);
     }
     level->count++;
     return level->is_array || read_key(json, level);
@@ -348,7 +349,7 @@ bool json_skip(Json *json, uint64_t last_offset) {
 bool json_skip_null(Json *json) {
     if (peek(json) != 'n' || json_byte(json, 3) != 'l' || memcmp(json->at, "null", 4) != 0)
         return false;
-    json->token = spot_of(json);
+    json->token = position_of(json);
     json->at += 4;
     return true;
 }
@@ -361,17 +362,17 @@ void json_place_descend(JsonPlace *place, const char *key, uint64_t index) {
         (void)snprintf(place->path + used, room, "%s%s", used ? "." : "", key);
 }
 
-JsonPlace json_place(const Json *json, JsonSpot spot) {
-    JsonPlace place = {source_name(json->source), spot, ""};
+JsonPlace json_place(const Json *json, JsonPosition position) {
+    JsonPlace place = {source_name(json->source), position, ""};
     for (const JsonLevel *level = json->levels; level < json->levels + json->depth; level++)
         if (level->count > 0)
             json_place_descend(&place, level->is_array ? NULL : level->key, level->count - 1);
     return place;
 }
 
-void json_place_blame(const JsonPlace *place, Error *error) {
-    error_add_prefix(error, "%s:%" PRIu64 ":%" PRIu64 "%s%s", place->name, place->spot.line,
-                     place->spot.column, place->path[0] ? ": " : "", place->path);
+void json_place_locate_error(const JsonPlace *place, Error *error) {
+    error_add_prefix(error, "%s:%" PRIu64 ":%" PRIu64 "%s%s", place->name, place->position.line,
+                     place->position.column, place->path[0] ? ": " : "", place->path);
     error->is_usage = false;
 }
 
@@ -384,25 +385,25 @@ static bool opens_too_deep(const Json *json) {
     return false;
 }
 
-void json_blame(Json *json, JsonSpot spot) {
-    if (opens_too_deep(json)) // whatever else is wrong with such a file, that matters most
+void json_locate_error(Json *json, JsonPosition position) {
+    if (opens_too_deep(json)) // report the limit rather than any other fault
         error_format(json->error, false, JSON_TOO_DEEP);
-    const JsonPlace place = json_place(json, spot);
-    json_place_blame(&place, json->error);
+    const JsonPlace place = json_place(json, position);
+    json_place_locate_error(&place, json->error);
     json->failed = true;
 }
 
-void json_complain(Json *json, JsonSpot spot, const char *format, ...) {
+void json_set_error(Json *json, JsonPosition position, const char *format, ...) {
     if (json->failed)
         return;
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(json->error->message, sizeof json->error->message, format, arguments);
     va_end(arguments);
-    json_blame(json, spot);
+    json_locate_error(json, position);
 }
 
-// As much of the token at hand as has arrived and is fit to show.
+// As much of the token at hand as has arrived and is printable.
 static int quotable_size(const Json *json) {
     const bool is_string = *json->at == '"';
     int size = 1;
@@ -416,18 +417,21 @@ static int quotable_size(const Json *json) {
     return size;
 }
 
-void json_complain_of_token(Json *json, const char *expected) {
+void json_set_expected(Json *json, const char *expected) {
     const int byte = json_peek(json);
-    const JsonSpot spot = json->token;
+    const JsonPosition position = json->token;
     if (byte == JSON_END)
-        json_complain(json, spot, "expected %s, but the input ends; is it cut short?", expected);
+        json_set_error(json, position, "expected %s, but the input ends; is it cut short?",
+                       expected);
     else if (byte == '[' || byte == '{')
-        json_complain(json, spot, "expected %s, not an %s", expected,
-                      byte == '[' ? "array" : "object");
+        json_set_error(json, position, "expected %s, not an %s", expected,
+                       byte == '[' ? "array" : "object");
     else if (byte == '/' || byte == '#')
-        json_complain(json, spot, "expected %s; JSON has no comments", expected);
+        json_set_error(json, position, "expected %s; JSON has no comments", expected);
     else if (!isprint(byte))
-        json_complain(json, spot, "expected %s, not the byte 0x%02x", expected, (unsigned)byte);
+        json_set_error(json, position, "expected %s, not the byte 0x%02x", expected,
+                       (unsigned)byte);
     else
-        json_complain(json, spot, "expected %s, not %.*s", expected, quotable_size(json), json->at);
+        json_set_error(json, position, "expected %s, not %.*s", expected, quotable_size(json),
+                       json->at);
 }

@@ -16,12 +16,12 @@ enum { JSON_MAX_DEPTH = 64, JSON_KEY_SIZE = 64, JSON_PATH_SIZE = 256, JSON_END =
 
 typedef struct {
     uint64_t line, column; // from 1; a column is a byte
-} JsonSpot;
+} JsonPosition;
 
 // Where a value is, for a message that comes after the walk has moved on.
 typedef struct {
     const char *name;
-    JsonSpot spot;
+    JsonPosition position;
     char path[JSON_PATH_SIZE];
 } JsonPlace;
 
@@ -40,9 +40,9 @@ typedef struct {
     bool keeps_bytes;             // set it to look ahead: the source is then never consumed
     const char *start, *at, *end; // the source's window, and the position in it
     uint64_t start_offset, line_offset, line;
-    JsonSpot token;  // where json_peek() last stopped
-    JsonSpot key;    // where the latest key starts
-    size_t key_size; // its bytes, before it is cut short
+    JsonPosition token; // where json_peek() last stopped
+    JsonPosition key;   // where the latest key starts
+    size_t key_size;    // its bytes, before it is cut short
     size_t depth;
     JsonLevel levels[JSON_MAX_DEPTH];
     char *decoded; // the latest string that had escapes
@@ -111,24 +111,25 @@ bool json_string(Json *json, const char *expected, Bytes *text) MUST_CHECK;
 // Passes over a null if one is at hand.
 bool json_skip_null(Json *json);
 
-// The current path, at `spot`.
-JsonPlace json_place(const Json *json, JsonSpot spot);
+// The current path, at `position`.
+JsonPlace json_place(const Json *json, JsonPosition position);
 
 // Adds ".key" or, where `key` is NULL, "[index]".
 void json_place_descend(JsonPlace *place, const char *key, uint64_t index);
 
 // Puts "name:line:column: path: " before the message. A scene's fault is never a usage error.
-void json_place_blame(const JsonPlace *place, Error *error);
+void json_place_locate_error(const JsonPlace *place, Error *error);
 
 // Fails with the message that is already in `error`.
-void json_blame(Json *json, JsonSpot spot);
-void json_complain(Json *json, JsonSpot spot, const char *format, ...) PRINTF_LIKE(3);
+void json_locate_error(Json *json, JsonPosition position);
+void json_set_error(Json *json, JsonPosition position, const char *format, ...) PRINTF_LIKE(3);
 // "expected <this>, not <what is at hand>"
-void json_complain_of_token(Json *json, const char *expected);
+void json_set_expected(Json *json, const char *expected);
 
 // Like error_set(), each yields false.
-#define json_fail(json, ...) (json_complain(json, (json)->token, __VA_ARGS__), error_failed())
-#define json_fail_at(json, spot, ...) (json_complain(json, spot, __VA_ARGS__), error_failed())
-#define json_expected(json, expected) (json_complain_of_token(json, expected), error_failed())
+#define json_fail(json, ...) (json_set_error(json, (json)->token, __VA_ARGS__), error_failed())
+#define json_fail_at(json, position, ...)                                                          \
+    (json_set_error(json, position, __VA_ARGS__), error_failed())
+#define json_expected(json, expected) (json_set_expected(json, expected), error_failed())
 #define json_place_fail(place, error, ...)                                                         \
-    (error_format(error, false, __VA_ARGS__), json_place_blame(place, error), error_failed())
+    (error_format(error, false, __VA_ARGS__), json_place_locate_error(place, error), error_failed())

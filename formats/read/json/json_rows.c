@@ -13,7 +13,7 @@ enum { LONGEST_VECTOR = 16, AXES = 3 };
 typedef struct {
     double values[AXES];
     size_t count;
-} JsonPosition;
+} GeoPosition;
 
 typedef struct {
     Json *json;
@@ -24,7 +24,7 @@ typedef struct {
     JsonRow row;
     char *path;
     size_t path_size, path_capacity;
-    JsonPosition *positions; // of the current feature
+    GeoPosition *positions; // of the current feature
     size_t position_count, position_capacity;
     bool has_other_geometry; // the current feature has one that is no point
 } RowWalk;
@@ -51,7 +51,7 @@ static bool add_cell(RowWalk *walk, Bytes path, const JsonScalar *value) {
         return false;
     if (cell.path >= SERIES_MAX_COLUMNS || row->cell_count == SERIES_MAX_COLUMNS) {
         column_limit_error(error);
-        json_blame(walk->json, walk->json->token);
+        json_locate_error(walk->json, walk->json->token);
         return false;
     }
     if (!append_bytes(&row->text, &row->text_size, &row->text_capacity, value->text, error) ||
@@ -139,7 +139,7 @@ static bool read_record(RowWalk *walk) {
 
 static bool read_position(RowWalk *walk) {
     Json *json = walk->json;
-    JsonPosition position = {{0}, 0};
+    GeoPosition position = {{0}, 0};
     bool ok = json_enter(json, '[', "a position, such as [10.7, 59.9]");
     for (JsonScalar value; ok && json_next(json);) {
         if (!json_scalar(json, &value))
@@ -173,7 +173,7 @@ static bool read_coordinates(RowWalk *walk) {
     return ok && !json->failed;
 }
 
-static bool visit_position(RowWalk *walk, const JsonPosition *position) {
+static bool visit_position(RowWalk *walk, const GeoPosition *position) {
     static const char *const PATHS[AXES] = {PATH_GEOJSON "longitude", PATH_GEOJSON "latitude",
                                             PATH_GEOJSON "altitude"};
     const size_t shared_cells = walk->row.cell_count;
@@ -198,7 +198,7 @@ static bool read_feature(RowWalk *walk) {
     if (walk->has_other_geometry && walk->omissions->features++ == 0)
         walk->omissions->first_feature_line = walk->row.line;
     if (walk->position_count == 0 && !walk->has_other_geometry) // a feature with no place
-        return visit_position(walk, &(JsonPosition){{0}, 0});
+        return visit_position(walk, &(GeoPosition){{0}, 0});
     for (size_t i = 0; i < walk->position_count; i++)
         if (!visit_position(walk, &walk->positions[i]))
             return false;

@@ -2,19 +2,19 @@
 
 enum { OUTSIDE = 1, INSIDE = 2 };
 
-// The bytes that matter outside a string, and inside one.
-static const uint8_t MATTERS[256] = {
+// The bytes to stop at outside a string, and inside one.
+static const uint8_t STOPS[256] = {
     ['['] = OUTSIDE, [']'] = OUTSIDE,          ['{'] = OUTSIDE,
     ['}'] = OUTSIDE, ['"'] = OUTSIDE | INSIDE, ['\\'] = INSIDE,
 };
 
-// Goes past the next byte that matters, and returns it or JSON_END.
+// Goes past the next such byte, and returns it or JSON_END.
 static inline int find(Json *json, JsonSkim *skim, unsigned where) {
     do {
         const uint8_t *bytes = (const uint8_t *)json->at;
         const size_t size = MIN_OF((size_t)(json->end - json->at), skim->reach);
         for (size_t i = skim->distance; i < size; i++)
-            if (MATTERS[bytes[i]] & where) {
+            if (STOPS[bytes[i]] & where) {
                 skim->distance = i + 1;
                 return bytes[i];
             }

@@ -21,15 +21,15 @@ static bool is_quoted(Quoting *quoting, int byte) {
     return was_in_string || quoting->in_string;
 }
 
-static JsonSpot spot_after(JsonSpot spot, const char *text, size_t size) {
+static JsonPosition position_after(JsonPosition position, const char *text, size_t size) {
     for (size_t i = 0; i < size; i++)
-        spot =
-            text[i] == '\n' ? (JsonSpot){spot.line + 1, 1} : (JsonSpot){spot.line, spot.column + 1};
-    return spot;
+        position = text[i] == '\n' ? (JsonPosition){position.line + 1, 1}
+                                   : (JsonPosition){position.line, position.column + 1};
+    return position;
 }
 
 static bool fail_inside(Json *json, size_t distance, const char *message) {
-    return json_fail_at(json, spot_after(json->token, json->at, distance), "%s", message);
+    return json_fail_at(json, position_after(json->token, json->at, distance), "%s", message);
 }
 
 // Finds the size of the value at hand from its brackets and quotes alone.
@@ -149,21 +149,22 @@ JsonPlace json_tree_place(const JsonTree *tree, const cJSON *node) {
     JsonPlace place = tree->place;
     size_t members = 0;
     if (trace(tree->root, node, &place, &members))
-        place.spot = spot_after(place.spot, tree->text, offset_of_member(tree->text, members));
+        place.position =
+            position_after(place.position, tree->text, offset_of_member(tree->text, members));
     return place;
 }
 
-void json_tree_blame(const JsonTree *tree, const cJSON *node, Error *error) {
+void json_tree_locate_error(const JsonTree *tree, const cJSON *node, Error *error) {
     const JsonPlace place = json_tree_place(tree, node);
-    json_place_blame(&place, error);
+    json_place_locate_error(&place, error);
 }
 
-void json_tree_complain(const JsonTree *tree, const cJSON *node, const char *expected,
-                        Error *error) {
+void json_tree_set_expected(const JsonTree *tree, const cJSON *node, const char *expected,
+                            Error *error) {
     char *found = cJSON_PrintUnformatted(node);
     const int shown = 40;
     error_format(error, false, "expected %s, not %.*s%s", expected, shown, found ? found : "this",
                  found && strlen(found) > (size_t)shown ? "..." : "");
     cJSON_free(found);
-    json_tree_blame(tree, node, error);
+    json_tree_locate_error(tree, node, error);
 }

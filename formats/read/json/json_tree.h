@@ -21,15 +21,17 @@ void json_tree_free(JsonTree *tree);
 // For a member of an object, that is where its key starts.
 JsonPlace json_tree_place(const JsonTree *tree, const cJSON *node);
 
-// json_place_blame() for a node.
-void json_tree_blame(const JsonTree *tree, const cJSON *node, Error *error);
+// json_place_locate_error() for a node.
+void json_tree_locate_error(const JsonTree *tree, const cJSON *node, Error *error);
 // "expected <this>, not <the node>"
-void json_tree_complain(const JsonTree *tree, const cJSON *node, const char *expected,
-                        Error *error);
+void json_tree_set_expected(const JsonTree *tree, const cJSON *node, const char *expected,
+                            Error *error);
 
 // Like error_set(), each yields false.
-#define json_tree_prefix(tree, node, error) (json_tree_blame(tree, node, error), error_failed())
+#define json_tree_prefix(tree, node, error)                                                        \
+    (json_tree_locate_error(tree, node, error), error_failed())
 #define json_tree_fail(tree, node, error, ...)                                                     \
-    (error_format(error, false, __VA_ARGS__), json_tree_blame(tree, node, error), error_failed())
+    (error_format(error, false, __VA_ARGS__), json_tree_locate_error(tree, node, error),           \
+     error_failed())
 #define json_tree_expected(tree, node, expected, error)                                            \
-    (json_tree_complain(tree, node, expected, error), error_failed())
+    (json_tree_set_expected(tree, node, expected, error), error_failed())
