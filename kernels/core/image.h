@@ -17,3 +17,9 @@ typedef struct {
 static inline uint8_t *image_row(const Image *image, uint32_t row) {
     return image->pixels + row * image->stride;
 }
+
+static inline Image image_rows(const Image *image, uint32_t first, uint32_t count) {
+    const Image rows = {image_row(image, first), image->stride, image->width, count,
+                        image->channels};
+    return rows;
+}

@@ -1,9 +1,10 @@
-// The GPU back end: it feeds the renderer from the host, and hands its pixels back in bands.
+// The GPU back end: it feeds the renderer from the host, and hands its pixels back in bands,
+// compressed where it may.
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
 #include "kernels/cuda/check.cuh"
-#include "kernels/cuda/renderer.cuh"
+#include "kernels/cuda/png/encoder.cuh"
 
 namespace {
 
@@ -18,7 +19,8 @@ struct GpuBackend {
     Pool *pool;
     GpuRenderer renderer;
     UploadPiece ring[UPLOAD_RING];
-    Buffer<Memory::PINNED> host_pixels;
+    Buffer<Memory::PINNED> host_band;
+    PngEncoder png;
     // The rows on the device, and the first of them that the caller has not had.
     uint32_t band_top, band_bottom, next_row;
 };
@@ -62,6 +64,7 @@ bool upload_slab(void *context, const Frame *frame, Slab slab, DeviceCircles *ci
 
 bool draw_band(GpuBackend &gpu, const Frame *frame, uint32_t first_row, Error *error) {
     gpu.band_bottom = 0; // until there is a whole band again
+    gpu.png = {};
     if (!frame_prepare(frame, gpu.pool, error) || !renderer_prepare(gpu.renderer, frame, error))
         return false;
     const uint32_t rows = MIN_OF(gpu.renderer.layout.band_rows, frame->canvas.height - first_row);
@@ -72,18 +75,39 @@ bool draw_band(GpuBackend &gpu, const Frame *frame, uint32_t first_row, Error *e
     return true;
 }
 
-bool gpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band, Error *error) {
-    GpuBackend &gpu = *reinterpret_cast<GpuBackend *>(backend);
-    const bool is_drawn = first_row > 0 && first_row == gpu.next_row && first_row < gpu.band_bottom;
-    if (!is_drawn && !draw_band(gpu, frame, first_row, error))
-        return false;
+bool download_pixels(GpuBackend &gpu, const Frame *frame, uint32_t first_row, uint32_t end,
+                     Band *band, Error *error) {
     const size_t rows_that_fit =
         MIN_OF(DOWNLOAD_BYTES, gpu.renderer.budget / 2) / gpu.renderer.layout.stride / TILE * TILE;
-    const auto rows = static_cast<uint32_t>(MIN_OF(gpu.band_bottom - first_row, rows_that_fit));
-    gpu.next_row = first_row + rows;
+    const auto rows = static_cast<uint32_t>(MIN_OF(end - first_row, rows_that_fit));
     *band = band_of_pixels({}, first_row, frame->canvas.height);
-    return renderer_download(gpu.renderer, frame, first_row - gpu.band_top, rows, gpu.host_pixels,
+    return renderer_download(gpu.renderer, frame, first_row - gpu.band_top, rows, gpu.host_band,
                              &band->image, error);
+}
+
+// Only whole strips can be compressed, and their filter needs the row above. Where another back end
+// stopped within a strip, the rest of it goes back as pixels.
+bool gpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band, Error *error) {
+    GpuBackend &gpu = *reinterpret_cast<GpuBackend *>(backend);
+    const Canvas &canvas = frame->canvas;
+    const bool may_compress = gpu.renderer.may_compress;
+    const uint32_t strip_rows = strip_rows_for(canvas.width * canvas_channels(&canvas));
+    const uint32_t strip_end = MIN_OF(ROUND_UP(first_row + 1, strip_rows), canvas.height);
+    const bool starts_strip = may_compress && first_row % strip_rows == 0;
+
+    const bool is_drawn = first_row > 0 && first_row == gpu.next_row &&
+                          (starts_strip ? strip_end : first_row + 1) <= gpu.band_bottom;
+    if (!is_drawn && !draw_band(gpu, frame, first_row - (starts_strip && first_row > 0), error))
+        return false;
+    const uint32_t bottom = gpu.band_bottom;
+    if (starts_strip && strip_end <= bottom
+            ? !png_encoder_download(gpu.png, gpu.renderer, canvas, gpu.band_top, bottom, first_row,
+                                    gpu.host_band, band, error)
+            : !download_pixels(gpu, frame, first_row,
+                               may_compress ? MIN_OF(strip_end, bottom) : bottom, band, error))
+        return false;
+    gpu.next_row = band_end(band);
+    return true;
 }
 
 void gpu_close(Backend *backend) {
@@ -94,7 +118,7 @@ void gpu_close(Backend *backend) {
             (void)cudaEventDestroy(piece.sent);
         piece.memory.release();
     }
-    gpu.host_pixels.release();
+    gpu.host_band.release();
     free(backend);
 }
 

@@ -1,5 +1,7 @@
 #include "kernels/cuda/layout.cuh"
 
+#include "kernels/cuda/png/strips.cuh"
+
 namespace {
 
 constexpr size_t ALIGNMENT = 256;
@@ -35,7 +37,7 @@ int shift_to_grid(unsigned pixels) {
 
 } // namespace
 
-DeviceLayout layout_for(const Frame *frame, size_t budget) {
+DeviceLayout layout_for(const Frame *frame, size_t budget, bool may_compress) {
     DeviceLayout layout = {};
     // A power of two, so that a film whose count creeps up seldom has to allocate again.
     size_t wanted = CHUNK;
@@ -50,6 +52,11 @@ DeviceLayout layout_for(const Frame *frame, size_t budget) {
     layout.density = reserve_bytes(layout, sizeof(DensityMap));
 
     const Canvas &canvas = frame->canvas;
+    if (may_compress)
+        layout.strips_bytes =
+            strip_scratch_bytes(canvas.width, canvas.height, canvas_channels(&canvas), budget / 4);
+    layout.strips = reserve_bytes(layout, layout.strips_bytes);
+
     const size_t across = DIVIDE_UP(canvas.width, TILE), down = DIVIDE_UP(canvas.height, TILE);
     const size_t finished_tile = size_t{TILE * TILE} * canvas_channels(&canvas);
     const size_t unfinished_tile =

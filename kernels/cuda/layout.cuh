@@ -12,11 +12,12 @@ struct DeviceLayout {
 
     // Byte offsets.
     size_t discs, colors, bins, open_bins, density, pixels, tile_statuses, unfinished;
+    size_t strips, strips_bytes; // the PNG encoder's scratch memory
     size_t bytes;
 };
 
 // `budget` is at least BACKEND_LEAST_MEMORY, in which any frame fits.
-DeviceLayout layout_for(const Frame *frame, size_t budget);
+DeviceLayout layout_for(const Frame *frame, size_t budget, bool may_compress);
 
 // The squares of a window that are each binned by themselves, in reading order.
 struct Panes {

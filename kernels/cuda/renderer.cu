@@ -142,6 +142,7 @@ cudaError_t reserve_with_headroom(GpuRenderer &renderer) {
 bool renderer_open(GpuRenderer &renderer, const BackendOptions *options, Error *error) {
     renderer.device = options->device;
     renderer.exact = options->exact;
+    renderer.may_compress = options->may_compress;
     renderer.budget =
         options->memory ? MAX_OF(options->memory, BACKEND_LEAST_MEMORY) : DEFAULT_MEMORY;
     return gpu_start(options->device, error) &&
@@ -166,7 +167,7 @@ bool renderer_prepare(GpuRenderer &renderer, const Frame *frame, Error *error) {
     if (!cuda_ok(cudaSetDevice(renderer.device), "being selected", error))
         return false;
     for (;;) {
-        renderer.layout = layout_for(frame, renderer.budget);
+        renderer.layout = layout_for(frame, renderer.budget, renderer.may_compress);
         const cudaError_t status = reserve_with_headroom(renderer);
         if (status != cudaErrorMemoryAllocation || renderer.budget == BACKEND_LEAST_MEMORY)
             return cuda_ok(status, "allocating memory", error);

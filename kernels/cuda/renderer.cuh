@@ -8,7 +8,7 @@
 
 struct GpuRenderer {
     int device;
-    bool exact;
+    bool exact, may_compress;
     bool can_overlap;
     size_t budget;
     cudaStream_t stream;

@@ -1,173 +1,166 @@
-// The PNG writer's deflate encoders, judged by zlib.
+// The PNG writer's own deflate, judged by zlib.
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
-#include "formats/write/png/general.h"
-#include "formats/write/png/literals.h"
-#include "formats/write/png/sparse.h"
+#include "formats/write/png/filter.h"
+#include "formats/write/png/huffman.h"
 #include "formats/write/png/strip.h"
-#include "kernels/core/api.h"
+#include "tests/support/png_trials.h"
 #include "tests/support/testing.h"
 
-static BlockCode code;
-static Sparse sparse;
-static General general;
+static const uint8_t ZERO_ROW[IMAGE_MAX_SIDE * 4];
 
-static uint32_t random_below(uint32_t *seed, uint32_t limit) {
-    *seed = *seed * 1664525 + 1013904223;
-    return (*seed >> 8) % limit;
+static DeflatedStrip deflate_with(Image rows, Compression compression, Vectors vectors) {
+    Error error;
+    StripEncoder *encoder = strip_encoder_open(compression, &rows, vectors, &error);
+    assert_non_null(encoder);
+    Strip strip = {rows, ZERO_ROW, test_keep(malloc(strip_capacity(&rows))), {0}};
+    strip_encode(encoder, &strip);
+    strip_encoder_close(encoder);
+    return strip.deflated;
 }
 
-// Zeros, lone bytes, runs, and copies from as far back as deflate reaches and a little further.
-static uint8_t *make_sparse_bytes(size_t size, uint32_t seed) {
-    uint8_t *bytes = test_keep(calloc(size, 1));
-    for (size_t at = 0; at < size;) {
-        const size_t wanted = 1 + random_below(&seed, 600), length = MIN_OF(wanted, size - at);
-        const uint32_t kind = random_below(&seed, 5);
-        const size_t back = kind == 3 ? 1 + random_below(&seed, SPARSE_WINDOW)
-                                      : SPARSE_WINDOW - 2 + random_below(&seed, 5);
-        if (kind == 1 || kind == 2)
-            memset(bytes + at, (int)random_below(&seed, 256), kind == 1 ? 1 : length);
-        for (size_t i = at; kind >= 3 && back <= at && i < at + length; i++)
-            bytes[i] = bytes[i - back];
-        at += length;
-    }
-    return bytes;
-}
-
-// Each value is half as common as the one before, so that the codes have every length.
-static uint8_t *make_skewed_bytes(size_t size, uint32_t seed) {
-    uint8_t *bytes = test_keep(malloc(size));
-    for (size_t i = 0; i < size; i++)
-        bytes[i] = (uint8_t)(__builtin_ctz(random_below(&seed, 1 << 16) | 1 << 16) * 15);
-    return bytes;
-}
-
-static uint8_t *make_noise(size_t size, uint32_t seed) {
-    uint8_t *bytes = test_keep(malloc(size));
-    for (size_t i = 0; i < size; i++)
-        bytes[i] = (uint8_t)(random_below(&seed, 1 << 24) >> 16);
-    return bytes;
-}
-
-static Passage passage_of(const uint8_t *bytes, size_t size, bool is_last) {
-    const size_t room = 6 * size + (size_t)2 * BLOCK_OVERHEAD;
-    return (Passage){bytes, size, is_last, test_keep(malloc(room)), room};
-}
-
-static void assert_inflates(Passage passage, size_t deflated_size) {
-    assert_in_range(deflated_size, 1, passage.room);
-    uint8_t *inflated = test_keep(malloc(passage.size + 1));
-    z_stream stream = {.next_in = passage.result,
-                       .avail_in = (uInt)deflated_size,
-                       .next_out = inflated,
-                       .avail_out = (uInt)passage.size + 1};
+// Returns the filtered bytes.
+static uint8_t *assert_inflates(DeflatedStrip strip) {
+    uint8_t *filtered = test_keep(malloc(strip.filtered_size + 1));
+    z_stream stream = {.next_in = (uint8_t *)strip.bytes,
+                       .avail_in = strip.size,
+                       .next_out = filtered,
+                       .avail_out = strip.filtered_size + 1};
     assert_int_equal(inflateInit2(&stream, -MAX_WBITS), Z_OK);
-    const int status = inflate(&stream, Z_SYNC_FLUSH);
+    assert_int_equal(inflate(&stream, Z_SYNC_FLUSH), Z_OK);
+    assert_int_equal(stream.total_in, strip.size);
+    assert_int_equal(stream.total_out, strip.filtered_size);
+    assert_int_equal(stream.data_type, 128); // between two blocks, with no bit left over
     assert_int_equal(inflateEnd(&stream), Z_OK);
-    assert_int_equal(status, passage.is_last ? Z_STREAM_END : Z_OK);
-    assert_int_equal(stream.avail_in, 0);
-    assert_int_equal(stream.total_out, passage.size);
-    assert_memory_equal(inflated, passage.bytes, passage.size);
+    assert_int_equal(strip.adler, adler32(1, filtered, strip.filtered_size));
+    assert_int_equal(strip.crc,
+                     crc32(crc32(0, (const uint8_t *)"IDAT", 4), strip.bytes, strip.size));
+    return filtered;
 }
 
-static void sparse_bytes_of_any_length_come_back(void **state) {
-    (void)state;
-    for (uint32_t seed = 1; seed <= 400; seed++) {
-        const size_t mark = test_mark(), size = seed <= 300 ? seed : seed * 601;
-        const Passage passage = passage_of(make_sparse_bytes(size, seed), size, seed % 2);
-        assert_inflates(passage, sparse_deflate(&sparse, &code, passage, SPARSE_MOST_TOKENS));
-        test_release(mark);
+// Returns the strip's size.
+static size_t assert_comes_back(Image rows) {
+    const DeflatedStrip strip = deflate_with(rows, COMPRESSION_FAST, VECTORS_PORTABLE);
+    uint8_t *expected = test_keep(malloc(rows.rows * filtered_row_size(&rows)));
+    filter_rows(FILTER_UP, &rows, ZERO_ROW, expected);
+    assert_int_equal(strip.filtered_size, rows.rows * filtered_row_size(&rows));
+    assert_memory_equal(assert_inflates(strip), expected, strip.filtered_size);
+    for (Vectors vectors = VECTORS_PORTABLE + 1; vectors <= vectors_widest(); vectors++) {
+        const DeflatedStrip other = deflate_with(rows, COMPRESSION_FAST, vectors);
+        assert_int_equal(other.size, strip.size);
+        assert_memory_equal(other.bytes, strip.bytes, strip.size);
     }
+    return strip.size;
 }
 
-static void sparse_gives_up_on_too_many_tokens(void **state) {
+static void trial_pictures_come_back_alike_with_any_vectors(void **state) {
     (void)state;
-    const size_t size = (size_t)2 * SPARSE_MOST_TOKENS;
-    Passage passage = passage_of(make_noise(size, 1), size, true);
-    assert_int_equal(sparse_deflate(&sparse, &code, passage, SIZE_MAX), 0);
-    passage.size = 1000;
-    assert_int_equal(sparse_deflate(&sparse, &code, passage, 900), 0);
-    assert_inflates(passage, sparse_deflate(&sparse, &code, passage, 1100));
-}
-
-// Noise takes the longest codes, too long for the vector path to join.
-static void literals_come_back_whether_or_not_the_code_suits_them(void **state) {
-    (void)state;
-    enum { SAMPLE_SIZE = 100000, MOST_ENDING_BYTES = 8 };
-    assert_true(literals_prepare(&code, make_skewed_bytes(SAMPLE_SIZE, 1), SAMPLE_SIZE, 1));
-    for (uint32_t size = 1; size < 9000; size += 1 + size / 16) {
-        const uint8_t *bytes =
-            size % 3 == 0 ? make_noise(size, size) : make_skewed_bytes(size, size);
-        const Passage passage = passage_of(bytes, size, size % 2);
-        const size_t deflated = literals_deflate(&code, passage);
-        const size_t foreseen = literals_size(&code, bytes, size);
-        assert_inflates(passage, deflated);
-        assert_in_range(deflated, foreseen, foreseen + MOST_ENDING_BYTES + 1);
-    }
-}
-
-static void general_bytes_of_any_length_come_back(void **state) {
-    (void)state;
-    for (uint32_t size = 1; size < 1200000; size += 1 + size / 5) {
+    for (uint64_t seed = 0; seed < 300; seed++) {
         const size_t mark = test_mark();
-        const uint8_t *const kinds[] = {make_noise(size, size), make_sparse_bytes(size, size)};
-        for (size_t i = 0; i < 2 * COUNT_OF(kinds); i++) {
-            Passage passage = passage_of(kinds[i / 2], size, i % 2);
-            passage.room = MIN_OF(passage.room, strip_capacity(size));
-            assert_inflates(passage, general_deflate(&general, passage));
-        }
+        assert_comes_back(trial_picture_of_any_shape(&(Random){seed}, seed % 2 ? 200 : 100000));
         test_release(mark);
     }
 }
 
-// Where ISA-L hashes its address, that decides whether it finds a repeat of the first bytes.
-static void general_bytes_depend_on_neither_the_address_nor_what_it_held(void **state) {
+static void runs_of_every_length_come_back(void **state) {
     (void)state;
-    enum { ADDRESSES = 1024, STEP = 1 << 16 };
-    static const char TEXT[] =
-        "abcdefghijkl.cdefghijkl,bcdefghijkl;abcdefghijkl and then some more";
-    const Passage first = passage_of((const uint8_t *)TEXT, sizeof TEXT, false);
-    const Passage again = passage_of(first.bytes, first.size, false);
-    const size_t size = general_deflate(&general, first);
-    assert_inflates(first, size);
-    uint8_t *memory =
-        test_keep(aligned_alloc(_Alignof(General), (size_t)ADDRESSES * STEP + sizeof(General)));
-    for (size_t i = 0; i < ADDRESSES; i++) {
-        General *moved = memset(memory + i * STEP, (int)i, sizeof(General));
-        assert_int_equal(general_deflate(moved, again), size);
-        assert_memory_equal(again.result, first.result, size);
+    enum { WIDTH = 210 };
+    for (uint32_t channels = 3; channels <= 4; channels++) {
+        for (size_t zeros = 0; zeros < (size_t)WIDTH * channels; zeros++) {
+            const size_t mark = test_mark();
+            uint8_t row[WIDTH * 4] = {0};
+            row[zeros] = 7;
+            assert_comes_back((Image){row, sizeof row, WIDTH, 1, channels});
+            test_release(mark);
+        }
     }
 }
 
-static void no_encoder_overruns_its_room(void **state) {
+static void bytes_that_the_sample_missed_still_fit(void **state) {
     (void)state;
-    enum { SIZE = 9000 };
-    const uint8_t *noise = make_noise(SIZE, 1);
-    assert_true(literals_prepare(&code, make_skewed_bytes(SIZE, 1), SIZE, 1));
-    for (int encoder = 0; encoder < 3; encoder++) {
-        size_t size = 0;
-        for (size_t room = 1; size == 0; room += 97) {
-            const Passage passage = {noise, SIZE, true, test_malloc(room), room};
-            size = encoder == 0   ? literals_deflate(&code, passage)
-                   : encoder == 1 ? sparse_deflate(&sparse, &code, passage, SIZE_MAX)
-                                  : general_deflate(&general, passage);
-            if (size > 0)
-                assert_inflates(passage, size);
-            test_free(passage.result); // cmocka checks the guards at its ends
+    enum { SIZE = IMAGE_MAX_SIDE * 4 };
+    uint8_t *row = test_keep(malloc(SIZE));
+    const uint32_t step = sample_step(SIZE);
+    for (uint32_t i = 0; i < SIZE; i++)
+        row[i] = (uint8_t)(i / PIECE_BYTES % step == 0 ? 3 + i % 5 : 16 + i % 239);
+    const size_t size = assert_comes_back((Image){row, SIZE, IMAGE_MAX_SIDE, 1, 4});
+    assert_in_range(size, SIZE * 5 / 4, deflated_capacity(SIZE));
+}
+
+// Deflate's limit is two bits for the longest match.
+static void blank_rows_come_near_the_limit(void **state) {
+    (void)state;
+    enum { WIDTH = 4096, ROWS = 16, LIMIT = WIDTH * 3 * ROWS / LONGEST_MATCH / 4 };
+    const Image blank = {(uint8_t *)ZERO_ROW, 0, WIDTH, ROWS, 3};
+    assert_in_range(assert_comes_back(blank), LIMIT, LIMIT * 3 / 2);
+}
+
+static void small_never_loses_to_fast(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        const size_t mark = test_mark();
+        const Image rows = trial_picture_of_any_shape(&(Random){seed}, 30000);
+        const DeflatedStrip small = deflate_with(rows, COMPRESSION_SMALL, vectors_widest());
+        assert_inflates(small);
+        assert_in_range(small.size, 1, deflate_with(rows, COMPRESSION_FAST, vectors_widest()).size);
+        test_release(mark);
+    }
+}
+
+// Huffman's own way, which knows no longest code: join the two rarest until one is left.
+static uint64_t least_bits(const uint32_t *counts) {
+    uint64_t weights[SYMBOL_COUNT], total = 0;
+    size_t left = 0;
+    for (size_t symbol = 0; symbol < SYMBOL_COUNT; symbol++)
+        if (counts[symbol] > 0)
+            weights[left++] = counts[symbol];
+    for (; left > 1; left--) {
+        for (size_t last = left - 1; last + 2 >= left && last > 0; last--) {
+            for (size_t i = 0; i < last; i++) {
+                const uint64_t less = MIN_OF(weights[i], weights[last]);
+                weights[i] = MAX_OF(weights[i], weights[last]);
+                weights[last] = less;
+            }
         }
+        total += weights[left - 2] += weights[left - 1];
+    }
+    return total;
+}
+
+static void codes_are_complete_and_the_shortest(void **state) {
+    (void)state;
+    for (uint64_t seed = 0; seed < 400; seed++) {
+        Random random = {seed};
+        uint32_t counts[SYMBOL_COUNT] = {[END_OF_BLOCK] = 1, [LONGEST_MATCH_SYMBOL] = 1};
+        // With counts below 8, no code could be too long.
+        const double most = seed % 2 ? 8 : 400000;
+        for (uint64_t i = random_below(&random, seed * 2 + 1); i > 0; i--)
+            counts[random_below(&random, SYMBOL_COUNT)] = (uint32_t)random_scale(&random, 1, most);
+        BitString codes[SYMBOL_COUNT];
+        huffman_build(counts, codes);
+        uint64_t bits = 0, space = 0;
+        for (size_t symbol = 0; symbol < SYMBOL_COUNT; symbol++) {
+            const bool occurs = counts[symbol] > 0;
+            assert_in_range(codes[symbol].count, occurs, occurs ? LONGEST_CODE : 0);
+            bits += (uint64_t)counts[symbol] * codes[symbol].count;
+            space += (uint64_t)occurs << (LONGEST_CODE - codes[symbol].count);
+        }
+        assert_int_equal(space, 1 << LONGEST_CODE);
+        const uint64_t least = least_bits(counts);
+        assert_in_range(bits, least, seed % 2 ? least : least + least / 50);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(sparse_bytes_of_any_length_come_back),
-        cmocka_unit_test(sparse_gives_up_on_too_many_tokens),
-        cmocka_unit_test(literals_come_back_whether_or_not_the_code_suits_them),
-        cmocka_unit_test(general_bytes_of_any_length_come_back),
-        cmocka_unit_test(general_bytes_depend_on_neither_the_address_nor_what_it_held),
-        cmocka_unit_test(no_encoder_overruns_its_room),
+        cmocka_unit_test(trial_pictures_come_back_alike_with_any_vectors),
+        cmocka_unit_test(runs_of_every_length_come_back),
+        cmocka_unit_test(bytes_that_the_sample_missed_still_fit),
+        cmocka_unit_test(blank_rows_come_near_the_limit),
+        cmocka_unit_test(small_never_loses_to_fast),
+        cmocka_unit_test(codes_are_complete_and_the_shortest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,8 @@
 #include <png.h>
 #include <zlib.h>
 
+static const png_byte IDAT[] = "IDAT";
+
 static void on_error(png_structp png, png_const_charp message) {
     const Chunks *chunks = png_get_error_ptr(png);
     if (!chunks->sink_failed)
@@ -40,37 +42,37 @@ bool chunks_begin(Chunks *chunks, const Image *band, uint32_t height, Sink sink,
                  band->channels == 4 ? PNG_COLOR_TYPE_RGBA : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_write_info(chunks->png, chunks->info);
+    static const png_byte zlib_header[] = {0x78, 0x01}; // deflate, with a window of 32 KiB
+    png_write_chunk(chunks->png, IDAT, zlib_header, sizeof zlib_header);
+    // From here on libpng computes no CRC, since each strip brings its own.
+    png_set_crc_action(chunks->png, PNG_CRC_QUIET_USE, PNG_CRC_NO_CHANGE);
     return true;
 }
 
-static void write_strip(Chunks *chunks, const Strip *strip) {
-    static const png_byte zlib_header[] = {0x78, 0x01}; // deflate, with a window of 32 KiB
-    png_byte zlib_trailer[4];
+bool chunks_add(Chunks *chunks, const DeflatedStrip *strip, Error *error) {
+    chunks->error = error;
     chunks->checksum =
-        (uint32_t)adler32_combine(chunks->checksum, strip->checksum, (z_off_t)strip->input_size);
-    png_save_uint_32(zlib_trailer, chunks->checksum);
-    const size_t header_size = chunks->has_strips ? 0 : sizeof zlib_header;
-    const size_t trailer_size = strip->is_last ? sizeof zlib_trailer : 0;
-    chunks->has_strips = true;
-
-    png_write_chunk_start(chunks->png, (png_const_bytep) "IDAT",
-                          (png_uint_32)(header_size + strip->size + trailer_size));
-    png_write_chunk_data(chunks->png, zlib_header, header_size);
+        (uint32_t)adler32_combine(chunks->checksum, strip->adler, (z_off_t)strip->filtered_size);
+    if (setjmp(png_jmpbuf(chunks->png)))
+        return false;
+    png_byte crc[4];
+    png_save_uint_32(crc, strip->crc);
+    png_write_chunk_start(chunks->png, IDAT, strip->size);
     png_write_chunk_data(chunks->png, strip->bytes, strip->size);
-    png_write_chunk_data(chunks->png, zlib_trailer, trailer_size);
-    png_write_chunk_end(chunks->png);
-    // png_write_end() refuses a file whose pixels libpng did not compress itself.
-    if (strip->is_last)
-        png_write_chunk(chunks->png, (png_const_bytep) "IEND", NULL, 0);
+    png_write_chunk_data(chunks->png, crc, sizeof crc); // in place of png_write_chunk_end()
+    return true;
 }
 
-bool chunks_add(Chunks *chunks, const Strip *strip, Error *error) {
-    if (strip->size == 0)
-        return error_set(error, "could not compress the picture; --format ppm avoids that step");
+bool chunks_end(Chunks *chunks, Error *error) {
     chunks->error = error;
     if (setjmp(png_jmpbuf(chunks->png)))
         return false;
-    write_strip(chunks, strip);
+    png_set_crc_action(chunks->png, PNG_CRC_DEFAULT, PNG_CRC_NO_CHANGE);
+    png_byte ending[6] = {0x03, 0x00}; // a last block that is empty, and then the Adler-32
+    png_save_uint_32(ending + 2, chunks->checksum);
+    png_write_chunk(chunks->png, IDAT, ending, sizeof ending);
+    // png_write_end() refuses a file whose pixels libpng did not compress itself.
+    png_write_chunk(chunks->png, (png_const_bytep) "IEND", NULL, 0);
     return true;
 }
 

@@ -1,7 +1,8 @@
-// The file around the compressed pixels, which libpng writes: one IDAT chunk for each strip.
+// The file around the compressed pixels, which libpng writes: an IDAT chunk for each strip, and
+// one each for the start and the end of the zlib stream.
 #pragma once
 
-#include "formats/write/png/strip.h"
+#include "formats/write/writer.h"
 
 typedef struct {
     struct png_struct_def *png;
@@ -9,7 +10,6 @@ typedef struct {
     Sink sink;
     Error *error;
     bool sink_failed;
-    bool has_strips;
     uint32_t checksum; // of the strips so far
 } Chunks;
 
@@ -18,7 +18,9 @@ typedef struct {
 bool chunks_begin(Chunks *chunks, const Image *band, uint32_t height, Sink sink,
                   Error *error) MUST_CHECK;
 
-// The last strip ends the file.
-bool chunks_add(Chunks *chunks, const Strip *strip, Error *error) MUST_CHECK;
+bool chunks_add(Chunks *chunks, const DeflatedStrip *strip, Error *error) MUST_CHECK;
+
+// Ends the file, after its last strip.
+bool chunks_end(Chunks *chunks, Error *error) MUST_CHECK;
 
 void chunks_close(Chunks *chunks);

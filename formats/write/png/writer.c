@@ -1,10 +1,12 @@
 // Cuts bands into strips at fixed rows, deflates a batch of them at a time on all threads, and has
-// one thread write each batch while the next is deflated.
+// one thread write each batch while the next is deflated. Strips that come deflated are only
+// written.
 #include <stdlib.h>
 #include <string.h>
 
 #include "formats/write/png/chunks.h"
 #include "formats/write/png/filter.h"
+#include "formats/write/png/strip.h"
 #include "kernels/core/memory.h"
 
 // Enough to even out strips that differ in cost. A lone thread takes one, and stays in its cache.
@@ -52,8 +54,8 @@ static bool buffers_allocate(Buffers *buffers, const WriterOptions *options, con
                              uint32_t height, Error *error) {
     const unsigned threads = pool_size(options->pool);
     buffers->strip_rows = MIN_OF(strip_height(options->compression, band), height);
-    const size_t input_size = buffers->strip_rows * filtered_row_size(band);
-    const size_t capacity = strip_capacity(input_size);
+    const Image largest = {NULL, 0, band->width, buffers->strip_rows, band->channels};
+    const size_t capacity = strip_capacity(&largest);
     buffers->batch_size =
         threads == 1 ? 1 : MIN_OF(STRIPS_PER_THREAD * threads, MOST_STRIPS_PER_BATCH);
 
@@ -65,9 +67,10 @@ static bool buffers_allocate(Buffers *buffers, const WriterOptions *options, con
         !(buffers->held = memory_zeroed(buffers->strip_rows + 1, filtered_row_size(band), error)))
         return false;
     for (size_t i = 0; i < slots; i++)
-        buffers->strips[i].bytes = buffers->compressed + i * capacity;
+        buffers->strips[i].memory = buffers->compressed + i * capacity;
     for (unsigned i = 0; i < threads; i++)
-        if (!(buffers->encoders[i] = strip_encoder_open(options->compression, input_size, error)))
+        if (!(buffers->encoders[i] =
+                  strip_encoder_open(options->compression, &largest, vectors_widest(), error)))
             return false;
     buffers->width = band->width;
     buffers->height = height;
@@ -99,7 +102,8 @@ static void run_task(void *context, size_t task, unsigned worker) {
         return;
     }
     for (size_t i = 0; i < png->deflated.count && !png->write_failed; i++)
-        png->write_failed = !chunks_add(&png->chunks, &png->deflated.strips[i], png->error);
+        png->write_failed =
+            !chunks_add(&png->chunks, &png->deflated.strips[i].deflated, png->error);
 }
 
 // Writes the batch that is deflated, and deflates the one that was being filled.
@@ -114,14 +118,9 @@ static bool advance_batches(PngWriter *png, Error *error) {
     return !png->write_failed;
 }
 
-static Image rows_of(const Image *image, uint32_t first, uint32_t count) {
-    return (Image){image_row(image, first), image->stride, image->width, count, image->channels};
-}
-
-static bool add_strip(PngWriter *png, Image rows, const uint8_t *above, bool is_last,
-                      Error *error) {
+static bool add_strip(PngWriter *png, Image rows, const uint8_t *above, Error *error) {
     Strip *strip = &png->filling.strips[png->filling.count++];
-    *strip = (Strip){.rows = rows, .above = above, .is_last = is_last, .bytes = strip->bytes};
+    *strip = (Strip){.rows = rows, .above = above, .memory = strip->memory};
     return png->filling.count < png->buffers.batch_size || advance_batches(png, error);
 }
 
@@ -131,12 +130,8 @@ static void copy_rows(const Image *to, uint32_t first, Image from) {
                (size_t)from.width * from.channels);
 }
 
-static bool png_write(Writer *writer, const Band *whole, Sink sink, Error *error) {
-    PngWriter *png = (PngWriter *)writer;
-    const Image *band = &whole->image;
-    const uint32_t first_row = whole->first_row, height = whole->picture_height;
-    if (first_row == 0 && !begin_picture(png, band, height, sink, error))
-        return false;
+static bool add_pixels(PngWriter *png, const Image *band, uint32_t first_row, Error *error) {
+    const uint32_t height = png->buffers.height;
     const uint32_t strip_rows = png->buffers.strip_rows, end = first_row + band->rows;
     const Image held = {png->buffers.held, filtered_row_size(band), band->width, strip_rows + 1,
                         band->channels};
@@ -146,11 +141,11 @@ static bool png_write(Writer *writer, const Band *whole, Sink sink, Error *error
          top = bottom) {
         const bool is_split = top < first_row;
         if (is_split)
-            copy_rows(&held, 1 + first_row - top, rows_of(band, 0, bottom - first_row));
-        const Image rows = is_split ? rows_of(&held, 1, bottom - top)
-                                    : rows_of(band, top - first_row, bottom - top);
+            copy_rows(&held, 1 + first_row - top, image_rows(band, 0, bottom - first_row));
+        const Image rows = is_split ? image_rows(&held, 1, bottom - top)
+                                    : image_rows(band, top - first_row, bottom - top);
         const uint8_t *above = top > first_row ? rows.pixels - rows.stride : held.pixels;
-        if (!add_strip(png, rows, above, bottom == height, error))
+        if (!add_strip(png, rows, above, error))
             return false;
     }
     if (!advance_batches(png, error))
@@ -159,8 +154,31 @@ static bool png_write(Writer *writer, const Band *whole, Sink sink, Error *error
         return advance_batches(png, error);
 
     const uint32_t kept = top > first_row ? top - 1 : first_row;
-    copy_rows(&held, 1 + kept - top, rows_of(band, kept - first_row, end - kept));
+    copy_rows(&held, 1 + kept - top, image_rows(band, kept - first_row, end - kept));
     return true;
+}
+
+static bool add_deflated(PngWriter *png, const Band *band, Error *error) {
+    if (!png->writer.takes_compressed || band->first_row % png->buffers.strip_rows != 0)
+        return error_set(error, "internal error: compressed rows do not fit the PNG's strips");
+    if (png->deflated.count > 0 && !advance_batches(png, error))
+        return false;
+    for (uint32_t i = 0; i < band->strip_count; i++)
+        if (!chunks_add(&png->chunks, &band->strips[i], error))
+            return false;
+    if (band->last_row)
+        memcpy(png->buffers.held, band->last_row, (size_t)band->image.width * band->image.channels);
+    return true;
+}
+
+static bool png_write(Writer *writer, const Band *band, Sink sink, Error *error) {
+    PngWriter *png = (PngWriter *)writer;
+    if (band->first_row == 0 &&
+        !begin_picture(png, &band->image, band->picture_height, sink, error))
+        return false;
+    const bool added = band->strips ? add_deflated(png, band, error)
+                                    : add_pixels(png, &band->image, band->first_row, error);
+    return added && (band_end(band) < band->picture_height || chunks_end(&png->chunks, error));
 }
 
 static void png_close(Writer *writer) {
@@ -174,7 +192,9 @@ Writer *png_writer_open(const WriterOptions *options, Error *error) {
     PngWriter *png = memory_zeroed(1, sizeof *png, error);
     if (!png)
         return NULL;
-    png->writer = (Writer){.write = png_write, .close = png_close};
+    png->writer = (Writer){.takes_compressed = options->compression == COMPRESSION_FAST,
+                           .write = png_write,
+                           .close = png_close};
     png->options = *options;
     return &png->writer;
 }

@@ -1,0 +1,197 @@
+#include "formats/write/png/tokens.h"
+
+#include <endian.h>
+#include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "formats/write/png/filter.h"
+
+// The bits are read in windows of 64, with a margin at either end in which runs are not yet known.
+enum { MARGIN = LEAST_RUN, WINDOW_STEP = 64 - 2 * MARGIN, VECTOR_BYTES = 16 };
+
+static size_t most_edges(size_t filtered_size) {
+    return 2 * (filtered_size / LEAST_RUN) + TOKENS_SLACK;
+}
+
+size_t tokens_memory(size_t filtered_size) {
+    return most_edges(filtered_size) * sizeof(uint32_t) +
+           (filtered_size + TOKENS_SLACK) * sizeof(uint16_t) + filtered_size / 8 + TOKENS_SLACK;
+}
+
+void tokens_init(Tokens *tokens, void *memory, size_t filtered_size, uint32_t channels) {
+    tokens->edges = memory;
+    tokens->tokens = (uint16_t *)(tokens->edges + most_edges(filtered_size));
+    tokens->repeats = (uint8_t *)(tokens->tokens + filtered_size + TOKENS_SLACK) + MARGIN / 8;
+    tokens->repeats[-1] = 0;
+    for (uint32_t length = SHORTEST_MATCH; length <= LONGEST_MATCH; length++) {
+        const MatchCode code = match_code(length, channels);
+        const uint32_t suffix = FIRST_SUFFIX + (1U << code.suffix.count | code.suffix.value);
+        tokens->matches[length] = (MatchTokens){(uint16_t)code.symbol, (uint16_t)suffix};
+    }
+}
+
+SHARED_INLINE uint64_t load_bits(const uint8_t *bytes) {
+    uint64_t bits = 0;
+    memcpy(&bits, bytes, sizeof bits);
+    return le64toh(bits);
+}
+
+SHARED_INLINE void store_bits(uint8_t *bytes, uint64_t bits) {
+    bits = htole64(bits);
+    memcpy(bytes, &bits, sizeof bits);
+}
+
+SHARED_INLINE uint64_t equal_in_vectors(const uint8_t *a, const uint8_t *b) {
+#ifdef __SSE2__
+    return (uint64_t)_mm_movemask_epi8(
+        _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)a), _mm_loadu_si128((const __m128i *)b)));
+#else
+    uint64_t bits = 0;
+    for (size_t i = 0; i < VECTOR_BYTES; i += 4)
+        bits |= equal_bytes((uint32_t)load_bits(a + i), (uint32_t)load_bits(b + i)) << i;
+    return bits;
+#endif
+}
+
+SHARED_INLINE void find_repeats(uint8_t *repeats, const uint8_t *filtered, const Image *rows) {
+    const size_t row_size = filtered_row_size(rows), size = rows->rows * row_size;
+    const uint8_t *earlier = filtered - rows->channels;
+    for (size_t first = 0; first < size; first += 64) {
+        uint64_t bits = 0;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < 64; i += VECTOR_BYTES)
+            bits |= equal_in_vectors(filtered + first + i, earlier + first + i) << i;
+        store_bits(repeats + first / 8, bits);
+    }
+    // Nothing repeats in a row's type and first pixel, or past the end.
+    for (size_t start = 0; start < size; start += row_size) {
+        const uint32_t cleared = ((2U << rows->channels) - 1) << start % 8;
+        repeats[start / 8] &= (uint8_t)~cleared;
+        repeats[start / 8 + 1] &= (uint8_t) ~(cleared >> 8);
+    }
+    repeats[size / 8] &= (uint8_t)((1U << size % 8) - 1);
+    memset(repeats + size / 8 + 1, 0, 2 * sizeof(uint64_t));
+}
+
+// Whether each of the bytes from MARGIN before `first` on is in a run.
+SHARED_INLINE uint64_t window_at(const uint8_t *repeats, size_t first) {
+    return bits_in_runs(load_bits(repeats + first / 8 - MARGIN / 8) >> first % 8);
+}
+
+// Returns the end of the list.
+SHARED_INLINE uint32_t *find_edges(const uint8_t *repeats, size_t size, uint32_t *edges) {
+    for (uint32_t first = 0; first <= size; first += WINDOW_STEP) {
+        if (load_bits(repeats + first / 8 - MARGIN / 8) == UINT64_MAX)
+            continue;
+        const uint64_t in_runs = window_at(repeats, first);
+        uint64_t changes = (in_runs ^ in_runs << 1) << MARGIN >> 2 * MARGIN;
+        // Four at a time, whether or not there are so many, since a loop's end is hard to predict.
+        uint32_t *next = edges;
+        edges += __builtin_popcountll(changes);
+        do {
+#pragma GCC unroll 4
+            for (int i = 0; i < 4; i++, changes &= changes - 1)
+                *next++ = first + (uint32_t)__builtin_ctzll(changes | UINT64_C(1) << 63);
+        } while (changes != 0);
+    }
+    return edges;
+}
+
+SHARED_INLINE uint16_t *add_literals(uint16_t *restrict next, const uint8_t *restrict bytes,
+                                     size_t count) {
+    size_t done = 0;
+    do {
+        for (size_t i = 0; i < 64; i++)
+            next[done + i] = bytes[done + i];
+        done += 64;
+    } while (done < count);
+    return next + count;
+}
+
+SHARED_INLINE uint16_t *add_matches(Tokens *tokens, uint16_t *next, uint32_t length,
+                                    uint32_t count) {
+    const MatchTokens match = tokens->matches[length];
+    tokens->counts[match.symbol] += count;
+    for (uint32_t i = 0; i < count; i++, next += 2)
+        memcpy(next, &match, sizeof match);
+    return next;
+}
+
+SHARED_INLINE uint16_t *add_run(Tokens *tokens, uint16_t *next, uint32_t length) {
+    if (length > LONGEST_MATCH) {
+        const RunMatches run = run_matches(length);
+        next = add_matches(tokens, next, LONGEST_MATCH, run.longest);
+        next = add_matches(tokens, next, SHORTEST_MATCH, run.has_shortest);
+        length = run.last;
+    }
+    return add_matches(tokens, next, length, 1);
+}
+
+SHARED_INLINE void count_sample(Tokens *tokens, const uint8_t *filtered, const Image *rows,
+                                uint32_t step) {
+    const size_t row_size = filtered_row_size(rows);
+    const size_t across = DIVIDE_UP(row_size - 1, PIECE_BYTES);
+    for (size_t row = 0, piece = 0; row < rows->rows; row++, piece -= across) {
+        for (; piece < across; piece += step) {
+            const size_t column = 1 + piece * PIECE_BYTES, first = row * row_size + column;
+            const size_t size = MIN_OF(row_size - column, PIECE_BYTES);
+            uint64_t literals =
+                ~window_at(tokens->repeats, first) >> MARGIN & ((UINT64_C(1) << size) - 1);
+            for (; literals != 0; literals &= literals - 1)
+                tokens->counts[filtered[first + (size_t)__builtin_ctzll(literals)]] += step;
+        }
+    }
+}
+
+// The same as a sample of every piece, but without a visit to those that are blank.
+static void count_all(Tokens *tokens, const Image *rows) {
+    uint32_t *counts = tokens->counts;
+    memset(counts, 0, sizeof tokens->counts);
+    for (size_t i = 0; i < tokens->token_count; i++)
+        counts[tokens->tokens[i]]++;
+    counts[UP_FILTER_TYPE] -= rows->rows; // base_count() has them
+}
+
+typedef struct {
+    Tokens *tokens;
+    const uint8_t *filtered;
+    const Image *rows;
+} TokenSearch;
+
+SHARED_INLINE void search_strip(const TokenSearch *search) {
+    Tokens *tokens = search->tokens;
+    const uint8_t *filtered = search->filtered;
+    const Image *rows = search->rows;
+    const uint32_t size = rows->rows * (uint32_t)filtered_row_size(rows);
+    find_repeats(tokens->repeats, filtered, rows);
+    const uint32_t *end = find_edges(tokens->repeats, size, tokens->edges);
+
+    memset(tokens->counts, 0, sizeof tokens->counts);
+    uint16_t *next = tokens->tokens;
+    uint32_t done = 0, literals = size - rows->rows;
+    for (const uint32_t *edge = tokens->edges; edge < end; edge += 2) {
+        next = add_literals(next, filtered + done, edge[0] - done);
+        next = add_run(tokens, next, edge[1] - edge[0]);
+        literals -= edge[1] - edge[0];
+        done = edge[1];
+    }
+    tokens->token_count =
+        (size_t)(add_literals(next, filtered + done, size - done) - tokens->tokens);
+
+    const uint32_t step = sample_step(literals);
+    if (step == 1)
+        count_all(tokens, rows);
+    else
+        count_sample(tokens, filtered, rows, step);
+    for (uint32_t symbol = 0; symbol < SYMBOL_COUNT; symbol++)
+        tokens->counts[symbol] += base_count(symbol, rows->rows, step);
+}
+
+VECTOR_VARIANTS(SEARCH_STRIP, search_strip);
+
+void tokens_find(Tokens *tokens, const uint8_t *filtered, const Image *rows, Vectors vectors) {
+    SEARCH_STRIP[vectors](&(TokenSearch){tokens, filtered, rows});
+}

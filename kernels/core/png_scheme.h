@@ -1,0 +1,175 @@
+// The rules by which the CPU and the GPU deflate a picture to the same bytes.
+//
+// A picture is cut into strips of rows. Each row has PNG's Up filter. A filtered byte "repeats" if
+// it equals the byte one pixel before it in its row, and a run of such bytes becomes deflate's
+// matches, all at that one distance; every other byte is a literal. So a byte's fate depends only
+// on its neighbours, and no search is needed.
+//
+// Each strip is one block (RFC 1951) with its own Huffman code. The code's lengths are found by
+// package-merge, with the symbols sorted by count and then by value, and with a symbol placed
+// before a package of the same weight.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "kernels/core/api.h"
+
+enum {
+    // A strip stays in a core's second-level cache, and 1024 x 1024 has one for each of 16 cores.
+    STRIP_BYTES = 192 << 10,
+    STRIP_MOST_ROWS = 1024,
+    UP_FILTER_TYPE = 2, // the byte that starts each row
+
+    // Runs from 4 bytes would make files about 3% smaller, and are up to twice as many.
+    LEAST_RUN = 8,
+    SHORTEST_MATCH = 3,
+    LONGEST_MATCH = 258,
+
+    LITERAL_SYMBOLS = 256,
+    END_OF_BLOCK = 256,
+    LONGEST_MATCH_SYMBOL = 285,
+    SYMBOL_COUNT = 286,
+    // Deflate allows 15. With 12, a code and its length fit in 16 bits, and two codes in 24.
+    LONGEST_CODE = 12,
+
+    // Literals are counted in whole pieces of a row, of which the last may be short.
+    PIECE_BYTES = 32,
+    SAMPLED_LITERALS = 4096,
+};
+
+// The rows in every strip but a picture's last. `row_bytes` leaves out the filter's type.
+SHARED_INLINE uint32_t strip_rows_for(uint32_t row_bytes) {
+    return MIN_OF(DIVIDE_UP((uint32_t)STRIP_BYTES, row_bytes + 1), (uint32_t)STRIP_MOST_ROWS);
+}
+
+// The most that so many filtered bytes can become, with room for whole words to be stored past it.
+SHARED_INLINE size_t deflated_capacity(size_t filtered_size) {
+    return filtered_size * LONGEST_CODE / 8 + 256;
+}
+
+// One bit for each byte, from the lowest, in which two words are equal.
+SHARED_INLINE uint32_t equal_bytes(uint32_t a, uint32_t b) {
+    const uint32_t differs = a ^ b, low = 0x7F7F7F7F;
+    return ~(((differs & low) + low) | differs | low) * 0x00204081 >> 28;
+}
+
+// Given a bit for each byte that repeats, keeps those in runs. The result is right except in the
+// LEAST_RUN - 1 bits at either end.
+SHARED_INLINE uint64_t bits_in_runs(uint64_t repeats) {
+    uint64_t bits = repeats & repeats >> 1;
+    bits &= bits >> 2;
+    bits &= bits >> 4;
+    bits |= bits << 1;
+    bits |= bits << 2;
+    return bits | bits << 4;
+}
+
+// The matches that make up a run, in their order.
+typedef struct {
+    uint32_t longest;  // how many of LONGEST_MATCH
+    bool has_shortest; // one of SHORTEST_MATCH, where the rest would be too short for a match
+    uint32_t last;     // the length of the one that every run has
+} RunMatches;
+
+SHARED_INLINE RunMatches run_matches(uint32_t length) {
+    const uint32_t longest = (length - SHORTEST_MATCH) / LONGEST_MATCH;
+    const uint32_t rest = length - longest * LONGEST_MATCH;
+    const bool has_shortest = rest > LONGEST_MATCH;
+    const RunMatches matches = {longest, has_shortest, has_shortest ? rest - SHORTEST_MATCH : rest};
+    return matches;
+}
+
+// Up to 32 bits, in the order of the stream from the lowest up.
+typedef struct {
+    uint32_t value, count;
+} BitString;
+
+SHARED_INLINE BitString bits_of(uint32_t value, uint32_t count) {
+    const BitString bits = {value, count};
+    return bits;
+}
+
+SHARED_INLINE BitString bits_joined(BitString first, BitString second) {
+    return bits_of(first.value | second.value << first.count, first.count + second.count);
+}
+
+// Deflate writes a Huffman code from its highest bit down.
+SHARED_INLINE BitString bits_of_code(uint32_t code, uint32_t length) {
+    code = (code & 0x5555) << 1 | (code >> 1 & 0x5555);
+    code = (code & 0x3333) << 2 | (code >> 2 & 0x3333);
+    code = (code & 0x0F0F) << 4 | (code >> 4 & 0x0F0F);
+    return bits_of(((code & 0xFF) << 8 | code >> 8) >> (16 - length), length);
+}
+
+typedef struct {
+    uint32_t symbol;
+    BitString suffix; // the length's extra bits, and then the distance in one bit
+} MatchCode;
+
+SHARED_INLINE MatchCode match_code(uint32_t length, uint32_t channels) {
+    const uint32_t number = length - SHORTEST_MATCH;
+    const uint32_t extra = length == LONGEST_MATCH
+                               ? 0U
+                               : (uint32_t)(number >= 8) + (number >= 16) + (number >= 32) +
+                                     (number >= 64) + (number >= 128);
+    const MatchCode code = {
+        length == LONGEST_MATCH ? (uint32_t)LONGEST_MATCH_SYMBOL
+                                : END_OF_BLOCK + 1 + 4 * extra + (number >> extra),
+        bits_joined(bits_of(number & ((1U << extra) - 1), extra), bits_of(channels == 4, 1))};
+    return code;
+}
+
+// Matches are all counted. Of the `literals` that a strip's pixels give, only those in every so
+// many pieces are, and each of those as so many. The step is odd, to favour no column.
+SHARED_INLINE uint32_t sample_step(uint32_t literals) {
+    return literals / SAMPLED_LITERALS | 1;
+}
+
+// What is added to a symbol's count. Any literal that a sample may have missed needs a code, and
+// the block's header lists the codes up to the last symbol's.
+SHARED_INLINE uint32_t base_count(uint32_t symbol, uint32_t rows, uint32_t step) {
+    if (symbol >= LITERAL_SYMBOLS)
+        return symbol == END_OF_BLOCK || symbol == LONGEST_MATCH_SYMBOL;
+    return (symbol == UP_FILTER_TYPE ? rows : 0) + (step > 1);
+}
+
+// A block's header is its opening parts, header_entry() for each symbol that has a code, and
+// header_ending(). The lengths in it have a fixed code: 3 bits for 0, and 4 bits for each of 1 to
+// 12 and for the two kinds of repeated zeros.
+enum { HEADER_OPENING_PARTS = 3 };
+
+SHARED_INLINE BitString header_opening(uint32_t part) {
+    // Not the last block, and with its own code: 286 symbols, 4 distances, 18 lengths of lengths.
+    if (part == 0)
+        return bits_of(2 << 1 | (SYMBOL_COUNT - 257) << 3 | (4 - 1) << 8 | (18 - 4) << 13, 17);
+    // One octal digit each, from the right, for 16 17 18 0 8 7 9 6 10 and 5 11 4 12 3 13 2 14 1.
+    return bits_of(part == 1 ? 0444443440 : 0404044444, 27);
+}
+
+// The code length of a symbol that follows `unused` others, at most 255, which have no code.
+SHARED_INLINE BitString header_entry(uint32_t unused, uint32_t length) {
+    BitString bits = {0, 0};
+    while (unused >= 11) {
+        const uint32_t zeros = MIN_OF(unused, 138U);
+        bits = bits_joined(bits, bits_joined(bits_of_code(15, 4), bits_of(zeros - 11, 7)));
+        unused -= zeros;
+    }
+    bits = bits_joined(bits, unused >= 3 ? bits_joined(bits_of_code(14, 4), bits_of(unused - 3, 3))
+                                         : bits_of(0, 3 * unused));
+    return bits_joined(bits, bits_of_code(length + 1, 4));
+}
+
+// The distances 3 and 4 take one bit each.
+SHARED_INLINE BitString header_ending(void) {
+    return bits_joined(header_entry(2, 1), header_entry(0, 1));
+}
+
+// After END_OF_BLOCK, an empty stored block brings a strip to a whole byte: so many zero bits,
+// zeros up to the byte's end, and this word.
+enum { STORED_BLOCK_TYPE_BITS = 3 };
+#define STORED_BLOCK_EMPTY 0xFFFF0000U
+
+// The CRC-32 of the letters "IDAT", with which that of a strip's chunk begins.
+#define IDAT_TYPE_CRC 0x35AF061EU
