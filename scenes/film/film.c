@@ -245,16 +245,22 @@ bool film_read(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
         (*frame)->tables[i].needs_check = layer_needs_check(&sequence->current->layers[i]);
         loaded->is_checked = true;
     }
-    return true;
+    // A fault that stops the film must be found before any later frame is handed out.
+    if (!film->request.read.strict || film_check_rows(film, *frame, film->request.read.pool, error))
+        return true;
+    prepared_frame_close(*frame);
+    *frame = NULL;
+    return false;
 }
 
-bool film_check_rows(Film *film, const PreparedFrame *frame, Pool *pool, Error *error) {
+bool film_check_rows(Film *film, PreparedFrame *frame, Pool *pool, Error *error) {
     ReadOptions options = film->request.read;
     options.pool = pool;
     SkippedRows skipped = {0};
     for (size_t i = 0; i < frame->document->layer_count; i++) {
         if (!frame->tables[i].needs_check)
             continue;
+        frame->tables[i].needs_check = false;
         const ColumnChoice *choice = &frame->document->layers[i].choice;
         Channels channels = choice->channels;
         for (Channel channel = CHANNEL_RADIUS + 1; channel < CHANNEL_COUNT; channel++)

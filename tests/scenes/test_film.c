@@ -1,4 +1,5 @@
 // Views, and what holds still from frame to frame.
+#include "scenes/film/film.h"
 #include "tests/scenes/filming.h"
 #include "tests/support/picture.h"
 #include "tests/support/run.h"
@@ -122,6 +123,22 @@ static void a_layer_that_ends_early_holds_its_last_frame(void **state) {
     assert_string_equal(places(film_frame("scene.json", "radius=1", 7)), "15 1 / 5 2");
 }
 
+// Threads that were given the later frames would draw them, with the same faulty row.
+static void strict_refuses_a_frame_as_it_is_read(void **state) {
+    (void)state;
+    file_write_text("bad.csv", "x,y\n1,1\n,2\n");
+    const char *scene =
+        file_write_text("scene.json", "{\"frames\": 8, \"file\": \"bad.csv\", \"radius\": 1}");
+    Error error;
+    Film *film = film_open(&(FilmRequest){&scene, 1, .read.strict = true}, &error);
+    assert_non_null(film);
+    PreparedFrame *frame = NULL;
+    assert_false(film_read(film, 0, &frame, &error));
+    assert_null(frame);
+    assert_contains(error.message, "cannot draw line 3 of bad.csv");
+    film_close(film);
+}
+
 static void reading_is_one_bar_over_all_frames_and_inputs(void **state) {
     (void)state;
     file_write_text("a.xyz", "1\n\nC 1 2 3\n1\n\nC 4 5 6\n");
@@ -176,6 +193,7 @@ int main(void) {
         scratch_test(what_options_fix_needs_no_pass),
         scratch_test(a_pipe_is_settled_on_its_first_frame_and_says_so),
         scratch_test(a_layer_that_ends_early_holds_its_last_frame),
+        scratch_test(strict_refuses_a_frame_as_it_is_read),
         scratch_test(reading_is_one_bar_over_all_frames_and_inputs),
         scratch_test(density_finds_the_depth_from_a_sample),
     };
