@@ -313,11 +313,3 @@ void settings_overlay(Settings *base, const Settings *over) {
     }
     style_overlay(&base->style, &over->style);
 }
-
-bool styles_equal(const Style *a, const Style *b) {
-    for (SettingId id = 0; id < SETTING_COUNT; id++)
-        if (a->given[id] && b->given[id] ? strcmp(a->given[id], b->given[id]) != 0
-                                         : a->given[id] != b->given[id])
-            return false;
-    return true;
-}

@@ -150,6 +150,3 @@ bool settings_parse(Settings *settings, SettingId id, const char *text, Error *e
 // radius and radius_by.
 void style_overlay(Style *base, const Style *over);
 void settings_overlay(Settings *base, const Settings *over);
-
-// Whether both were given the same texts.
-bool styles_equal(const Style *a, const Style *b);

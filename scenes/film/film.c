@@ -17,8 +17,9 @@ struct Film {
     bool covers_film; // the statistics are of all frames, or of a pipe's first that has rows
     bool owes_note;   // that a pipe was measured on its first frame
     bool has_advised; // on a frame with circles
-    OpenDocument *resolved_for; // the latest document that `picture` serves
     ResolvedPicture *picture;
+    uint64_t signature;      // of the documents that it serves
+    uint64_t resolved_start; // the first frame of the latest of them
 
     pthread_mutex_t lock; // over these two
     SkippedRows skipped;  // that have not been warned of
@@ -164,7 +165,6 @@ void film_close(Film *film) {
     if (!film->request.read.strict)
         warn_of_skipped(film);
     picture_release(film->picture);
-    open_document_release(film->resolved_for);
     sequence_close(&film->sequence);
     statistics_free(&film->statistics);
     free(film);
@@ -190,7 +190,7 @@ static bool measure_if_lacking(Film *film, uint64_t index, Error *error) {
     InputSequence *sequence = &film->sequence;
     const OpenDocument *open = sequence->current;
     const bool is_measured =
-        (film->covers_film || open == film->resolved_for) &&
+        (film->covers_film || (film->picture && film->resolved_start == sequence->current_start)) &&
         !(sequence->has_pipe && film->statistics.rows == 0) &&
         !(document_lacks_ink_range(open) && film->statistics.ink_range.count == 0);
     if (is_measured || !document_needs_statistics(open))
@@ -200,20 +200,19 @@ static bool measure_if_lacking(Film *film, uint64_t index, Error *error) {
     return measure(film, first, first + 1, error) && sequence_load(sequence, index, &found, error);
 }
 
-// One picture serves all the documents that look alike. Advice waits for a frame with circles.
+// One picture serves all the documents with one signature. Advice waits for a frame with circles.
 static bool resolve_if_lacking(Film *film, Error *error) {
-    OpenDocument *open = film->sequence.current;
+    const OpenDocument *open = film->sequence.current;
     const bool advises = !film->has_advised && open_document_rows(open) > 0;
-    if (!film->picture || advises ||
-        (open != film->resolved_for && !documents_look_alike(open, film->resolved_for))) {
+    const uint64_t signature = document_signature(open);
+    if (!film->picture || advises || signature != film->signature) {
         picture_release(film->picture);
         film->picture = picture_resolve(open, &film->statistics,
                                         advises ? film->request.read.reporter : NULL, error);
         film->has_advised |= advises;
     }
-    open->users++;
-    open_document_release(film->resolved_for);
-    film->resolved_for = open;
+    film->signature = signature;
+    film->resolved_start = film->sequence.current_start;
     return film->picture != NULL;
 }
 

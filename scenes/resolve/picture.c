@@ -284,22 +284,26 @@ bool picture_check(const ResolvedPicture *picture, Error *error) {
     return color_range_check(&picture->density_style, error);
 }
 
-static bool layers_look_alike(const ColumnChoice *a, const ColumnChoice *b) {
-    bool is_alike = styles_equal(&a->style, &b->style) && a->color_meaning == b->color_meaning &&
-                    a->channels.radius_factor == b->channels.radius_factor &&
-                    strcmp(a->series->schema.format, b->series->schema.format) == 0;
-    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
-        is_alike &= columns_have(a, channel) == columns_have(b, channel);
-    return is_alike;
+static uint64_t hash_text(uint64_t hash, const char *text) {
+    for (; text && *text; text++)
+        hash = scramble(hash + (unsigned char)*text);
+    return scramble(hash + 256);
 }
 
-bool documents_look_alike(const OpenDocument *a, const OpenDocument *b) {
-    bool is_alike = a->document->is_scene == b->document->is_scene &&
-                    a->layer_count == b->layer_count &&
-                    styles_equal(&a->settings.style, &b->settings.style);
-    for (size_t i = 0; is_alike && i < a->layer_count; i++)
-        is_alike = layers_look_alike(&a->layers[i].choice, &b->layers[i].choice);
-    return is_alike;
+uint64_t document_signature(const OpenDocument *open) {
+    uint64_t hash = open->document->is_scene;
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        hash = hash_text(hash, open->settings.style.given[id]);
+    for (size_t i = 0; i < open->layer_count; i++) {
+        const ColumnChoice *choice = &open->layers[i].choice;
+        for (SettingId id = 0; id < SETTING_COUNT; id++)
+            hash = hash_text(hash, choice->style.given[id]);
+        for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+            hash = scramble(hash + columns_have(choice, channel));
+        hash = hash_text(hash + choice->color_meaning, choice->series->schema.format);
+        hash = scramble(hash + bits_of_double(choice->channels.radius_factor));
+    }
+    return hash;
 }
 
 Frame picture_frame(const ResolvedPicture *picture, const OpenDocument *open, Layer *layers) {
@@ -311,7 +315,7 @@ Frame picture_frame(const ResolvedPicture *picture, const OpenDocument *open, La
         const Table *table = layer->loaded ? layer->loaded->table : NULL;
         layers[i] = (Layer){frame_circle_count(&frame), table ? table->rows : 0,
                             layer->choice.style.shading, table, .map = picture->layers[i].map};
-        // Files that look alike may have their columns in other places.
+        // Files with one signature may have their columns in other places.
         size_t *columns = layers[i].map.channels.columns;
         for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
             if (columns[channel] != NO_COLUMN)

@@ -36,8 +36,9 @@ void picture_release(ResolvedPicture *picture);
 // Fails where settings contradict each other, so that the picture can be described but not drawn.
 bool picture_check(const ResolvedPicture *picture, Error *error) MUST_CHECK;
 
-// Whether two documents would be resolved to the same picture.
-bool documents_look_alike(const OpenDocument *a, const OpenDocument *b);
+// A hash of all that picture_resolve() takes from a document. Comparing these, the film need not
+// keep one document and its rows while it reads the next.
+uint64_t document_signature(const OpenDocument *open);
 
 // The loaded tables as a frame, but for their order and the colours of their labels. `layers` has
 // room for one for each of the document's, and gets them all, empty or not.

@@ -139,6 +139,26 @@ static void strict_refuses_a_frame_as_it_is_read(void **state) {
     film_close(film);
 }
 
+static void files_share_a_picture_but_are_not_kept_for_it(void **state) {
+    (void)state;
+    const char *const inputs[] = {file_write_text("a.csv", "x,y,radius\n1,1,1\n"),
+                                  file_write_text("b.csv", "radius,y,x\n2,2,2\n"),
+                                  file_write_text("c.csv", "x,y,diameter\n3,3,3\n")};
+    Error error;
+    Film *film = film_open(&(FilmRequest){inputs, .input_count = 3}, &error);
+    assert_non_null(film);
+    PreparedFrame *frames[3];
+    for (size_t i = 0; i < 3; i++) {
+        assert_true(film_read(film, i, &frames[i], &error));
+        assert_int_equal(frames[i]->document->users, 2); // the frame and the sequence
+    }
+    assert_ptr_equal(frames[0]->picture, frames[1]->picture);
+    assert_ptr_not_equal(frames[1]->picture, frames[2]->picture);
+    for (size_t i = 0; i < 3; i++)
+        prepared_frame_close(frames[i]);
+    film_close(film);
+}
+
 static void reading_is_one_bar_over_all_frames_and_inputs(void **state) {
     (void)state;
     file_write_text("a.xyz", "1\n\nC 1 2 3\n1\n\nC 4 5 6\n");
@@ -194,6 +214,7 @@ int main(void) {
         scratch_test(a_pipe_is_settled_on_its_first_frame_and_says_so),
         scratch_test(a_layer_that_ends_early_holds_its_last_frame),
         scratch_test(strict_refuses_a_frame_as_it_is_read),
+        scratch_test(files_share_a_picture_but_are_not_kept_for_it),
         scratch_test(reading_is_one_bar_over_all_frames_and_inputs),
         scratch_test(density_finds_the_depth_from_a_sample),
     };
