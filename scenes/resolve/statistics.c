@@ -170,7 +170,8 @@ static bool channels_to_measure(const FilmStatistics *all, const OpenDocument *o
     const bool alpha = is_open(layer, choice, SETTING_ALPHA_MAX, CHANNEL_ALPHA, CHANNEL_ALPHA);
     *channels = choice->channels;
     const bool is_kept[CHANNEL_COUNT] = {true, true, true, rgb, rgb, rgb, values, alpha};
-    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+    // Another scene of the film may lack what this one gives, and its range then covers both.
+    for (Channel channel = 0; !open->document->is_scene && channel < CHANNEL_COUNT; channel++)
         channels->columns[channel] = is_kept[channel] ? channels->columns[channel] : NO_COLUMN;
     return values || rgb || alpha || layer_needs_check(&open->layers[index]) || all->measures_all ||
            is_open(layer, choice, SETTING_RADIUS_DOMAIN, CHANNEL_RADIUS, CHANNEL_RADIUS) ||
@@ -195,7 +196,10 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
         return false;
     Channels channels;
     RowStatistics rows = row_statistics_empty();
+    bool is_sampled = is_equalized(choice);
     if (channels_to_measure(all, open, index, &channels)) {
+        is_sampled |= open->document->is_scene && choice->color_meaning == MEANS_VALUES &&
+                      choice->style.color_scale == SCALE_EQUALIZE;
         SkippedRows *skipped = choice->is_authored && !all->measures_all ? NULL : &all->skipped;
         if (!layer_measure(choice, &channels, loaded->table, options, &rows, skipped, error))
             return false;
@@ -204,7 +208,7 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
         extend_bounds(all, choice, &rows);
     }
     layer->has_measured_constants |= rows.skipped == 0;
-    return !is_equalized(choice) || sample_values(layer, loaded->table, color, error);
+    return !is_sampled || sample_values(layer, loaded->table, color, error);
 }
 
 bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t frame,

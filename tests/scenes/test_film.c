@@ -86,6 +86,9 @@ static void colours_hold_still_over_frames_and_inputs(void **state) {
     assert_string_equal(filmed_colors(film_frame("a.dump b.dump", by_element, 0)), "#0000ff");
     assert_string_equal(filmed_colors(film_frame("a.dump b.dump", by_element, 3)), "#ff0000");
 
+    file_write_text("given.json", "{\"file\": \"b.dump\", \"color_range\": [0, 1]}");
+    assert_string_equal(filmed_colors(film_frame("given.json a.dump", by_speed, 3)), "#000040");
+
     file_write_text("dark.csv", "x,y,r,g,b\n1,1,1,1,1\n");
     file_write_text("none.csv", "x,y,r,g,b\n");
     file_write_text("light.csv", "x,y,r,g,b\n1,1,255,0,0\n");
