@@ -26,6 +26,7 @@ struct Source {
     Bytes whole;
     bool owns_mapping;
     size_t released;
+    Pool *pool; // that releases pages
 
     int descriptor;
     uint64_t file_size; // 0 where it is unknown
@@ -51,9 +52,33 @@ static Source *source_create(const char *name, Error *error) {
     return NULL;
 }
 
+// The pages stay cached, and come back if they are touched again.
+static void release_step(void *context, size_t step, unsigned worker) {
+    (void)worker;
+    const Source *source = context;
+    (void)madvise((char *)source->whole.data + source->released + step * RELEASE_STEP, RELEASE_STEP,
+                  MADV_DONTNEED);
+}
+
+// Waits until there is a step for each thread.
+static void release_pages_before(Source *source, size_t end) {
+    const size_t steps = (end - source->released) / RELEASE_STEP;
+    if (!source->owns_mapping || steps < pool_size(source->pool))
+        return;
+    pool_run(source->pool, steps, release_step, source);
+    source->released += steps * RELEASE_STEP;
+}
+
+void source_release_on(Source *source, Pool *pool) {
+    source->pool = pool;
+}
+
 void source_close(Source *source) {
     while (source) {
         Source *inner = source->inner;
+        source->released = 0; // tables may have touched any page again
+        if (source->pool)
+            release_pages_before(source, source->whole.size);
         if (source->owns_mapping)
             (void)munmap((void *)source->whole.data, source->whole.size);
         if (source->descriptor >= 0)
@@ -284,13 +309,7 @@ bool source_starts_with(Source *source, Bytes signature, bool *matches, Error *e
 void source_consume(Source *source, size_t size) {
     source->window = bytes_after(source->window, size);
     source->position += size;
-    const size_t behind = source->position / RELEASE_STEP * RELEASE_STEP;
-    if (!source->owns_mapping || behind == source->released)
-        return;
-    // The pages stay cached, and come back if they are touched again.
-    (void)madvise((char *)source->whole.data + source->released, behind - source->released,
-                  MADV_DONTNEED);
-    source->released = behind;
+    release_pages_before(source, source->position);
 }
 
 void source_report_progress(const Source *source, const Reporter *reporter) {

@@ -6,6 +6,7 @@
 
 #include "formats/io/decoder.h"
 #include "formats/io/file_set.h"
+#include "kernels/core/pool.h"
 
 typedef struct Source Source;
 
@@ -36,6 +37,10 @@ bool source_is_cut_short(const Source *source);
 
 // Moves the position on, and releases the memory behind it.
 void source_consume(Source *source, size_t size);
+
+// From now on a mapped file's pages are released by the pool, which must outlive the source. One
+// thread takes as long to release them as sixteen take to read them.
+void source_release_on(Source *source, Pool *pool);
 
 // Whether all windows stay valid until the source is closed, consumed or not.
 bool source_is_mapped(const Source *source);

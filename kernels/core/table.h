@@ -1,6 +1,7 @@
 // Rows and columns of numbers: what a layer's circles are made from.
 #pragma once
 
+#include "kernels/core/cells.h"
 #include "kernels/core/pool.h"
 
 BEGIN_C_API
@@ -33,6 +34,9 @@ struct Table {
     // The same for the listed rows, in any order.
     void (*gather)(const Table *table, const uint32_t *rows, size_t count, const size_t *columns,
                    size_t column_count, double *const *values);
+    // The cells that read() converts, where they lie, so that a GPU can take them as they are.
+    // NULL where columns are not arrays. A table that wraps another must not inherit it.
+    ColumnView (*view)(const Table *table, size_t column);
     // Computes ahead what makes reading all rows, or gathering them, quick. NULL for stored rows.
     bool (*prepare)(const Table *table, bool for_gathering, Pool *pool, Error *error);
     // A column's distinct texts in order of first appearance, of which there may be none; or NULL

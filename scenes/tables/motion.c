@@ -239,6 +239,7 @@ static bool add_spare(MovingSeries *series, Error *error) {
     table->table.motion = &series->motion;
     table->table.read = read_rows;
     table->table.gather = gather_rows;
+    table->table.view = NULL;
     table->table.prepare = prepare_rows;
     table->table.labels = labels_of;
     table->table.line_of_row = series->start->line_of_row ? line_of_row : NULL;

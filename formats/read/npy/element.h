@@ -1,16 +1,17 @@
-// NumPy's scalar types, and their conversion to doubles.
+// NumPy's scalar types.
 #pragma once
 
 #include <stdint.h>
 
 #include "formats/io/bytes.h"
+#include "kernels/core/cells.h"
 #include "kernels/core/error.h"
 
 typedef enum {
-    ELEMENT_FLOAT,
-    ELEMENT_SIGNED,
-    ELEMENT_UNSIGNED,
-    ELEMENT_TIME, // signed, with the lowest value for "not a time"
+    ELEMENT_FLOAT = CELL_FLOAT,
+    ELEMENT_SIGNED = CELL_SIGNED,
+    ELEMENT_UNSIGNED = CELL_UNSIGNED,
+    ELEMENT_TIME = CELL_TIME,
     ELEMENT_COMPLEX,
     ELEMENT_BYTES,
     ELEMENT_UNICODE,
@@ -30,19 +31,10 @@ static inline bool element_is_text(Element element) {
     return element.kind == ELEMENT_BYTES || element.kind == ELEMENT_UNICODE;
 }
 
-// Real numbers that lie `stride` bytes apart.
-typedef struct {
-    Element element;
-    const char *data;
-    size_t stride;
-} ElementArray;
-
-void element_read_numbers(ElementArray array, uint64_t first, size_t count, double *values);
-void element_gather_numbers(ElementArray array, const uint32_t *indices, size_t count,
-                            double *values);
-
-// Whether these are integers, of which one has more digits than a double keeps.
-bool element_loses_digits(ElementArray array, uint64_t count);
+// For an element that is a real number.
+static inline CellType element_cell_type(Element element) {
+    return (CellType){(CellKind)element.kind, element.size, element.is_swapped};
+}
 
 enum { ELEMENT_DIGITS_SIZE = 24 };
 

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "formats/read/columns/column_view.h"
 #include "formats/read/columns/labels.h"
 #include "formats/read/npy/header.h"
 #include "formats/read/series_base.h"
@@ -43,27 +44,27 @@ typedef struct {
     TextColumn texts[];
 } NpyTable;
 
-static ElementArray column_array(const NpyTable *table, size_t column) {
+static ColumnView table_view(const Table *base, size_t column) {
+    const NpyTable *table = (const NpyTable *)base;
     const NpyField *field = &table->npy->header.fields[column];
     const float *indices = table->texts[column].indices;
     if (indices)
-        return (ElementArray){
-            {ELEMENT_FLOAT, sizeof(float), false}, (const char *)indices, sizeof(float)};
-    return (ElementArray){field->element, table->data + field->offset, table->npy->row_stride};
+        return (ColumnView){
+            {CELL_FLOAT, sizeof(float), false}, (const char *)indices, sizeof(float)};
+    return (ColumnView){element_cell_type(field->element), table->data + field->offset,
+                        table->npy->row_stride};
 }
 
-static void table_read(const Table *base, uint64_t first, size_t count, const size_t *columns,
+static void table_read(const Table *table, uint64_t first, size_t count, const size_t *columns,
                        size_t column_count, double *const *values) {
     for (size_t i = 0; i < column_count && count > 0; i++)
-        element_read_numbers(column_array((const NpyTable *)base, columns[i]), first, count,
-                             values[i]);
+        column_view_read(table_view(table, columns[i]), first, count, values[i]);
 }
 
-static void table_gather(const Table *base, const uint32_t *rows, size_t count,
+static void table_gather(const Table *table, const uint32_t *rows, size_t count,
                          const size_t *columns, size_t column_count, double *const *values) {
     for (size_t i = 0; i < column_count && count > 0; i++)
-        element_gather_numbers(column_array((const NpyTable *)base, columns[i]), rows, count,
-                               values[i]);
+        column_view_gather(table_view(table, columns[i]), rows, count, values[i]);
 }
 
 static const char *const *table_labels(const Table *base, size_t column, size_t *count) {
@@ -205,14 +206,15 @@ static bool npy_read(Series *series, uint64_t frame, const bool *wanted, Table *
     table->table = (Table){.rows = self->rows,
                            .read = table_read,
                            .gather = table_gather,
+                           .view = table_view,
                            .labels = table_labels,
                            .close = table_close};
     table->npy = self;
     bool ok = load_frame(self, frame, table, error);
     for (size_t i = 0; ok && i < column_count; i++)
-        if (wanted[i] &&
-            (series->schema.columns[i].type == COLUMN_TEXT ||
-             (self->keeps_digits[i] && element_loses_digits(column_array(table, i), self->rows))))
+        if (wanted[i] && (series->schema.columns[i].type == COLUMN_TEXT ||
+                          (self->keeps_digits[i] && self->rows > 0 &&
+                           column_view_loses_digits(table_view(&table->table, i), self->rows))))
             ok = index_texts(table, i, error);
     if (ok)
         *result = &table->table;
@@ -324,6 +326,7 @@ Series *npy_open(Source *source, ReadOptions context, Error *error) {
         return NULL;
     self->source = source;
     self->reporter = context.reporter;
+    source_release_on(source, context.pool);
     if (read_schema(self, error))
         return &self->series;
     npy_close(&self->series);

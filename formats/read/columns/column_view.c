@@ -1,0 +1,62 @@
+#include "formats/read/columns/column_view.h"
+
+#define SINGLE ((CellType){CELL_FLOAT, sizeof(float), false})
+#define DOUBLE ((CellType){CELL_FLOAT, sizeof(double), false})
+
+static bool is_same(CellType a, CellType b) {
+    return a.kind == b.kind && a.size == b.size && a.is_swapped == b.is_swapped;
+}
+
+// Blocks of a fixed length are vectorised at -O2 wherever the stride is a constant.
+SHARED_INLINE void convert(CellType type, const char *restrict data, size_t stride, size_t count,
+                           double *restrict values) {
+    enum { BLOCK = 8 };
+    size_t done = 0;
+    for (; done + BLOCK <= count; done += BLOCK)
+#pragma GCC unroll 8
+        for (size_t i = done; i < done + BLOCK; i++)
+            values[i] = cell_number(type, data + i * stride);
+    for (; done < count; done++)
+        values[done] = cell_number(type, data + done * stride);
+}
+
+void column_view_read(ColumnView view, uint64_t first, size_t count, double *values) {
+    const char *data = view.data + first * view.stride;
+    if (is_same(view.type, DOUBLE))
+        convert(DOUBLE, data, view.stride, count, values);
+    else if (!is_same(view.type, SINGLE))
+        convert(view.type, data, view.stride, count, values);
+    else if (view.stride == sizeof(float))
+        convert(SINGLE, data, sizeof(float), count, values);
+    else if (view.stride == 2 * sizeof(float))
+        convert(SINGLE, data, 2 * sizeof(float), count, values);
+    else
+        convert(SINGLE, data, view.stride, count, values);
+}
+
+SHARED_INLINE void gather(CellType type, ColumnView view, const uint32_t *rows, size_t count,
+                          double *values) {
+    enum { AHEAD = 32 }; // enough cache misses in flight to keep the memory busy
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(view.data + rows[MIN_OF(i + AHEAD, count - 1)] * view.stride, 0, 2);
+        values[i] = cell_number(type, view.data + rows[i] * view.stride);
+    }
+}
+
+void column_view_gather(ColumnView view, const uint32_t *rows, size_t count, double *values) {
+    if (is_same(view.type, DOUBLE))
+        gather(DOUBLE, view, rows, count, values);
+    else if (is_same(view.type, SINGLE))
+        gather(SINGLE, view, rows, count, values);
+    else
+        gather(view.type, view, rows, count, values);
+}
+
+bool column_view_loses_digits(ColumnView view, uint64_t count) {
+    if (view.type.kind != CELL_SIGNED && view.type.kind != CELL_UNSIGNED)
+        return false;
+    for (uint64_t i = 0; view.type.size == sizeof(uint64_t) && i < count; i++)
+        if (fabs(cell_number(view.type, view.data + i * view.stride)) >= 0x1p53)
+            return true;
+    return false;
+}
