@@ -105,14 +105,14 @@ static bool check_film(Check *check, Film *film, FrameRange range, Error *error)
 
 static bool run_check(const Arguments *arguments, Error *error) {
     const char *frames = arguments_text(arguments, "frames");
-    FrameRange range = {0, arguments->operand_count > 1 ? RANGE_OPEN_END : 1, 1};
+    FrameRange range = {0, job_has_inputs_in_turn(arguments) ? RANGE_OPEN_END : 1, 1};
     Job job;
     Drawing drawing = {0};
     Check check = {0};
     const bool done =
         job_prepare(&job, arguments, error) && (!frames || range_parse(frames, &range, error)) &&
         drawing_prepare(&drawing, arguments, &job, 0, error) &&
-        (job.film = film_open(&job.request, error)) &&
+        (job.film = film_open(&job.request, error)) && range_resolve(&range, job.film, error) &&
         (check.tested.backend = chooser_open(drawing.chooser, &drawing.options, error)) &&
         (check.serial.backend = serial_backend_open(&drawing.options, error)) &&
         check_film(&check, job.film, range, error);
@@ -124,7 +124,7 @@ static bool run_check(const Arguments *arguments, Error *error) {
 }
 
 static const Option FRAMES[] = {
-    {"frames", 0, "K|A:B[:STEP]",
+    {"frames", 0, "K|A:B[:STEP]|last",
      "which frames, from 0, with B left out (default: the first; all of several inputs)"},
 };
 static const OptionGroup frames_to_check = {"Frames", FRAMES, COUNT_OF(FRAMES)};

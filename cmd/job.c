@@ -29,7 +29,8 @@ __attribute__((constructor)) static void list_picture_options(void) {
 }
 
 static Option input[] = {
-    [READ_CHOICE_COUNT] = {"strict", 0, NULL, "make a skipped row an error"},
+    [READ_CHOICE_COUNT] = {"strict", 0, NULL, "make a skipped row or an incomplete frame an error"},
+    {"merge", 0, NULL, "take the inputs as parts of the same frames, such as a dump for each rank"},
     {"threads", 0, "N", "how many threads to use (default: the cores this process may use)"},
 };
 const OptionGroup input_options = {"Input", input, COUNT_OF(input)};
@@ -120,9 +121,14 @@ bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
     const uint64_t affordable = MAX_OF(process_address_cap() / ADDRESSES_PER_THREAD, 1);
     job->request.inputs = inputs;
     job->request.input_count = arguments->operand_count;
+    job->request.merges = arguments_has(arguments, "merge");
     job->request.overrides = job->settings;
     job->request.read.pool = pool_create((unsigned)MIN_OF(threads, affordable), error);
     return job->request.read.pool != NULL;
+}
+
+bool job_has_inputs_in_turn(const Arguments *arguments) {
+    return arguments->operand_count > 1 && !arguments_has(arguments, "merge");
 }
 
 bool job_open(Job *job, const Arguments *arguments, Error *error) {

@@ -19,6 +19,9 @@ typedef struct {
 // not this succeeds, and do not move it.
 bool job_prepare(Job *job, const Arguments *arguments, Error *error) MUST_CHECK;
 
+// Whether there are several inputs, each with frames of its own.
+bool job_has_inputs_in_turn(const Arguments *arguments);
+
 // job_prepare(), then film_open().
 bool job_open(Job *job, const Arguments *arguments, Error *error) MUST_CHECK;
 

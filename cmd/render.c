@@ -3,14 +3,15 @@
 #include "cmd/process.h"
 #include "kernels/core/clock.h"
 
-static bool render_job(Job *job, const OutputPlan *plan, const Drawing *drawing, bool shows_stats,
+static bool render_job(Job *job, OutputPlan *plan, const Drawing *drawing, bool shows_stats,
                        Error *error) {
     const double start = clock_seconds();
     job->film = film_open(&job->request, error);
+    const bool is_open = job->film && range_resolve(&plan->asked, job->film, error);
     const double opened = clock_seconds();
     RenderStats stats;
     const PipelineResult result =
-        job->film ? pipeline_run(plan, job->film, drawing, &stats, error) : PIPELINE_FAILED;
+        is_open ? pipeline_run(plan, job->film, drawing, &stats, error) : PIPELINE_FAILED;
     if (result == PIPELINE_STALLED)
         process_fail(error);
     if (result != PIPELINE_DONE)

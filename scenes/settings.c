@@ -242,6 +242,9 @@ static const Setting SETTINGS[SETTING_COUNT] = {
     [SETTING_ORDER] = {
         {"order", "order", "input|shuffle|COL|-COL", "the painting order; the last is on top"},
         FIELD(style.order), parse_order, "input, shuffle, COL or -COL", 0, 0},
+    [SETTING_FRAME_BY] = {
+        {"frame_by", "frame-by", "COL", "make a frame of each value in a column, in rising order"},
+        COLUMN_FIELD(style.frame_by)},
 };
 // clang-format on
 

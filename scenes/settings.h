@@ -41,6 +41,7 @@ typedef enum {
     SETTING_ALPHA_MAX,
     SETTING_SHADING,
     SETTING_ORDER,
+    SETTING_FRAME_BY,
     SETTING_COUNT,
     SETTING_FIRST_OF_STYLE = SETTING_X,
 } SettingId;
@@ -100,6 +101,7 @@ typedef struct {
     double alpha_max;
     Shading shading;
     Order order;
+    const char *frame_by;
 } Style;
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cmd/console.h"
+#include "cmd/job.h"
 #include "cmd/process.h"
 
 static const Option OUTPUT[] = {
@@ -19,7 +20,7 @@ static const Option OUTPUT[] = {
 const OptionGroup output_options = {"Output", OUTPUT, COUNT_OF(OUTPUT)};
 
 static const Option FRAMES[] = {
-    {"frames", 0, "K|A:B[:STEP]",
+    {"frames", 0, "K|A:B[:STEP]|last",
      "which frames, from 0, with B left out (default: all for a %d name or -, else the first)"},
     {"shard", 0, "K/N|auto", "draw every Nth of them from the Kth; auto asks Slurm or MPI"},
     {"skip-existing", 0, NULL, "draw only frames whose files are missing"},
@@ -137,7 +138,7 @@ static bool read_frames(OutputPlan *plan, const Arguments *arguments, Error *err
     const char *subject = NULL;
     if (frames)
         subject = range_count(plan->asked, RANGE_OPEN_END) > 1 ? "--frames gives a range" : NULL;
-    else if (arguments->operand_count > 1)
+    else if (job_has_inputs_in_turn(arguments))
         subject = "several inputs make several frames";
     if (!subject && plan->shard.count > 1)
         subject = "--shard shares out frames";

@@ -1,16 +1,18 @@
 #include "cmd/frames/range.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "cmd/arguments.h"
 
 // Small enough that no sum or product with a count of shards overflows.
-#define LAST_FRAME UINT64_C(1000000000)
+#define HIGHEST_FRAME UINT64_C(1000000000)
+#define UNRESOLVED_LAST (HIGHEST_FRAME + 1)
 
 // Leaves `number` alone where there are no digits.
 static bool scan_frame(const char **text, uint64_t *number) {
     return **text == ':' || **text == '\0' ||
-           (scan_whole_number(text, number) && *number <= LAST_FRAME);
+           (scan_whole_number(text, number) && *number <= HIGHEST_FRAME);
 }
 
 static bool scan_range(const char *text, FrameRange *range) {
@@ -29,14 +31,26 @@ static bool scan_range(const char *text, FrameRange *range) {
 }
 
 bool range_parse(const char *text, FrameRange *range, Error *error) {
-    if (!scan_range(text, range))
-        return error_usage(error,
-                           "--frames: expected K, A:B or A:B:STEP, in whole numbers up to %" PRIu64
-                           " with a step of at least 1, not \"%s\"",
-                           LAST_FRAME, text);
+    if (strcmp(text, "last") == 0)
+        *range = (FrameRange){UNRESOLVED_LAST, UNRESOLVED_LAST + 1, 1};
+    else if (!scan_range(text, range))
+        return error_usage(
+            error,
+            "--frames: expected last, K, A:B or A:B:STEP, in whole numbers up to %" PRIu64
+            " with a step of at least 1, not \"%s\"",
+            HIGHEST_FRAME, text);
     if (range->end <= range->first)
         return error_usage(error, "--frames: %s holds no frame; A:B runs from A to just before B",
                            text);
+    return true;
+}
+
+bool range_resolve(FrameRange *range, Film *film, Error *error) {
+    if (range->first != UNRESOLVED_LAST)
+        return true;
+    if (!film_count_frames(film, &range->end, error))
+        return error_prefix(error, "--frames last");
+    range->first = range->end - 1;
     return true;
 }
 

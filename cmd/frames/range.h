@@ -9,8 +9,11 @@ typedef struct {
     uint64_t first, end, step; // `end` is excluded
 } FrameRange;
 
-// "K", "A:B" or "A:B:STEP". A may be left out for 0, and B for the end of the film.
+// "K", "A:B", "A:B:STEP" or "last". A may be left out for 0, and B for the end of the film.
 bool range_parse(const char *text, FrameRange *range, Error *error) MUST_CHECK;
+
+// Gives "last", which is a range of one frame, its number in this film.
+bool range_resolve(FrameRange *range, Film *film, Error *error) MUST_CHECK;
 
 // How many of its frames a film of this length has.
 uint64_t range_count(FrameRange range, uint64_t length);

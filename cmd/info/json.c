@@ -110,6 +110,32 @@ static cJSON *layer(const OpenLayer *open, const ResolvedLayer *resolved) {
     return object;
 }
 
+// The frames' steps for an index of 0, and their times for 1; nothing where no frame has one.
+static void put_clocks(cJSON **root, const char *key, const FilmStatistics *totals, size_t index) {
+    size_t first = 0;
+    while (first < totals->clock_count && isnan(totals->clocks[first][index]))
+        first++;
+    if (first == totals->clock_count)
+        return;
+    cJSON *array = cJSON_CreateArray();
+    for (size_t frame = 0; frame < totals->frames; frame++) {
+        const double value = frame < totals->clock_count ? totals->clocks[frame][index] : NAN;
+        put(&array, NULL, isnan(value) ? cJSON_CreateNull() : number(value));
+    }
+    put(root, key, array);
+}
+
+static void put_simulation(cJSON **root, const FilmStatistics *totals) {
+    const Interval *box = totals->whole_box;
+    if (!interval_is_empty(box[0]))
+        put(root, "box",
+            numbers((double[]){box[0].low, box[1].low, box[2].low, box[0].high, box[1].high,
+                               box[2].high},
+                    6));
+    put_clocks(root, "steps", totals, 0);
+    put_clocks(root, "times", totals, 1);
+}
+
 static void put_counts(cJSON **root, const FilmDescription *description) {
     const FilmStatistics *totals = &description->totals;
     const Interval *bounds = totals->centres;
@@ -134,6 +160,7 @@ static cJSON *report(const FilmDescription *description, const FixedOptions *fix
         put(&inputs, NULL, text(description->request->inputs[i]));
     put(&root, "inputs", inputs);
     put_counts(&root, description);
+    put_simulation(&root, &description->totals);
     put(&root, "size", numbers((double[]){canvas->width, canvas->height}, 2));
     put(&root, "view", numbers((double[]){view.x0, view.y0, view.x1, view.y1}, 4));
     put(&root, "blend", text(setting_choice(SETTING_BLEND, canvas->blend).text));

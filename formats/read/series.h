@@ -10,6 +10,7 @@
 enum { SERIES_MAX_COLUMNS = 4096 };
 
 #define UNKNOWN_FRAMES UINT64_MAX
+#define NO_STEP UINT64_MAX
 
 typedef enum { COLUMN_NUMBER, COLUMN_TEXT } ColumnType;
 
@@ -72,4 +73,7 @@ struct Series {
     // zero or more digits than a double keeps. NULL in a format that has no such numbers.
     void (*keep_digits)(Series *series, size_t column);
     void (*close)(Series *series);
+    // Moves to a frame and gives its step, or NO_STEP, without reading its rows. If those then
+    // prove incomplete, the next frame takes its place. NULL where the format has no steps.
+    bool (*peek_step)(Series *series, uint64_t frame, uint64_t *step, Error *error);
 };

@@ -9,7 +9,9 @@
 #include "scenes/file/arrays.h"
 #include "scenes/file/builtin.h"
 #include "scenes/file/values.h"
+#include "scenes/tables/frame_by.h"
 #include "scenes/tables/generator.h"
+#include "scenes/tables/merge.h"
 #include "scenes/tables/motion.h"
 
 enum { MAX_INCLUSION_DEPTH = 16 };
@@ -84,11 +86,27 @@ static bool add_series(Document *document, Series *series, const Style *style, E
     return true;
 }
 
-// Like add_series(), with the layer's motion wrapped around it.
+static bool overrides_frame_by(const InputRequest *request) {
+    return request->overrides && settings_has(request->overrides, SETTING_FRAME_BY);
+}
+
+// Applies any "frame_by". Takes over the series, which is NULL after a failure.
+static Series *split_into_frames(Series *series, const Style *style, const InputRequest *request,
+                                 bool can_reread, Error *error) {
+    const bool is_option = overrides_frame_by(request);
+    if (!series || !(is_option || style_has(style, SETTING_FRAME_BY)))
+        return series;
+    return frame_by_open(series, is_option ? "--frame-by" : "frame_by",
+                         is_option ? request->overrides->style.frame_by : style->frame_by,
+                         can_reread, request->read, error);
+}
+
+// Like add_series(), with the layer's "frame_by" and motion wrapped around it.
 static bool add_source(const OpenScene *scene, const WrittenLayer *layer, Series *series,
-                       Error *error) {
+                       bool can_reread, Error *error) {
     const WrittenScene *written = &scene->written;
     const Style style = style_of(scene, layer);
+    series = split_into_frames(series, &style, scene->parser->request, can_reread, error);
     if (!series || !layer->motion)
         return add_series(scene->parser->document, series, &style, error);
     MotionRules rules;
@@ -113,7 +131,7 @@ static bool add_generator(OpenScene *scene, const WrittenLayer *layer, Error *er
     if (!program)
         return false;
     scene->random_position = program_random_end(program);
-    return add_source(scene, layer, generator_open(program, scene->name, error), error);
+    return add_source(scene, layer, generator_open(program, scene->name, error), true, error);
 }
 
 static bool check_inclusion(const OpenScene *scene, const WrittenLayer *layer, Error *error) {
@@ -199,8 +217,9 @@ static bool add_file(const OpenScene *scene, const WrittenLayer *layer, Error *e
     if (reader_is_for_scenes(reader))
         return include(scene, layer, path, source, error) ||
                json_tree_prefix(layer->file, layer->file->root, error);
+    const bool can_reread = source_can_seek(source);
     Series *series = reader_open(reader, source, options, error);
-    return series ? add_source(scene, layer, series, error)
+    return series ? add_source(scene, layer, series, can_reread, error)
                   : json_tree_prefix(layer->file, layer->file->root, error);
 }
 
@@ -214,7 +233,7 @@ static bool add_inline_circles(const OpenScene *scene, WrittenLayer *layer, Erro
         !inline_series_finish(circles, scene->name, error))
         return false;
     layer->circles = NULL;
-    return add_source(scene, layer, &circles->series, error);
+    return add_source(scene, layer, &circles->series, true, error);
 }
 
 static bool add_scene(OpenScene *scene, Error *error) {
@@ -322,10 +341,45 @@ static bool read_scene(Input *input, Document *document, Error *error) {
     return ok && (!input->can_reopen || check_what_follows(&parser->json));
 }
 
-static bool read_data(Input *input, Document *document, Error *error) {
-    Series *series = reader_open(input->reader, input->source, input->request.read, error);
+static Series *open_data(Input *input, Error *error) {
+    if (reader_is_for_scenes(input->reader)) {
+        error_format(error, true,
+                     "--merge joins data files, but %s is a scene; to combine scenes, make them "
+                     "the layers of one",
+                     source_name(input->source));
+        return NULL;
+    }
+    Source *source = input->source;
     input->source = NULL;
-    return add_series(document, series, &(Style){0}, error);
+    return reader_open(input->reader, source, input->request.read, error);
+}
+
+static Series *open_merged(Input *input, Error *error) {
+    InputRequest request = input->request;
+    Series **parts = (Series **)memory_zeroed(request.merged_count + 1, sizeof(Series *), error);
+    size_t count = parts && (parts[0] = open_data(input, error));
+    bool ok = count > 0;
+    while (ok && count <= request.merged_count) {
+        request.name = request.merged[count - 1];
+        Input *part = input_open(&request, error);
+        input->can_reopen &= part && part->can_reopen;
+        ok = part && (parts[count] = open_data(part, error));
+        count += ok;
+        input_close(part);
+    }
+    Series *merged = ok ? merge_open(parts, count, request.read, error) : NULL;
+    for (size_t i = 0; !ok && i < count; i++)
+        parts[i]->close(parts[i]);
+    free((void *)parts);
+    return merged;
+}
+
+static bool read_data(Input *input, Document *document, Error *error) {
+    const Style style = {0};
+    Series *series = (input->request.merged_count > 0 ? open_merged : open_data)(input, error);
+    return add_series(document,
+                      split_into_frames(series, &style, &input->request, input->can_reopen, error),
+                      &style, error);
 }
 
 bool input_next(Input *input, Document **result, Error *error) {
@@ -335,9 +389,10 @@ bool input_next(Input *input, Document **result, Error *error) {
     if (!input->source || (input->has_started && json_peek(json) == JSON_END))
         return !json->failed;
     const char *name = source_name(input->source);
+    const bool is_scene = reader_is_for_scenes(input->reader) && input->request.merged_count == 0;
     Document *document = memory_zeroed(1, sizeof *document, error);
     if (document && (document->name = memory_text(name, strlen(name), error)) &&
-        (reader_is_for_scenes(input->reader) ? read_scene : read_data)(input, document, error))
+        (is_scene ? read_scene : read_data)(input, document, error))
         *result = document;
     else
         document_close(document);
@@ -348,7 +403,7 @@ bool input_skip(Input *input, uint64_t most, uint64_t *skipped, Error *error) {
     Json *json = &input->parser.json;
     json->error = error;
     for (*skipped = 0; input->has_started && *skipped < most; ++*skipped) {
-        const size_t size = measure_still_scene(json);
+        const size_t size = overrides_frame_by(&input->request) ? 0 : measure_still_scene(json);
         if (size == 0 || json_peek_at(json, size) == JSON_END)
             break;
         json_pass(json, size);
@@ -364,7 +419,8 @@ bool input_is_one_frame(const InputRequest *request) {
     Json json;
     json_start(&json, source);
     json.error = &ignored;
-    const size_t size = source_is_mapped(source) ? measure_still_scene(&json) : 0;
+    const size_t size =
+        source_is_mapped(source) && !overrides_frame_by(request) ? measure_still_scene(&json) : 0;
     const bool is_alone = size > 0 && json_peek_at(&json, size) == JSON_END;
     json_finish(&json);
     source_close(source);

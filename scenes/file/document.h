@@ -26,8 +26,10 @@ void document_close(Document *document);
 
 typedef struct {
     const char *name;          // a path, "-", or a built-in scene's name; a regular file wins
-    const Settings *overrides; // may be NULL; for its seed, rgb_max and alpha_max
+    const Settings *overrides; // may be NULL; for its seed, rgb_max, alpha_max and frame_by
     ReadOptions read;
+    const char *const *merged; // further data files that are parts of the same frames
+    size_t merged_count;
 } InputRequest;
 
 // Yields one document, or one for each scene in a stream of JSON scenes.

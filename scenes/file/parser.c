@@ -329,14 +329,15 @@ bool parse_scene(SceneParser *parser, WrittenScene *scene) {
     return true;
 }
 
-// Only two keys can give a scene more frames than one, and an escape might spell either.
+// Only three keys can give a scene more frames than one, and an escape might spell any.
 size_t measure_still_scene(Json *json) {
     const int first = json_peek(json);
     if (first != '{' && first != '[')
         return 0;
     JsonSkim skim = {1, source_is_mapped(json->source) ? SIZE_MAX : SKIM_REACH, 1, false};
     for (Bytes text; json_skim_string(json, &skim, &text);)
-        if (skim.has_escape || is_key(text, SCENE_KEY_FRAMES) || is_key(text, SCENE_KEY_FILE))
+        if (skim.has_escape || is_key(text, SCENE_KEY_FRAMES) || is_key(text, SCENE_KEY_FILE) ||
+            bytes_start_with(text, "frame_by"))
             return 0;
     return skim.depth == 0 ? skim.distance : 0;
 }

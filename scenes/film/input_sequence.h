@@ -8,10 +8,12 @@ typedef struct {
     size_t input_count;
     const Settings *overrides; // from the command line, or NULL; they win over a scene file's
     ReadOptions read;
+    bool merges; // the inputs are parts of the same frames, not frames in turn
 } FilmRequest;
 
 typedef struct {
     const FilmRequest *request;
+    size_t input_count;      // of those that follow each other; merged ones count as the first
     Reporter reporter;       // for the inputs
     uint64_t *input_offsets; // the bytes before each input, and then of all
     bool has_pipe;           // so it cannot go back
@@ -23,6 +25,9 @@ typedef struct {
     OpenDocument *current; // stays the last one once the end is reached
     uint64_t current_start;
     SharedGuesses guesses;
+    uint64_t last_step; // of the data frame last loaded, or NO_STEP
+    size_t last_step_input;
+    bool has_warned_of_steps;
 } InputSequence;
 
 // Opens the first document, and chooses its columns. Close the sequence whether or not this

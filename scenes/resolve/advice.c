@@ -235,6 +235,25 @@ static void advise_on_color(const Adviser *adviser) {
                           setting_info(id)->option);
 }
 
+// A column that numbers frames, or one of times beside one that tells the points apart.
+static void advise_on_long_table(const Adviser *adviser) {
+    const ColumnChoice *choice = &adviser->open->layers[0].choice;
+    const Schema *schema = &choice->series->schema;
+    if (adviser->open->document->is_scene || choice->series->frames != 1 ||
+        style_has(&choice->style, SETTING_FRAME_BY))
+        return;
+    const char *ids = "id particle particleid track trackid";
+    const bool has_ids = column_named(schema, COLUMN_NUMBER, ids) != NO_COLUMN ||
+                         column_named(schema, COLUMN_TEXT, ids) != NO_COLUMN;
+    const size_t column =
+        column_named(schema, COLUMN_NUMBER, has_ids ? "frame step timestep time t" : "frame");
+    if (column != NO_COLUMN && !adviser->open->layers[0].wanted[column])
+        report_notice(adviser->reporter, NOTICE_NOTE,
+                      "%s: all rows are drawn in one frame; --frame-by %s makes a frame of each "
+                      "value in that column",
+                      choice->series->name, column_label(schema, column).text);
+}
+
 bool picture_advise(const ResolvedPicture *picture, const OpenDocument *open,
                     const FilmStatistics *statistics, const Reporter *reporter, Error *error) {
     Layer *layers = memory_zeroed(open->layer_count, sizeof *layers, error);
@@ -256,5 +275,6 @@ bool picture_advise(const ResolvedPicture *picture, const OpenDocument *open,
     advise_on_view(&adviser);
     advise_on_overlap(&adviser);
     advise_on_color(&adviser);
+    advise_on_long_table(&adviser);
     return true;
 }

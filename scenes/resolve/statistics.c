@@ -12,7 +12,10 @@ enum { SAMPLE_CAPACITY = 1 << 15 };
 
 FilmStatistics statistics_empty(void) {
     const Interval none = interval_empty();
-    return (FilmStatistics){.centres = {none, none}, .discs = {none, none}, .box = {none, none}};
+    return (FilmStatistics){.centres = {none, none},
+                            .discs = {none, none},
+                            .box = {none, none},
+                            .whole_box = {none, none, none}};
 }
 
 void statistics_free(FilmStatistics *statistics) {
@@ -21,6 +24,7 @@ void statistics_free(FilmStatistics *statistics) {
         free(statistics->layers[i].sample);
     }
     free(statistics->layers);
+    free(statistics->clocks);
     *statistics = statistics_empty();
 }
 
@@ -139,6 +143,9 @@ static void extend_bounds(FilmStatistics *all, const ColumnChoice *choice,
 }
 
 static void extend_box(FilmStatistics *all, const ColumnChoice *choice, const Table *table) {
+    for (int axis = 0; table->has_box && axis < 3; axis++)
+        interval_include(&all->whole_box[axis],
+                         (Interval){table->box_low[axis], table->box_high[axis]});
     for (int axis = 0; table->has_box && axis < 2; axis++) {
         const ColumnRole role =
             choice->series->schema.columns[choice->channels.columns[CHANNEL_X + axis]].role;
@@ -146,6 +153,21 @@ static void extend_box(FilmStatistics *all, const ColumnChoice *choice, const Ta
             interval_include(&all->box[axis], (Interval){table->box_low[role - ROLE_X],
                                                          table->box_high[role - ROLE_X]});
     }
+}
+
+// For the frame that is being added. The first layer that has a step or a time gives both.
+static bool note_clock(FilmStatistics *all, const Table *table, Error *error) {
+    if (!(table->has_step || table->has_time) || all->clock_count == all->frames)
+        return true;
+    if (!memory_reserve(&all->clocks, &all->clock_capacity, all->frames, sizeof *all->clocks,
+                        error))
+        return false;
+    for (; all->clock_count < all->frames; all->clock_count++) {
+        const bool is_own = all->clock_count + 1 == all->frames;
+        all->clocks[all->clock_count][0] = is_own && table->has_step ? (double)table->step : NAN;
+        all->clocks[all->clock_count][1] = is_own && table->has_time ? table->time : NAN;
+    }
+    return true;
 }
 
 // Whether a setting is lacking, and the frames so far may not have settled it.
@@ -191,6 +213,8 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
     layer->has_measured_constants &= loaded->frame > 0;
     all->has_values |= choice->color_meaning == MEANS_VALUES;
     extend_box(all, choice, loaded->table);
+    if (!note_clock(all, loaded->table, error))
+        return false;
     if (is_open(layer, choice, SETTING_CATEGORIES, CHANNEL_COLOR, CHANNEL_COLOR) &&
         !categories_collect(&layer->categories, choice->series, loaded->table, color, error))
         return false;
@@ -220,6 +244,7 @@ bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t fra
         statistics->layers[statistics->layer_count++] =
             (LayerStatistics){.rows = row_statistics_empty(), .sample_stride = 1};
     statistics->has_scene |= open->document->is_scene;
+    statistics->frames++;
     statistics->rows += open_document_rows(open);
     statistics->most_rows = MAX_OF(statistics->most_rows, open_document_rows(open));
     for (size_t i = 0; i < open->layer_count; i++)

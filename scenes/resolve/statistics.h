@@ -29,10 +29,14 @@ typedef struct {
     SkippedRows skipped;
     Interval centres[2], discs[2]; // along x and y; discs include radii in data units
     Interval box[2];               // the simulation boxes, along the columns drawn
+    Interval whole_box[3];         // the same along x, y and z
     double largest_radius;         // in data units
     double largest_pixels;         // of the radii given in pixels
     double default_radius_scale;   // the largest of any layer that takes the default radius
     ColorRange ink_range;          // for `density`; it has no stops until ink has been sampled
+    uint64_t frames;
+    double (*clocks)[2]; // each frame's step and time, or NaN, up to the last frame that has either
+    size_t clock_count, clock_capacity;
     LayerStatistics *layers;
     size_t layer_count, layer_capacity;
 } FilmStatistics;

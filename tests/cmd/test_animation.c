@@ -166,7 +166,8 @@ static void a_damaged_frame_is_named_before_any_is_drawn(void **state) {
     assert_succeeds(run_shell("head -c -9 last >cut && cat whole cut >killed"));
     check_refusal("circler render killed --strict -s 8 -o out/%d.png", 1,
                   "circler: frame 3: killed is cut");
-    check_refusal("circler render whole cut -s 8 -o out/%d.png", 1, "circler: frame 3: cut:");
+    check_refusal("circler render whole cut --strict -s 8 -o out/%d.png", 1,
+                  "circler: frame 3: cut is cut short");
     assert_false(file_exists("out"));
     assert_succeeds(run_shell("circler render - --frames 0:3 -s 8 -o out/%%d.png <killed"));
     assert_string_equal(folder_listing("out"), "0.png 1.png 2.png");

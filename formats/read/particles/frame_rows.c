@@ -10,10 +10,6 @@
 
 enum { SKIP_SIZE = 128 << 10 };
 
-#ifndef NO_COLUMN
-#define NO_COLUMN SIZE_MAX
-#endif
-
 // How one frame's columns become the series'. A later frame may have others, in another order.
 typedef struct {
     CellRule *cells;
@@ -43,10 +39,12 @@ static bool check_batch(FrameRows *rows, LineSpan span, uint64_t done, Error *er
     const char *feed = memrchr(batch.data, '\n', batch.size);
     const Bytes last = bytes_between(feed ? feed + 1 : batch.data, bytes_end(batch));
     // A plain XYZ header takes its columns from the first row, which may be this line.
+    const size_t words = word_count(last);
     const bool is_whole =
-        header_fits_row(rows->header, last) && word_count(last) >= header_cell_count(rows->first);
-    if (done < rows->header->rows || !(is_whole || rows->is_first))
-        return fail_at_end(rows, done - (!is_whole && word_count(last) > 0), error);
+        words >= MAX_OF(header_cell_count(rows->header), header_cell_count(rows->first)) &&
+        (rows->is_first || header_fits_row(rows->header, last));
+    if (done < rows->header->rows || !is_whole)
+        return fail_at_end(rows, done - (!is_whole && words > 0), error);
     rows->unended_line = is_blank(bytes_end(last)[-1]) ? 0 : rows->lines->consumed + span.lines;
     return true;
 }

@@ -9,7 +9,7 @@ typedef struct {
     ReadOptions options;
     const FrameHeader *first; // the first frame's, whose columns are those of every table
     FrameHeader *header;
-    bool is_first;
+    bool is_first;         // so a bad value in the last line is a fault, and no sign of a cut
     bool is_dump;          // so another frame can be recognised among the rows
     uint64_t unended_line; // output: the last row's line if the input ends in its last value, or 0
 } FrameRows;

@@ -26,7 +26,7 @@ typedef struct {
     size_t start_count, start_capacity;
 
     // For warnings, which a second reading must not repeat.
-    uint64_t whole_frames, last_step, last_cut_line;
+    uint64_t whole_frames, last_step;
     uint64_t repeat_frame, repeat_steps[2]; // where the steps first fail to rise, or frame 0
     bool has_last_step, has_varied_steps, has_warned_of_steps, has_warned_of_lines;
 } Trajectory;
@@ -194,11 +194,17 @@ static bool take_rows(Trajectory *self, uint64_t frame, const bool *wanted, Tabl
     return true;
 }
 
+static FrameStart current_start(const Trajectory *self) {
+    return (FrameStart){source_position(self->lines.source), self->lines.consumed};
+}
+
 // After `frame` has failed with `error`: warns, if it is only incomplete and can be left out.
 static bool leave_out_cut_frame(Trajectory *self, uint64_t frame, Error *error) {
     const FrameCut cut =
         source_is_cut_short(self->lines.source) ? FRAME_CUT_BY_END : self->header.cut;
-    if (cut == FRAME_NOT_CUT || (cut == FRAME_CUT_BY_END && frame == 0))
+    if (cut == FRAME_CUT_BY_END && frame == 0)
+        self->series.frames = 0;
+    if (cut == FRAME_NOT_CUT || self->series.frames == 0)
         return false;
     error_append(error, "; %s", self->options.strict ? "without --strict, " : "");
     if (cut == FRAME_CUT_BY_END)
@@ -210,42 +216,51 @@ static bool leave_out_cut_frame(Trajectory *self, uint64_t frame, Error *error) 
         error_append(error, "the incomplete frame is left out");
     if (self->options.strict)
         return false;
-    if (cut == FRAME_CUT_BY_END || self->lines.consumed > self->last_cut_line)
-        report_notice(self->options.reporter, NOTICE_WARNING, "%s", error->message);
+    report_notice(self->options.reporter, NOTICE_WARNING, "%s", error->message);
     if (cut == FRAME_CUT_BY_END)
         self->series.frames = frame;
-    else
-        self->last_cut_line = MAX_OF(self->last_cut_line, self->lines.consumed);
+    else if (frame < self->start_count)
+        self->starts[frame] = current_start(self);
+    return true;
+}
+
+// Reads the header of the frame that `lines` stands at, or finds the end.
+static bool take_header(Trajectory *self, Error *error) {
+    const uint64_t frame = self->frame;
+    self->frame = UNKNOWN_FRAMES;
+    while (frame < self->series.frames && !reach_rows(self, error))
+        if (!leave_out_cut_frame(self, frame, error))
+            return false;
+    if (!self->is_at_rows && frame == 0)
+        return error_set(error, "%s holds no whole frame", self->series.name);
+    if (!self->is_at_rows)
+        self->series.frames = frame;
+    self->frame = frame;
     return true;
 }
 
 // Reads the frame that `lines` stands at into `table`, or passes over it if that is NULL.
 static bool take_frame(Trajectory *self, const bool *wanted, Table **table, Error *error) {
     const uint64_t frame = self->frame;
-    self->frame = UNKNOWN_FRAMES;
-    while (frame < self->series.frames) {
-        const bool has_header = reach_rows(self, error);
-        if (has_header && !self->is_at_rows) {
-            if (frame == 0)
-                return error_set(error, "%s holds no whole frame", self->series.name);
-            self->series.frames = frame;
-        } else if (has_header && take_rows(self, frame, wanted, table, error)) {
+    while (take_header(self, error)) {
+        if (!self->is_at_rows)
+            return true;
+        if (take_rows(self, frame, wanted, table, error)) {
             self->frame = frame + 1;
             return true;
-        } else if (!leave_out_cut_frame(self, frame, error)) {
-            return false;
         }
+        if (!leave_out_cut_frame(self, frame, error))
+            break;
     }
-    self->frame = frame;
-    return true;
+    self->frame = UNKNOWN_FRAMES;
+    return false;
 }
 
 static bool remember_start(Trajectory *self, Error *error) {
     if (!memory_reserve((void *)&self->starts, &self->start_capacity, self->start_count + 1,
                         sizeof *self->starts, error))
         return false;
-    self->starts[self->start_count++] =
-        (FrameStart){source_position(self->lines.source), self->lines.consumed};
+    self->starts[self->start_count++] = current_start(self);
     return true;
 }
 
@@ -286,6 +301,14 @@ static bool trajectory_read(Series *series, uint64_t frame, const bool *wanted, 
            (frame >= series->frames || take_frame(self, wanted, table, error));
 }
 
+static bool trajectory_peek_step(Series *series, uint64_t frame, uint64_t *step, Error *error) {
+    Trajectory *self = (Trajectory *)series;
+    if (!move_to_frame(self, frame, error) || (frame < series->frames && !take_header(self, error)))
+        return false;
+    *step = frame < series->frames && self->header.has_step ? self->header.step : NO_STEP;
+    return true;
+}
+
 static void trajectory_close(Series *series) {
     Trajectory *self = (Trajectory *)series;
     column_list_free(&self->header.columns);
@@ -318,7 +341,8 @@ Series *trajectory_open(Source *source, TrajectoryFormat format, ReadOptions opt
     static const Series methods = {.frames = UNKNOWN_FRAMES,
                                    .seek = trajectory_seek,
                                    .read = trajectory_read,
-                                   .close = trajectory_close};
+                                   .close = trajectory_close,
+                                   .peek_step = trajectory_peek_step};
     Trajectory *self = series_create(sizeof *self, &methods, source, error);
     if (!self)
         return NULL;

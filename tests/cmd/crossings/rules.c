@@ -26,6 +26,8 @@ const Production PRODUCTIONS[] = {
     {"inputs", 10, "$(scene)"},
     {"inputs", 2, "$(set feed cat $(one $(data)|$(scene)) | )-"},
     {"inputs", 1, "$(set format $(one table|dump|xyz|par|array|scene))$(times 3 $($(format)) )"},
+    {"inputs", 1, "$(set format $(one dump|par))$(times 2 $($(format)) )--merge"},
+    {"inputs", 1, "$(table) --frame-by kind"},
     {"inputs", 1, "$(set data_frames 3)$(data)$(set later_frames $(one 1|2|1:3))"},
     {"inputs", 1, "$(set columns xy)$(file $(times 3 {'circles': [$(list $(rows) $(circle))]}\n))"},
     {"inputs", 1, "$(set columns xy)$(one rgb|rgby|pattern|fireworks|hypnosis|bouncingballs)"},

@@ -82,7 +82,7 @@ static void damaged_files_are_refused_with_their_line(void **state) {
         {"1\nProperties=pos:X:3\n1 2 3\n", NULL, ":2: expected name:type:count"},
         {"1\nProperties=a:R:99999999999\n1\n", NULL, ":2: more than the limit of 4,096 columns"},
         {"3\n1 2 3 4 5 6 7\n", NULL, "ends after 1 of the 3 rows"},
-        {"2\n1 2 3 4 5 6 7\n1 2 3", NULL, ":3: expected 7 values, but found 3"},
+        {"2\n1 2 3 4 5 6 7\n1 2 3", NULL, "ends after 1 of the 2 rows"},
         {"99999999999999999999999\n1 2 3 4 5 6 7\n", NULL, "limit of 4 billion"},
     };
     check_readings(cases, COUNT_OF(cases));
