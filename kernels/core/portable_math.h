@@ -104,6 +104,10 @@ SHARED_INLINE double portable_cos(double x) {
     return shifted_sine(x, 0.5);
 }
 
+SHARED_INLINE double portable_tan(double x) {
+    return portable_sin(x) / portable_cos(x);
+}
+
 // Results too small for a normal double are 0.
 SHARED_INLINE double portable_exp(double x) {
     const double SERIES[] = {1.0,
@@ -150,6 +154,17 @@ SHARED_INLINE double portable_log(double x) {
     return x < 0 ? (double)NAN : floored;
 }
 
+// The whole number that `value` misses by less than a share of its size, or else `value`.
+SHARED_INLINE double snap_to_whole(double value, double share) {
+    const double whole = (value + ROUNDING_SHIFT) - ROUNDING_SHIFT;
+    return fabs(value - whole) < fabs(value) * share ? whole : value;
+}
+
+// Exact for the powers of ten.
+SHARED_INLINE double portable_log10(double x) {
+    return snap_to_whole(portable_log(x) * M_LOG10E, 0x1p-51);
+}
+
 SHARED_INLINE double portable_pow(double base, double power) {
     const double size = portable_exp(power * portable_log(fabs(base)));
     const double half = 0.5 * power;
@@ -157,8 +172,7 @@ SHARED_INLINE double portable_pow(double base, double power) {
     const double of_negative = floor(power) == power ? signed_size : (double)NAN;
     const double value = base < 0 ? of_negative : size;
     // Whole numbers stay whole, so that floor(2^i) and the like are right.
-    const double whole = (value + ROUNDING_SHIFT) - ROUNDING_SHIFT;
-    const double snapped = fabs(value - whole) < fabs(value) * 0x1p-46 ? whole : value;
+    const double snapped = snap_to_whole(value, 0x1p-46);
     return power == 0 ? 1 : snapped;
 }
 

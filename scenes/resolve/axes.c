@@ -1,0 +1,25 @@
+#include "scenes/resolve/axes.h"
+
+static AxisMeaning meaning_of(const OpenDocument *open, size_t layer, Channel channel,
+                              AxisScale scale, double from, double to) {
+    AxisMeaning meaning = {scale, "", false, from, to};
+    const ColumnChoice *choice = layer < open->layer_count ? &open->layers[layer].choice : NULL;
+    if (choice && columns_have(choice, channel))
+        meaning.label = choice->series->schema.columns[choice->channels.columns[channel]].name;
+    return meaning;
+}
+
+AxisMeaning axis_meaning(const ResolvedPicture *picture, const OpenDocument *open, int axis) {
+    const View view = picture->shown;
+    return axis ? meaning_of(open, 0, CHANNEL_Y, AXIS_LINEAR, view.y0, view.y1)
+                : meaning_of(open, 0, CHANNEL_X, AXIS_LINEAR, view.x0, view.x1);
+}
+
+AxisMeaning color_axis_meaning(const ResolvedPicture *picture, const OpenDocument *open,
+                               size_t layer) {
+    const Style *style = &picture->layers[layer].style;
+    const ColorRange *range = &style->color_range;
+    return meaning_of(open, layer, CHANNEL_COLOR,
+                      style->color_scale == SCALE_LOG ? AXIS_LOG : AXIS_LINEAR, range->stops[0],
+                      range->stops[range->count - 1]);
+}
