@@ -25,8 +25,8 @@ static void values_outside_a_scale_have_no_place(void **state) {
     (void)state;
     const double off_log[] = {0, -1, NAN, INFINITY}, off_map[] = {90, -90, 400, NAN};
     for (size_t i = 0; i < COUNT_OF(off_log); i++) {
-        assert_false(fabs(scale_forward(AXIS_LOG, off_log[i])) <= DBL_MAX);
-        assert_false(fabs(scale_forward(AXIS_MERCATOR, off_map[i])) <= DBL_MAX);
+        assert_true(!(fabs(scale_forward(AXIS_LOG, off_log[i])) <= DBL_MAX));
+        assert_true(!(fabs(scale_forward(AXIS_MERCATOR, off_map[i])) <= DBL_MAX));
     }
 }
 
