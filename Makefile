@@ -41,7 +41,9 @@ SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all 
 INCLUDES := -I. -D_GNU_SOURCE $(CPPFLAGS)
 C_DIALECT := -std=c11 $(INCLUDES) $(WARNINGS)
 CXX_DIALECT := -std=c++17 -fno-exceptions -fno-rtti $(INCLUDES) $(WARNINGS)
-LIBS := -lpng -lcjson -lisal -lz -lm -pthread
+# Few runs call utf8proc, so it is linked statically where it can be, to spare them loading it.
+UTF8PROC := $(or $(wildcard $(shell $(CC) -print-file-name=libutf8proc.a)),-lutf8proc)
+LIBS := -lpng -lcjson -lisal $(UTF8PROC) -lz -lm -pthread
 
 COMPILE_C = $(CC) $(C_DIALECT) $(SANITIZERS) $(CFLAGS) $(EXACT_FLOAT)
 COMPILE_CXX = $(CXX) $(CXX_DIALECT) $(SANITIZERS) $(CXXFLAGS) $(EXACT_FLOAT)

@@ -16,6 +16,7 @@ build       c       png.h                     libpng-dev
 build       c       zlib.h                    zlib1g-dev
 build       c       cjson/cJSON.h             libcjson-dev
 build       c       isa-l/igzip_lib.h         libisal-dev
+build       c       utf8proc.h                libutf8proc-dev
 build       c++     fast_float/fast_float.h   libfast-float-dev
 test        c       cmocka.h                  libcmocka-dev
 test-tools  program xz                        xz-utils

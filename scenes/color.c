@@ -46,11 +46,10 @@ static bool color_of_numbers(const double *numbers, size_t count, Color *color, 
         whole = whole && numbers[i] == floor(numbers[i]);
         largest = MAX_OF(largest, numbers[i]);
     }
-    const double full = largest > COLOR_COMPONENT_MAX ? 255 : 1;
+    const double full = component_full_value((Magnitude){largest, !whole});
     double alpha = count == 4 ? numbers[3] : 1;
-    if (alpha > COLOR_COMPONENT_MAX && alpha == floor(alpha))
-        alpha /= 255;
-    if (!valid || (full > 1 && (!whole || largest > full)) || !(alpha >= 0 && alpha <= 1))
+    alpha /= component_full_value((Magnitude){alpha, alpha != floor(alpha)});
+    if (!valid || largest > MAX_OF(full, COLOR_COMPONENT_MAX) || !(alpha >= 0 && alpha <= 1))
         return error && error_usage(error, "expected red, green, blue and perhaps alpha, as "
                                            "numbers from 0 to 1 or whole numbers up to 255");
     *color = (Color){(float)(numbers[0] / full), (float)(numbers[1] / full),

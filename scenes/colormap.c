@@ -31,8 +31,8 @@ static bool parse_list(const char *text, Colormap *map, Error *error) {
         if (!color_parse_next(&rest, &color, error))
             return false;
     }
-    if (count < 2 || count > MAX_LISTED_COLORS)
-        return error_usage(error, "expected a list of 2 to %d colours", MAX_LISTED_COLORS);
+    if (count > MAX_LISTED_COLORS)
+        return error_usage(error, "expected a list of at most %d colours", MAX_LISTED_COLORS);
     *map = (Colormap){.list = text};
     return true;
 }
@@ -50,6 +50,9 @@ bool colormap_parse(const char *text, Colormap *map, Error *error) {
         }
         nearest_offer(&nearest, MAPS[i].name);
     }
+    Color color;
+    if (color_parse(text, strlen(text), &color, NULL))
+        return parse_list(text, map, error);
     if (nearest.best)
         return error_usage(error, "\"%.60s\" is not a colour map; did you mean \"%s\"?", text,
                            nearest.best);
@@ -73,7 +76,9 @@ static size_t read_stops(const Colormap *map, Color stops[MAX_LISTED_COLORS]) {
 
 void colormap_sample(const Colormap *map, Color *colors, size_t count) {
     Color stops[MAX_LISTED_COLORS] = {{0}};
-    const size_t spans = MAX_OF(read_stops(map, stops), 2) - 1;
+    const size_t stop_count = read_stops(map, stops), spans = MAX_OF(stop_count, 2) - 1;
+    if (stop_count == 1)
+        stops[1] = stops[0];
     for (size_t i = 0; i < count; i++) {
         const double place = (double)(i * spans) / (double)MAX_OF(count - 1, 1);
         const size_t span = MIN_OF((size_t)place, spans - 1);

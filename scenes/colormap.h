@@ -15,7 +15,7 @@ typedef struct {
 
 enum { COLORMAP_LEVELS = 256 };
 
-// A name, with "_r" after it to reverse the map, or two or more colours separated by commas.
+// A name, with "_r" after it to reverse the map, or one or more colours separated by commas.
 bool colormap_parse(const char *text, Colormap *map, Error *error) MUST_CHECK;
 
 // The map at evenly spaced places, both ends included.

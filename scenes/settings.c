@@ -45,6 +45,10 @@ PARSER(parse_number) {
     return read_numbers(setting, text, strlen(text), field, 1) == 1;
 }
 
+PARSER(parse_divisor) {
+    return parse_number(setting, text, field, error) && fabs(*(double *)field) >= LEAST_DIVISOR;
+}
+
 PARSER(parse_whole) {
     return read_whole(setting, text, strlen(text), field);
 }
@@ -67,16 +71,18 @@ PARSER(parse_size) {
 
 // Whether a picture's worth of pixels across it still gives a finite scale.
 static bool is_usable_span(double from, double to) {
-    return isfinite(to - from) && fabs(to - from) >= 1e-300;
+    return isfinite(to - from) && fabs(to - from) >= LEAST_DIVISOR;
 }
 
 PARSER(parse_view) {
     double corners[4] = {0};
-    const bool fit = strcasecmp(text, "fit") == 0;
-    const bool valid = fit || words_to_numbers(text, strlen(text), corners, 4) == 4;
-    *(View *)field = (View){fit, corners[0], corners[1], corners[2], corners[3]};
-    return fit || (valid && is_usable_span(corners[0], corners[2]) &&
-                   is_usable_span(corners[1], corners[3]));
+    const ViewKind kind = strcasecmp(text, "fit") == 0   ? VIEW_FIT
+                          : strcasecmp(text, "box") == 0 ? VIEW_BOX
+                                                         : VIEW_CORNERS;
+    const bool has_corners = words_to_numbers(text, strlen(text), corners, 4) == 4;
+    *(View *)field = (View){kind, corners[0], corners[1], corners[2], corners[3]};
+    return kind != VIEW_CORNERS || (has_corners && is_usable_span(corners[0], corners[2]) &&
+                                    is_usable_span(corners[1], corners[3]));
 }
 
 // The choices are those of the help text, in the order of their enum.
@@ -154,7 +160,7 @@ PARSER(parse_order) {
 
 #define FIELD(name) offsetof(Settings, name), sizeof(((Settings *)NULL)->name)
 #define COLUMN_FIELD(name) FIELD(name), parse_text, "a column's name or number", 0, 0
-#define POSITIVE_FIELD(name) FIELD(name), parse_number, "a number above 0", 1e-300, DBL_MAX
+#define POSITIVE_FIELD(name) FIELD(name), parse_number, "a number above 0", LEAST_DIVISOR, DBL_MAX
 
 // clang-format off
 static const Setting SETTINGS[SETTING_COUNT] = {
@@ -163,8 +169,9 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         FIELD(size), parse_size, "N or WxH, in whole pixels from 1 to the limit of 65535 a side",
         1, MAX_PICTURE_SIDE},
     [SETTING_VIEW] = {
-        {"view", "view", "X0,Y0,X1,Y1|fit", "the bottom-left and top-right corners"},
-        FIELD(view), parse_view, "fit, or X0,Y0,X1,Y1 with a width and a height other than 0", 0, 0},
+        {"view", "view", "X0,Y0,X1,Y1|fit|box", "the bottom-left and top-right corners"},
+        FIELD(view), parse_view,
+        "fit, box, or X0,Y0,X1,Y1 with a width and a height other than 0", 0, 0},
     [SETTING_ASPECT] = {
         {"aspect", "aspect", "equal|stretch", "widen the view to the picture's shape, or stretch it"},
         FIELD(aspect), parse_choice, "equal or stretch", 0, 0},
@@ -234,7 +241,7 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         COLUMN_FIELD(style.alpha_by)},
     [SETTING_ALPHA_MAX] = {
         {"alpha_max", "alpha-max", "V", "the value in that column which is opaque"},
-        POSITIVE_FIELD(style.alpha_max)},
+        FIELD(style.alpha_max), parse_divisor, "a number other than 0", -DBL_MAX, DBL_MAX},
     [SETTING_SHADING] = {
         {"shading", "shading", SHADING_CHOICES,
          "even discs, or flakes that fade toward the rim"},

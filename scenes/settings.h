@@ -12,6 +12,8 @@
 
 enum { MAX_PICTURE_SIDE = 65535, MAX_RANGE_STOPS = 65 };
 
+#define LEAST_DIVISOR 1e-300 // dividing by it leaves room in a double
+
 typedef enum {
     SETTING_SIZE,
     SETTING_VIEW,
@@ -53,9 +55,12 @@ typedef struct {
     uint32_t width, height;
 } Size;
 
+// The corners of the last two are found from the data.
+typedef enum { VIEW_CORNERS, VIEW_FIT, VIEW_BOX } ViewKind;
+
 // The bottom-left and the top-right corner, in data units.
 typedef struct {
-    bool fit; // the corners are to be found from the data
+    ViewKind kind;
     double x0, y0, x1, y1;
 } View;
 

@@ -29,6 +29,7 @@ typedef enum {
     ROLE_COLOR_ALPHA, // a colour's fourth component, from 0 to 1
     ROLE_ID,          // a particle's identity, and so the default order
     ROLE_COUNTER,     // an index column, which is never a coordinate
+    ROLE_PLACE,       // text with both coordinates in each cell
 } ColumnRole;
 
 typedef struct {

@@ -327,16 +327,16 @@ static bool choose_unit(const ComponentRange *range, const Style *style, Setting
         *unit = (ColorUnit){stated, stated};
         return true;
     }
-    const bool has_large = range->largest > 0;
-    *unit = (ColorUnit){has_large ? BYTE_MAX : 1, 1};
-    if (has_large && range->largest <= 2)
+    const Magnitude found = {range->largest, range->fraction_line > 0};
+    *unit = (ColorUnit){component_full_value(found), 1};
+    if (range->largest <= unit->written)
+        return true;
+    if (component_full_value((Magnitude){.largest = range->largest}) == unit->written)
         return json_place_fail(&range->first_large, error, "expected a number from 0 to 1");
-    if (has_large && range->fraction_line > 0)
-        return json_place_fail(&range->first_large, error,
-                               "expected a number from 0 to 1, since line %" PRIu64
-                               " has a fraction; for a range to 255, add \"%s\": 255",
-                               range->fraction_line, setting_info(id)->key);
-    return true;
+    return json_place_fail(&range->first_large, error,
+                           "expected a number from 0 to 1, since line %" PRIu64
+                           " has a fraction; for a range to 255, add \"%s\": 255",
+                           range->fraction_line, setting_info(id)->key);
 }
 
 bool choose_color_units(const SceneParser *parser, const Style *style, InlineSeries *circles) {

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
-#include "scenes/color.h"
 
 // What is worked out from a column that never changes is kept for all of a layer's frames.
 static TableLookups *lookups_for(OpenLayer *layer, size_t column) {
@@ -35,17 +34,6 @@ static bool set_order(Layer *drawn, OpenLayer *layer, uint32_t seed, Error *erro
     }
     drawn->order = *order;
     return true;
-}
-
-static Color color_of_label(const ResolvedLayer *resolved, ColorMeaning meaning,
-                            const char *label) {
-    Color color;
-    uint32_t place = 0;
-    if (meaning == MEANS_COLOR_NAMES)
-        return color_parse(label, strlen(label), &color, NULL) ? color : resolved->style.color;
-    return labels_find(&resolved->legend.names, bytes_of(label), &place)
-               ? resolved->legend.colors[place]
-               : MISSING_COLOR;
 }
 
 static bool set_label_colors(Layer *drawn, OpenLayer *layer, const ResolvedLayer *resolved,

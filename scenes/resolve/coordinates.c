@@ -6,8 +6,7 @@
 #include <string.h>
 
 #include "kernels/core/memory.h"
-
-enum { ROWS_EXAMINED = 256 };
+#include "scenes/resolve/number_kind.h"
 
 typedef char PlainName[PLAIN_NAME_SIZE];
 
@@ -86,6 +85,13 @@ static void pair_geographic(PairSearch *search, size_t x, bool is_whole_name) {
         const size_t length = strlen(SPELLINGS[i][0]), before = search->count;
         if (at && (!is_whole_name || strlen(name) == length))
             pair_by_replacing(search, x, (size_t)(at - name), length, SPELLINGS[i][1]);
+        // The axis may stand beside the word, as in x_lon and y_lat.
+        if (at && !is_whole_name && search->count == before && strlen(name) == length + 1 &&
+            name[at == name ? length : 0] == 'x') {
+            PlainName other;
+            (void)snprintf(other, sizeof other, at == name ? "%sy" : "y%s", SPELLINGS[i][1]);
+            pair_by_replacing(search, x, 0, length + 1, other);
+        }
         if (search->count > before)
             return;
     }
@@ -247,24 +253,6 @@ bool coordinates_from_schema(const Series *series, const Style *style, const Sty
     return true;
 }
 
-// Whole numbers that rise by one. A few rows prove little, unless they start where counting does.
-static bool counts_rows(const Table *table, size_t column) {
-    double values[ROWS_EXAMINED];
-    const size_t count = table ? (size_t)MIN_OF(table->rows, ROWS_EXAMINED) : 0;
-    if (count < 2)
-        return false;
-    table->read(table, 0, count, &column, 1, (double *const[]){values});
-    size_t steps_of_one = 0;
-    for (size_t i = 1; i < count; i++) {
-        if (!(values[i] > values[i - 1]) || values[i] != floor(values[i]))
-            return false;
-        steps_of_one += values[i] == values[i - 1] + 1;
-    }
-    // Rows may have been filtered out since they were numbered.
-    return count >= 8 ? 2 * steps_of_one >= count
-                      : steps_of_one == count - 1 && (values[0] == 0 || values[0] == 1);
-}
-
 static bool has_text_column(const Schema *schema) {
     for (size_t i = 0; i < schema->column_count; i++)
         if (schema->columns[i].type == COLUMN_TEXT && !is_identifier(schema, i))
@@ -278,7 +266,7 @@ static void report_guess(const Series *series, const Table *table, const Coordin
     const Schema *schema = &series->schema;
     const ColumnLabel x = column_label(schema, chosen->x), y = column_label(schema, chosen->y);
     if (schema->has_header) {
-        if (has_text_column(schema)) // which may be where the places are, as in "POINT (1 2)"
+        if (has_text_column(schema))
             report_notice(reporter, NOTICE_NOTE,
                           "%s: drawing the columns of numbers, %s and %s, as x and y", series->name,
                           x.text, y.text);
@@ -296,17 +284,66 @@ static void report_guess(const Series *series, const Table *table, const Coordin
     }
 }
 
+// Why a column of the pair that would be guessed is unlikely to be a coordinate, or NULL. `kinds`
+// are those of all the columns that are left, in order.
+static const char *doubt_about(const Schema *schema, const NumberKind *kinds, size_t count,
+                               size_t place) {
+    const NumberKind kind = kinds[place], partner = kinds[!place];
+    if (kind == NUMBERS_FLAG || (kind == NUMBERS_CONSTANT && has_text_column(schema)))
+        return "a flag";
+    if (kind == NUMBERS_IDS && partner != NUMBERS_IDS)
+        return "an id";
+    // The axes of a grid are whole numbers too, but then both are.
+    const bool precedes_pair = place + 2 < count && kinds[place + 1] == NUMBERS_FRACTIONS &&
+                               kinds[place + 2] == NUMBERS_FRACTIONS;
+    if (place == 0 && precedes_pair && (kind == NUMBERS_WHOLE || kind == NUMBERS_FEW))
+        return "an id or a type";
+    return precedes_pair && kind == NUMBERS_FEW && partner == NUMBERS_WHOLE ? "a type" : NULL;
+}
+
+// A table of nothing but two columns of numbers is a list of points, whatever they are.
+static bool check_guess(const Series *series, const Table *table, const size_t *left, size_t count,
+                        Error *error) {
+    const Schema *schema = &series->schema;
+    const size_t places = column_with_role(schema, ROLE_PLACE);
+    if (places != NO_COLUMN) {
+        error_format(error, false,
+                     "%s: column %s seems to hold both coordinates in each cell; split it in two, "
+                     "or name other columns with -x and -y",
+                     series->name, column_label(schema, places).text);
+        return error_list_columns(error, schema);
+    }
+    if (!table || schema->column_count == 2)
+        return true;
+    NumberKind kinds[MAX_CANDIDATES] = {0};
+    for (size_t i = 0; i < count; i++)
+        kinds[i] = column_number_kind(table, left[i]);
+    for (size_t i = 0; i < 2; i++) {
+        const char *doubt = doubt_about(schema, kinds, count, i);
+        if (!doubt)
+            continue;
+        error_format(error, false,
+                     "%s: cannot tell which columns to draw, since column %s looks like %s; name "
+                     "two with -x and -y",
+                     series->name, column_label(schema, left[i]).text, doubt);
+        return error_list_columns(error, schema);
+    }
+    return true;
+}
+
 bool coordinates_from_rows(const Series *series, const Table *table, const Reporter *reporter,
                            Coordinates *coordinates, Error *error) {
     const Schema *schema = &series->schema;
     size_t left[MAX_CANDIDATES] = {0}, count = 0;
     for (size_t i = 0; i < coordinates->candidate_count; i++) {
         const bool is_needed = !schema->has_header && count + coordinates->candidate_count - i <= 2;
-        if (is_needed || !counts_rows(table, coordinates->candidates[i]))
+        if (is_needed || !column_counts_rows(table, coordinates->candidates[i]))
             left[count++] = coordinates->candidates[i];
     }
     if (schema->has_header && count != 2)
         return refuse(series, error);
+    if (!check_guess(series, table, left, count, error))
+        return false;
     // "y,time" must not put y across.
     PlainName first, second;
     column_plain_name(&schema->columns[left[0]], first);

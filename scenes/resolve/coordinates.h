@@ -21,6 +21,7 @@ typedef struct {
 bool coordinates_from_schema(const Series *series, const Style *style, const Style *options,
                              Coordinates *coordinates, Error *error) MUST_CHECK;
 
-// Chooses among the candidates, which `table` must hold, by leaving out row counters.
+// Chooses among the candidates, which `table` must hold, by leaving out row counters. Refuses a
+// flag or an id.
 bool coordinates_from_rows(const Series *series, const Table *table, const Reporter *reporter,
                            Coordinates *coordinates, Error *error) MUST_CHECK;

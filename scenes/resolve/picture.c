@@ -4,7 +4,8 @@
 
 #include "kernels/core/memory.h"
 #include "scenes/color.h"
-#include "scenes/resolve/advice.h"
+#include "scenes/resolve/advice/advice.h"
+#include "scenes/resolve/alpha_unit.h"
 #include "scenes/resolve/view.h"
 #include "scenes/words.h"
 
@@ -26,7 +27,7 @@ static Background default_background(const OpenDocument *open) {
 // A share of the spacing that the circles would have if they were spread evenly. Particles in a
 // box really are, and can be drawn larger than points, which cluster. For `density` circles must
 // overlap, or there would be nothing to count.
-static double default_radius(const Settings *settings, uint64_t count, bool fills_box) {
+double default_radius(const Settings *settings, uint64_t count, bool fills_box) {
     typedef struct {
         double of_spacing, most_of_side, least_pixels;
     } RadiusRule;
@@ -70,7 +71,7 @@ static double resolve_canvas(ResolvedPicture *picture, const OpenDocument *open,
     const bool has_box = !interval_is_empty(box[0]) && !interval_is_empty(box[1]);
     const double radius = default_radius(settings, statistics->most_rows, has_box);
     if (view_is_box(open, statistics))
-        settings->view = (View){false, box[0].low, box[1].low, box[0].high, box[1].high};
+        settings->view = (View){VIEW_CORNERS, box[0].low, box[1].low, box[0].high, box[1].high};
     else if (document_lacks(open, SETTING_VIEW))
         settings->view =
             view_fit(statistics, settings->size, settings->aspect,
@@ -97,25 +98,6 @@ static void resolve_rgb_max(Style *style, const ColumnChoice *choice, Magnitude 
                       choice->series->name, number_text(rgb.largest).text, style->rgb_max);
 }
 
-static void resolve_alpha_max(ResolvedLayer *layer, const ColumnChoice *choice, Magnitude alpha,
-                              const Reporter *reporter) {
-    Style *style = &layer->style;
-    size_t *column = &layer->map.channels.columns[CHANNEL_ALPHA];
-    style->alpha_max = component_full_value(alpha);
-    if (*column == NO_COLUMN || alpha.largest <= MAX_OF(style->alpha_max, COLOR_COMPONENT_MAX))
-        return;
-    const bool was_asked = style_has(style, SETTING_ALPHA_BY);
-    report_notice(reporter, NOTICE_NOTE, "%s: column %s reaches %s, %s", choice->series->name,
-                  column_label(&choice->series->schema, *column).text,
-                  number_text(alpha.largest).text,
-                  was_asked ? "which is drawn opaque (--alpha-max sets another value)"
-                            : "so it is not taken for opacity");
-    if (was_asked)
-        style->alpha_max = alpha.largest;
-    else // an angle or a coefficient, most likely
-        *column = NO_COLUMN;
-}
-
 static void resolve_style(ResolvedLayer *layer, const Settings *settings, double radius,
                           const ColumnChoice *choice, const LayerStatistics *statistics,
                           const Reporter *reporter) {
@@ -137,9 +119,14 @@ static void resolve_style(ResolvedLayer *layer, const Settings *settings, double
     if (!style_has(style, SETTING_RGB_MAX))
         resolve_rgb_max(style, choice, columns_lack(choice, SETTING_RGB_MAX) ? rows->rgb : unit,
                         reporter);
-    if (!style_has(style, SETTING_ALPHA_MAX))
-        resolve_alpha_max(layer, choice,
-                          columns_lack(choice, SETTING_ALPHA_MAX) ? rows->alpha : unit, reporter);
+    if (columns_lack(choice, SETTING_ALPHA_MAX)) {
+        const AlphaUnit alpha = alpha_unit_choose(choice, statistics, settings->blend, reporter);
+        style->alpha_max = alpha.opaque;
+        if (alpha.is_unused)
+            layer->map.channels.columns[CHANNEL_ALPHA] = NO_COLUMN;
+    } else if (!style_has(style, SETTING_ALPHA_MAX)) {
+        style->alpha_max = 1;
+    }
     const ColorScale scale = style->color_scale;
     if (!style_has(style, SETTING_COLOR_RANGE))
         style->color_range =
@@ -215,6 +202,16 @@ static bool map_colors(ResolvedLayer *layer, const ColumnChoice *choice, const L
     }
 }
 
+Color color_of_label(const ResolvedLayer *resolved, ColorMeaning meaning, const char *label) {
+    Color color;
+    uint32_t place = 0;
+    if (meaning == MEANS_COLOR_NAMES)
+        return color_parse(label, strlen(label), &color, NULL) ? color : resolved->style.color;
+    return labels_find(&resolved->legend.names, bytes_of(label), &place)
+               ? resolved->legend.colors[place]
+               : MISSING_COLOR;
+}
+
 // `density` takes its colours from the first layer's style.
 static void resolve_density(ResolvedPicture *picture, const OpenDocument *open,
                             const FilmStatistics *statistics) {
@@ -230,6 +227,12 @@ static void resolve_density(ResolvedPicture *picture, const OpenDocument *open,
 
 ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics *statistics,
                                  const Reporter *reporter, Error *error) {
+    if (open->settings.view.kind == VIEW_BOX && !view_is_box(open, statistics)) {
+        error_format(error, false,
+                     "%s has no simulation box along the columns drawn; try --view fit",
+                     open->document->name);
+        return NULL;
+    }
     ResolvedPicture *picture =
         memory_zeroed(1, sizeof *picture + open->layer_count * sizeof(ResolvedLayer), error);
     if (!picture)
@@ -244,7 +247,7 @@ ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics 
     picture->shown =
         view_place(picture->settings.view, picture->settings.aspect, &picture->canvas, &placing);
 
-    const LayerStatistics unmeasured = {.rows = row_statistics_empty()};
+    const LayerStatistics unmeasured = layer_statistics_empty();
     bool is_made = true;
     for (size_t i = 0; is_made && i < open->layer_count; i++) {
         const ColumnChoice *choice = &open->layers[i].choice;

@@ -36,6 +36,12 @@ void picture_release(ResolvedPicture *picture);
 // Fails where settings contradict each other, so that the picture can be described but not drawn.
 bool picture_check(const ResolvedPicture *picture, Error *error) MUST_CHECK;
 
+// In pixels, for `count` circles that are given none.
+double default_radius(const Settings *settings, uint64_t count, bool fills_box);
+
+// For a label of a layer's colour column.
+Color color_of_label(const ResolvedLayer *resolved, ColorMeaning meaning, const char *label);
+
 // A hash of all that picture_resolve() takes from a document. Comparing these, the film need not
 // keep one document and its rows while it reads the next.
 uint64_t document_signature(const OpenDocument *open);

@@ -18,6 +18,10 @@ FilmStatistics statistics_empty(void) {
                             .whole_box = {none, none, none}};
 }
 
+LayerStatistics layer_statistics_empty(void) {
+    return (LayerStatistics){.rows = row_statistics_empty(), .sample_stride = 1};
+}
+
 void statistics_free(FilmStatistics *statistics) {
     for (size_t i = 0; i < statistics->layer_count; i++) {
         labels_free(&statistics->layers[i].categories);
@@ -36,7 +40,7 @@ bool document_lacks_ink_range(const OpenDocument *open) {
 bool document_lacks(const OpenDocument *open, SettingId id) {
     if (id == SETTING_VIEW)
         return settings_has(&open->settings, id)
-                   ? open->settings.view.fit
+                   ? open->settings.view.kind != VIEW_CORNERS
                    : !open->document->is_scene &&
                          !open->layers[0].series->schema.defaults.shows_unit_square;
     bool lacks = id == SETTING_COLOR_RANGE && document_lacks_ink_range(open);
@@ -142,13 +146,17 @@ static void extend_bounds(FilmStatistics *all, const ColumnChoice *choice,
     }
 }
 
-static void extend_box(FilmStatistics *all, const ColumnChoice *choice, const Table *table) {
+static void extend_box(FilmStatistics *all, const ColumnChoice *choice, const Table *table,
+                       bool is_asked_for) {
     for (int axis = 0; table->has_box && axis < 3; axis++)
         interval_include(&all->whole_box[axis],
                          (Interval){table->box_low[axis], table->box_high[axis]});
     for (int axis = 0; table->has_box && axis < 2; axis++) {
-        const ColumnRole role =
-            choice->series->schema.columns[choice->channels.columns[CHANNEL_X + axis]].role;
+        const Column *column =
+            &choice->series->schema.columns[choice->channels.columns[CHANNEL_X + axis]];
+        ColumnRole role = column->role;
+        if (role == ROLE_NONE && is_asked_for) // such as the unwrapped xu
+            role = role_of_name((char[]){column->name[0], '\0'});
         if (role >= ROLE_X && role <= ROLE_Z)
             interval_include(&all->box[axis], (Interval){table->box_low[role - ROLE_X],
                                                          table->box_high[role - ROLE_X]});
@@ -200,6 +208,34 @@ static bool channels_to_measure(const FilmStatistics *all, const OpenDocument *o
            document_lacks(open, SETTING_VIEW);
 }
 
+// The pass over all rows finds only the largest alpha, so a sample tells of the others. Where none
+// is positive the least sets the scale, and takes a pass of its own.
+static bool measure_alphas(AlphaSample *alphas, const Channels *channels, const Table *table,
+                           double largest, Pool *pool, Error *error) {
+    enum { SAMPLE = 256, SAMPLE_OF_COMPUTED = 8 }; // a generator jumps slowly
+    const size_t column = channels->columns[CHANNEL_ALPHA];
+    const uint64_t parts = MIN_OF(table->rows, table->program ? SAMPLE_OF_COMPUTED : SAMPLE);
+    for (uint64_t part = 0; part < parts; part++) {
+        double value = 0;
+        table->read(table, sample_place(table->rows, parts, part, 1), 1, &column, 1,
+                    (double *const[]){&value});
+        if (!isfinite(value))
+            continue;
+        alphas->count++;
+        alphas->negatives += value < 0;
+        alphas->least = MIN_OF(alphas->least, value);
+    }
+    if (largest > 0)
+        return true;
+    Channels as_values = *channels;
+    as_values.columns[CHANNEL_COLOR] = column;
+    RowStatistics rows;
+    if (!table_measure(table, &as_values, pool, NULL, &rows, error))
+        return false;
+    alphas->least = MIN_OF(alphas->least, rows.value.low);
+    return true;
+}
+
 static bool is_equalized(const ColumnChoice *choice) {
     return columns_lack(choice, SETTING_COLOR_RANGE) && choice->style.color_scale == SCALE_EQUALIZE;
 }
@@ -212,7 +248,7 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
     const size_t color = choice->channels.columns[CHANNEL_COLOR];
     layer->has_measured_constants &= loaded->frame > 0;
     all->has_values |= choice->color_meaning == MEANS_VALUES;
-    extend_box(all, choice, loaded->table);
+    extend_box(all, choice, loaded->table, open->settings.view.kind == VIEW_BOX);
     if (!note_clock(all, loaded->table, error))
         return false;
     if (is_open(layer, choice, SETTING_CATEGORIES, CHANNEL_COLOR, CHANNEL_COLOR) &&
@@ -230,6 +266,10 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
         loaded->is_checked = true;
         row_statistics_merge(&layer->rows, &rows);
         extend_bounds(all, choice, &rows);
+        if (channels_have(&channels, CHANNEL_ALPHA) &&
+            !measure_alphas(&layer->alphas, &channels, loaded->table, layer->rows.alpha.largest,
+                            options.pool, error))
+            return false;
     }
     layer->has_measured_constants |= rows.skipped == 0;
     return !is_sampled || sample_values(layer, loaded->table, color, error);
@@ -241,8 +281,7 @@ bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t fra
                         sizeof *statistics->layers, error))
         return false;
     while (statistics->layer_count < open->layer_count)
-        statistics->layers[statistics->layer_count++] =
-            (LayerStatistics){.rows = row_statistics_empty(), .sample_stride = 1};
+        statistics->layers[statistics->layer_count++] = layer_statistics_empty();
     statistics->has_scene |= open->document->is_scene;
     statistics->frames++;
     statistics->rows += open_document_rows(open);

@@ -9,9 +9,16 @@ typedef struct {
     char first[512]; // where the first one is, and why it was skipped
 } SkippedRows;
 
+// What the pass over all rows does not find of an alpha column.
+typedef struct {
+    uint64_t count, negatives;
+    double least; // 0 where none is negative; of all rows where none is positive
+} AlphaSample;
+
 // Layers are matched by their place, from one document to the next.
 typedef struct {
     RowStatistics rows;
+    AlphaSample alphas;
     Labels categories;
     double *sample; // of the colour column, to equalise it
     size_t sample_count;
@@ -41,6 +48,7 @@ typedef struct {
     size_t layer_count, layer_capacity;
 } FilmStatistics;
 
+LayerStatistics layer_statistics_empty(void);
 FilmStatistics statistics_empty(void);
 // Leaves them empty.
 void statistics_free(FilmStatistics *statistics);

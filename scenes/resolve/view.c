@@ -3,14 +3,28 @@
 #define FIT_MARGIN 0.03        // of the shorter side
 #define LARGEST_MARGIN 0.45    // of a side, however large the discs
 #define FARTHEST (DBL_MAX / 4) // so that a view's width is finite
+// A simulation lets particles stray a little way out of its box before it wraps them.
+#define STRAY_SHARE 0.02
 
 static bool is_wide_enough(Interval interval) {
-    return interval.high - interval.low >= 1e-300 && isfinite(interval.high - interval.low);
+    return interval.high - interval.low >= LEAST_DIVISOR && isfinite(interval.high - interval.low);
 }
 
 bool view_is_box(const OpenDocument *open, const FilmStatistics *statistics) {
-    return !settings_has(&open->settings, SETTING_VIEW) && document_lacks(open, SETTING_VIEW) &&
+    return open->settings.view.kind != VIEW_FIT && document_lacks(open, SETTING_VIEW) &&
            is_wide_enough(statistics->box[0]) && is_wide_enough(statistics->box[1]);
+}
+
+bool view_loses_circles(View view, const Interval centres[2], double radius) {
+    const double ends[2][2] = {{view.x0, view.x1}, {view.y0, view.y1}};
+    bool loses = false;
+    for (int axis = 0; axis < 2; axis++) {
+        const double low = fmin(ends[axis][0], ends[axis][1]),
+                     high = fmax(ends[axis][0], ends[axis][1]);
+        const double reach = fmax(radius, STRAY_SHARE * (high - low));
+        loses |= centres[axis].low < low - reach || centres[axis].high > high + reach;
+    }
+    return loses;
 }
 
 static double clamp_coordinate(double coordinate) {
@@ -49,7 +63,7 @@ View view_fit(const FilmStatistics *statistics, Size size, Aspect aspect, double
         low[axis] = clamp_coordinate(middle - half);
         high[axis] = clamp_coordinate(middle + half);
     }
-    return (View){false, low[0], low[1], high[0], high[1]};
+    return (View){VIEW_CORNERS, low[0], low[1], high[0], high[1]};
 }
 
 View view_place(View view, Aspect aspect, const Canvas *canvas, CircleMap *map) {

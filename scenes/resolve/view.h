@@ -6,6 +6,9 @@
 // Whether the view is the simulation's box.
 bool view_is_box(const OpenDocument *open, const FilmStatistics *statistics);
 
+// Whether a circle of at most this radius, with its centre in these bounds, is well out of view.
+bool view_loses_circles(View view, const Interval centres[2], double radius);
+
 // The view that shows all discs whole, given the largest of those whose radius is in pixels.
 View view_fit(const FilmStatistics *statistics, Size size, Aspect aspect, double largest_pixels);
 

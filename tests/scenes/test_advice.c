@@ -22,10 +22,9 @@ static void a_default_view_that_misses_the_circles_suggests_fit(void **state) {
     (void)state;
     const char *in_pixels = "[{\"x\": 30, \"y\": 30, \"r\": 50}, {\"x\": 200, \"y\": 9, \"r\": 5}]";
     assert_contains(try_text(in_pixels, "").notices, "try --view fit");
-    assert_string_equal(try_text(in_pixels, "view=0,0,1,1").notices, "");
-    assert_string_equal(try_text("[{\"x\": 0.5, \"y\": 0.5, \"r\": 1e-9}]", "edges=hard").notices,
-                        "");
-    assert_string_equal(try_text("[{\"x\": 5, \"y\": 5, \"r\": 0}]", "").notices, "");
+    assert_string_equal(try_text(in_pixels, "view=0,0,100,100").notices, "");
+    assert_contains(try_text("[{\"x\": 0.5, \"y\": 0.5, \"r\": 1e-9}]", "edges=hard").notices,
+                    "try --min-radius 1");
     assert_string_equal(film_frame("pattern", "", 0).notices, "");
 
     const char *box = "100\nLattice=\"9 9 9\" Properties=pos:R:2";

@@ -46,6 +46,7 @@ static void names_choose_the_columns(void **state) {
         {"n,Широта,Долгота", "3 2"},
         {"n,緯度,経度", "3 2"},
         {"mag,X_IMAGE,Y_IMAGE", "2 3"},
+        {"z_height,y_lat,x_lon", "3 2"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const Filmed filmed = try_header(CASES[i][0], "");
@@ -112,6 +113,48 @@ static void row_counters_are_left_out(void **state) {
     assert_string_equal(outcome(film_text(filtered, "")), "30 7");
 }
 
+static void places_in_one_cell_are_refused(void **state) {
+    (void)state;
+    static const char *const CELLS[] = {"45.7601, 4.8357", "POINT (4.8357 45.7601)",
+                                        "1 Mill Lane (41.881, -87.623)", "[2.349,48.853,35]"};
+    const char *table = "dock;places;position\n20016;19;%s\n6032;26;%s\n";
+    for (size_t i = 0; i < COUNT_OF(CELLS); i++)
+        assert_contains(outcome(try_text(test_text(table, CELLS[i], CELLS[i]), "")),
+                        "column \"position\" seems to hold both coordinates");
+    assert_contains(outcome(try_text("[{\"a\": 5, \"b\": 7, \"at\": \"4.8357 45.7601\"}]", "")),
+                    "column \"at\" seems to hold both");
+    assert_null(try_text(test_text(table, CELLS[0], CELLS[0]), "x=dock y=places").error);
+    assert_null(try_text(test_text(table, "3.2 (1.15, 5.30)", "12.03.2020"), "").error);
+}
+
+// A table without a header, with a column for each letter.
+static const char *try_kinds(const char *letters) {
+    const char *rows = "";
+    for (int row = 0; row < 40; row++)
+        for (const char *letter = letters; *letter; letter++) {
+            const int mixed = (row * 17 + 5) % 40, place = (int)(letter - letters);
+            const double value = *letter == 'f'   ? row / 3 % 2
+                                 : *letter == 'i' ? 100 + mixed
+                                 : *letter == 't' ? mixed % 4
+                                 : *letter == 'w' ? mixed * 53 % 97
+                                                  : mixed + place + 0.5;
+            rows = test_text("%s%g%s", rows, value, letter[1] ? "," : "\n");
+        }
+    return outcome(try_text(rows, "size=100 view=0,0,100,100"));
+}
+
+static void a_flag_an_id_or_a_type_is_never_guessed(void **state) {
+    (void)state;
+    assert_contains(try_kinds("fww"), "column 1 looks like a flag");
+    assert_contains(try_kinds("mfm"), "column 2 looks like a flag");
+    assert_contains(try_kinds("imm"), "column 1 looks like an id");
+    assert_contains(try_kinds("tmm"), "column 1 looks like an id or a type");
+    assert_contains(try_kinds("wtmm"), "column 2 looks like a type");
+    assert_string_equal(try_kinds("mmf"), "5 6");
+    assert_string_equal(try_kinds("wwm"), "71 71");
+    assert_string_equal(try_kinds("fm"), "0 6");
+}
+
 static void later_inputs_share_the_guess(void **state) {
     (void)state;
     file_write_text("a.txt", "1 5.5 7\n2 6.5 4\n3 1.5 2\n");
@@ -127,6 +170,8 @@ int main(void) {
         scratch_test(a_guess_that_may_be_wrong_is_told),
         scratch_test(options_name_columns_or_number_them),
         scratch_test(row_counters_are_left_out),
+        scratch_test(places_in_one_cell_are_refused),
+        scratch_test(a_flag_an_id_or_a_type_is_never_guessed),
         scratch_test(later_inputs_share_the_guess),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

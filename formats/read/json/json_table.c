@@ -220,10 +220,13 @@ static bool add_path_columns(JsonTable *self, const ColumnList *header, size_t p
                                       bytes_between(text, strrchr(text, PATH_ELEMENT[0])),
                                       COLUMN_NUMBER, width, error);
     char *name = name_of_path(text, error);
+    const bool has_places = type_of_path(self, path) == COLUMN_TEXT &&
+                            text_is_place(bytes_of(self->counts[path].texts.first_text));
     const bool ok =
-        name && column_list_add(&self->columns,
-                                bytes_of(path < header->count ? header->items[path].name : name),
-                                type_of_path(self, path), ROLE_NONE, error);
+        name &&
+        column_list_add(&self->columns,
+                        bytes_of(path < header->count ? header->items[path].name : name),
+                        type_of_path(self, path), has_places ? ROLE_PLACE : ROLE_NONE, error);
     free(name);
     return ok;
 }

@@ -2,11 +2,15 @@
 
 #include "formats/read/text/cursor.h"
 
+enum { TEXTS_EXAMINED = 8 };
+
 static void add_cell(CellCounts *counts, Bytes text) {
     const Value value = value_of(text);
     counts->loses_digits |= number_loses_digits(text);
     counts->numbers += value_is_number(value);
     counts->texts += value.kind == VALUE_TEXT;
+    if (value.kind == VALUE_TEXT && counts->texts <= TEXTS_EXAMINED)
+        counts->has_places |= text_is_place(text);
     counts->sure[value.mark] += value.kind == VALUE_SURE;
     counts->ambiguous[value.mark] += value.kind == VALUE_AMBIGUOUS;
 }

@@ -8,6 +8,7 @@
 typedef struct {
     uint64_t numbers, texts;
     bool loses_digits; // some number does
+    bool has_places;   // one of the first texts holds both coordinates
     uint64_t absent;   // rows that end before the last column, counted in that one
     uint64_t sure[MARK_COUNT], ambiguous[MARK_COUNT];
 } CellCounts;

@@ -137,7 +137,7 @@ static void warn_of_column(const TextTable *self, size_t column, const ColumnFin
     if (found->lost_digits.count > 0)
         report_notice(reporter, NOTICE_WARNING,
                       "%s:%" PRIu64 ": \"%s\" in %s is read as a number, and may share a category "
-                                    "with others; to keep its digits, give the table as a file",
+                      "with others; to keep its digits, give the table as a file",
                       self->series.name, found->lost_digits.first_line,
                       found->lost_digits.first_text, column_name(self, column).text);
     if (choice.basis == MARK_DOUBTFUL)
@@ -260,6 +260,8 @@ static bool choose_types(TextTable *self, Bytes rows, Error *error) {
         const bool is_margin = seen->numbers == 0 && columns->items[i].name[0] == '\0';
         if (is_margin || column_holds_text(seen->texts, seen->numbers, has_fractions))
             columns->items[i].type = COLUMN_TEXT;
+        if (columns->items[i].type == COLUMN_TEXT && seen->has_places)
+            columns->items[i].role = ROLE_PLACE;
         self->uses[i] = columns->items[i].type == COLUMN_TEXT ? CELL_TEXT : CELL_NUMBER;
         self->loses_digits[i] = seen->loses_digits;
     }

@@ -129,3 +129,24 @@ bool number_loses_digits(Bytes text) {
            word_to_count(digits, &whole) &&
            (digits.data[0] == '0' || whole >= UINT64_C(1) << DBL_MANT_DIG);
 }
+
+bool text_is_place(Bytes text) {
+    enum { FEWEST_DECIMALS = 3 }; // an estimate's bounds, as in "3.2 (1.15, 5.30)", have fewer
+    const char *at = text.data, *end = bytes_end(text);
+    for (const char *c = at; c < end; c++)
+        at = *c == '(' || *c == '[' ? c + 1 : at;
+    size_t count = 0;
+    bool is_fine = false;
+    for (; at < end && *at != ')' && *at != ']'; count++) {
+        const char *start = at;
+        while (at < end && (is_blank(*at) || *at == ',' || *at == ';'))
+            at++;
+        const char *after = number_parse(at, end).end;
+        if (!after || (count > 0 && at == start))
+            return false;
+        const char *point = memchr(at, '.', (size_t)(after - at));
+        is_fine |= point && after - point > FEWEST_DECIMALS;
+        at = after;
+    }
+    return is_fine && (count == 2 || count == 3);
+}

@@ -36,3 +36,7 @@ bool column_holds_text(uint64_t texts, uint64_t numbers, bool has_fractions);
 
 // Whether this is a whole number with a leading zero, or with more digits than a double keeps.
 bool number_loses_digits(Bytes text);
+
+// Whether a text is, or has in brackets, two or three finely measured numbers and nothing else:
+// "45.7601, 4.8357" or "POINT (4.8357 45.7601)".
+bool text_is_place(Bytes text);

@@ -1,0 +1,112 @@
+#include "scenes/resolve/advice/advice.h"
+
+#include <stdlib.h>
+
+#include "kernels/core/memory.h"
+#include "scenes/resolve/advice/adviser.h"
+
+// A scene's author has seen its picture, so it gets less of a look than a data file. The large
+// sample is for a picture that the small one leaves blank, or nearly so.
+enum { SCENE_SAMPLE = 128, DATA_SAMPLE = 1024, LARGE_SAMPLE = 1 << 16, FEWEST_IN_VIEW = 8 };
+
+Interval sample_span(const CircleSample *sample, int axis) {
+    Interval span = interval_empty();
+    for (size_t i = 0; i < sample->count; i++) {
+        const double place = sample->circles[i].place[axis];
+        interval_include(&span, (Interval){place, place});
+    }
+    return span;
+}
+
+double sample_depth(const Adviser *adviser) {
+    const Canvas *canvas = &adviser->picture->canvas;
+    double area = 0;
+    for (size_t i = 0; i < adviser->sample.count; i++) {
+        const SampledCircle *circle = &adviser->sample.circles[i];
+        area += circle->is_in_view ? M_PI * circle->radius * circle->radius : 0;
+    }
+    return area * adviser->sample.weight / canvas->width / canvas->height;
+}
+
+static bool take_sample(Adviser *adviser, Error *error) {
+    const OpenDocument *open = adviser->open;
+    CircleSample *sample = &adviser->sample;
+    bool has_data = false, moves = false;
+    for (size_t i = 0; i < open->layer_count; i++) {
+        const LoadedTable *loaded = open->layers[i].loaded;
+        has_data |= !open->layers[i].choice.is_authored;
+        moves |= loaded && loaded->table->motion;
+    }
+    if (!circle_sample_take(sample, adviser->picture, open, has_data ? DATA_SAMPLE : SCENE_SAMPLE,
+                            error))
+        return false;
+    if (sample->weight > 1 && !moves &&
+        (sample->in_view < FEWEST_IN_VIEW || !sample_shows(adviser)) &&
+        !circle_sample_take(sample, adviser->picture, open, LARGE_SAMPLE, error))
+        return false;
+    adviser->numbers = memory_zeroed(sample->count, sizeof(double), error);
+    return adviser->numbers != NULL;
+}
+
+static void advise_on_coordinates(const Adviser *adviser, const ColumnChoice *choice) {
+    if (choice->coordinates.is_doubtful)
+        report_notice(adviser->reporter, NOTICE_NOTE,
+                      "%s: drawing the numbered pair %s and %s (-x and -y choose others)",
+                      choice->series->name, channel_label(choice, CHANNEL_X).text,
+                      channel_label(choice, CHANNEL_Y).text);
+}
+
+// A column that numbers frames, or one of times beside one that tells the points apart.
+static void advise_on_long_table(const Adviser *adviser) {
+    const ColumnChoice *choice = &adviser->open->layers[0].choice;
+    const Schema *schema = &choice->series->schema;
+    if (adviser->open->document->is_scene || choice->series->frames != 1 ||
+        style_has(&choice->style, SETTING_FRAME_BY))
+        return;
+    const char *ids = "id particle particleid track trackid";
+    const bool has_ids = column_named(schema, COLUMN_NUMBER, ids) != NO_COLUMN ||
+                         column_named(schema, COLUMN_TEXT, ids) != NO_COLUMN;
+    const size_t column =
+        column_named(schema, COLUMN_NUMBER, has_ids ? "frame step timestep time t" : "frame");
+    if (column != NO_COLUMN && !adviser->open->layers[0].wanted[column])
+        report_notice(adviser->reporter, NOTICE_NOTE,
+                      "%s: all rows are drawn in one frame; --frame-by %s makes a frame of each "
+                      "value in that column",
+                      choice->series->name, column_label(schema, column).text);
+}
+
+// Where every row is skipped, the warning about skipped rows is the one that says why.
+static bool advise(const Adviser *adviser, Error *error) {
+    const OpenDocument *open = adviser->open;
+    for (size_t i = 0; i < open->layer_count; i++)
+        advise_on_coordinates(adviser, &open->layers[i].choice);
+    advise_on_unused_colors(adviser);
+    advise_on_long_table(adviser);
+    if (adviser->sample.count == 0 ||
+        (adviser->statistics->rows > 0 &&
+         adviser->statistics->skipped.count == adviser->statistics->rows))
+        return true;
+    if (!advise_on_default_view(adviser) && !advise_on_blank(adviser) && !advise_on_radius(adviser))
+        advise_on_flood(adviser);
+    advise_on_fitted_view(adviser);
+    for (size_t i = 0; i < open->layer_count; i++) {
+        const OpenLayer *layer = &open->layers[i];
+        if (!layer->loaded || layer->loaded->table->rows == 0)
+            continue;
+        if (layer->choice.color_meaning == MEANS_VALUES)
+            advise_on_values(adviser, i);
+        else if (layer->choice.color_meaning == MEANS_CATEGORIES &&
+                 !advise_on_categories(adviser, i, error))
+            return false;
+    }
+    return true;
+}
+
+bool picture_advise(const ResolvedPicture *picture, const OpenDocument *open,
+                    const FilmStatistics *statistics, const Reporter *reporter, Error *error) {
+    Adviser adviser = {picture, open, statistics, reporter, .numbers = NULL};
+    const bool advised = take_sample(&adviser, error) && advise(&adviser, error);
+    free(adviser.sample.circles);
+    free(adviser.numbers);
+    return advised;
+}

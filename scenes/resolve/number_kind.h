@@ -1,0 +1,23 @@
+// What a column of numbers looks like, by a few of its rows.
+#pragma once
+
+#include "kernels/core/table.h"
+
+typedef enum {
+    NUMBERS_FRACTIONS, // the other kinds are all whole numbers
+    NUMBERS_TOO_FEW,   // to judge
+    NUMBERS_CONSTANT,
+    NUMBERS_FLAG,  // two neighbouring values
+    NUMBERS_FEW,   // some values, each in many rows
+    NUMBERS_IDS,   // all different, with hardly a gap between them
+    NUMBERS_STEPS, // rising or falling throughout, as times and wavelengths do
+    NUMBERS_WHOLE, // any others
+} NumberKind;
+
+NumberKind column_number_kind(const Table *table, size_t column);
+
+// Whether its first rows are whole numbers that rise by one. `table` may be NULL.
+bool column_counts_rows(const Table *table, size_t column);
+
+// Sorts the values, and counts the different ones.
+size_t numbers_count_distinct(double *values, size_t count);
