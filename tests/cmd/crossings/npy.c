@@ -103,8 +103,9 @@ static NumpyRow complex_row(Random *random) {
     return (NumpyRow){{part, part}, 2, type_text(whole), ""};
 }
 
+// Without the last type, since flags are not taken for coordinates.
 static NumpyRow plain_row(Random *random) {
-    const NumpyType type = random_type(random, COUNT_OF(NUMBER_TYPES));
+    const NumpyType type = random_type(random, COUNT_OF(NUMBER_TYPES) - 1);
     return (NumpyRow){{type, type, type, type}, 4, type_text(type), " 4"};
 }
 
