@@ -25,7 +25,7 @@ struct Source {
 
     Bytes whole;
     bool owns_mapping;
-    size_t released;
+    _Atomic size_t released;
     Pool *pool; // that releases pages
 
     int descriptor;
@@ -67,6 +67,16 @@ static void release_pages_before(Source *source, size_t end) {
         return;
     pool_run(source->pool, steps, release_step, source);
     source->released += steps * RELEASE_STEP;
+}
+
+void source_release_again(const Source *source, Bytes bytes) {
+    if (!source->owns_mapping)
+        return;
+    const size_t start = (size_t)(bytes.data - source->whole.data),
+                 page = (size_t)sysconf(_SC_PAGESIZE);
+    const size_t first = start / page * page, end = MIN_OF(start + bytes.size, source->released);
+    if (first + RELEASE_STEP / 16 < end) // a few pages are not worth a system call
+        (void)madvise((char *)source->whole.data + first, end - first, MADV_DONTNEED);
 }
 
 void source_release_on(Source *source, Pool *pool) {

@@ -42,6 +42,10 @@ void source_consume(Source *source, size_t size);
 // thread takes as long to release them as sixteen take to read them.
 void source_release_on(Source *source, Pool *pool);
 
+// Releases bytes of a mapped source that were read after the position had passed them. Any thread
+// may call it.
+void source_release_again(const Source *source, Bytes bytes);
+
 // Whether all windows stay valid until the source is closed, consumed or not.
 bool source_is_mapped(const Source *source);
 

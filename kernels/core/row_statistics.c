@@ -5,18 +5,25 @@
 #include "kernels/core/memory.h"
 #include "kernels/core/vectors.h"
 
-enum { TASK_ROWS = 16 * BLOCK_ROWS, TASKS_PER_REPORT = 256 };
+// Threads that fault in the same 2 MB of a mapped file wait for each other, so tasks are long.
+enum {
+    LEAST_TASK_ROWS = 16 * BLOCK_ROWS,
+    MOST_TASK_ROWS = 1024 * BLOCK_ROWS,
+    TASKS_PER_THREAD = 2
+};
+enum { TASKS_PER_REPORT = 16 };
 
 typedef struct {
     const Table *table;
     const Channels *channels;
     const Reporter *reporter;
     RowStatistics *sums; // one for each worker; in a task's own copy, its worker's
-    uint64_t first;      // the task's first row
+    uint64_t task_rows;
+    uint64_t first; // the task's first row
 } MeasureJob;
 
 SHARED_INLINE void measure_rows(const MeasureJob *job) {
-    const uint64_t end = MIN_OF(job->first + TASK_ROWS, job->table->rows);
+    const uint64_t end = MIN_OF(job->first + job->task_rows, job->table->rows);
     _Alignas(64) RowBlock block;
     RowStatistics sum = *job->sums;
     for (uint64_t first = job->first; first < end; first += BLOCK_ROWS) {
@@ -31,8 +38,9 @@ VECTOR_VARIANTS(MEASURE_ROWS, measure_rows);
 static void measure_task(void *context, size_t task, unsigned worker) {
     MeasureJob job = *(const MeasureJob *)context;
     job.sums += worker;
-    job.first = (uint64_t)task * TASK_ROWS;
-    if (task % TASKS_PER_REPORT == TASKS_PER_REPORT - 1) // a mapped file is really read only now
+    job.first = (uint64_t)task * job.task_rows;
+    // A mapped file is really read only now.
+    if (job.task_rows == MOST_TASK_ROWS && task % TASKS_PER_REPORT == TASKS_PER_REPORT - 1)
         report_progress(job.reporter, "scanning rows", job.first, job.table->rows);
     MEASURE_ROWS[vectors_widest()](&job);
 }
@@ -44,8 +52,11 @@ bool table_measure(const Table *table, const Channels *channels, Pool *pool,
         return false;
     for (unsigned i = 0; i < pool_size(pool); i++)
         sums[i] = row_statistics_empty();
-    pool_run(pool, DIVIDE_UP(table->rows, TASK_ROWS), measure_task,
-             &(MeasureJob){table, channels, reporter, sums, 0});
+    const uint64_t share =
+        ROUND_UP(DIVIDE_UP(table->rows, TASKS_PER_THREAD * pool_size(pool)), BLOCK_ROWS);
+    const uint64_t task_rows = MIN_OF(MAX_OF(share, LEAST_TASK_ROWS), MOST_TASK_ROWS);
+    pool_run(pool, DIVIDE_UP(table->rows, task_rows), measure_task,
+             &(MeasureJob){table, channels, reporter, sums, task_rows, 0});
     *statistics = row_statistics_empty();
     for (unsigned i = 0; i < pool_size(pool); i++)
         row_statistics_merge(statistics, &sums[i]);

@@ -1,5 +1,7 @@
 #include "formats/read/columns/column_view.h"
 
+#include "kernels/core/vectors.h"
+
 #define SINGLE ((CellType){CELL_FLOAT, sizeof(float), false})
 #define DOUBLE ((CellType){CELL_FLOAT, sizeof(double), false})
 
@@ -10,28 +12,41 @@ static bool is_same(CellType a, CellType b) {
 // Blocks of a fixed length are vectorised at -O2 wherever the stride is a constant.
 SHARED_INLINE void convert(CellType type, const char *restrict data, size_t stride, size_t count,
                            double *restrict values) {
-    enum { BLOCK = 8 };
+    enum { BLOCK = 16 };
     size_t done = 0;
     for (; done + BLOCK <= count; done += BLOCK)
-#pragma GCC unroll 8
         for (size_t i = done; i < done + BLOCK; i++)
             values[i] = cell_number(type, data + i * stride);
     for (; done < count; done++)
         values[done] = cell_number(type, data + done * stride);
 }
 
-void column_view_read(ColumnView view, uint64_t first, size_t count, double *values) {
-    const char *data = view.data + first * view.stride;
+typedef struct {
+    ColumnView view; // from the first row that is read
+    size_t count;
+    double *values;
+} ConversionJob;
+
+SHARED_INLINE void convert_cells(const ConversionJob *job) {
+    const ColumnView view = job->view;
+    const size_t count = job->count;
+    double *values = job->values;
     if (is_same(view.type, DOUBLE))
-        convert(DOUBLE, data, view.stride, count, values);
+        convert(DOUBLE, view.data, view.stride, count, values);
     else if (!is_same(view.type, SINGLE))
-        convert(view.type, data, view.stride, count, values);
+        convert(view.type, view.data, view.stride, count, values);
     else if (view.stride == sizeof(float))
-        convert(SINGLE, data, sizeof(float), count, values);
+        convert(SINGLE, view.data, sizeof(float), count, values);
     else if (view.stride == 2 * sizeof(float))
-        convert(SINGLE, data, 2 * sizeof(float), count, values);
+        convert(SINGLE, view.data, 2 * sizeof(float), count, values);
     else
-        convert(SINGLE, data, view.stride, count, values);
+        convert(SINGLE, view.data, view.stride, count, values);
+}
+VECTOR_VARIANTS(CONVERT_CELLS, convert_cells);
+
+void column_view_read(ColumnView view, uint64_t first, size_t count, double *values) {
+    view.data += first * view.stride;
+    CONVERT_CELLS[vectors_widest()](&(ConversionJob){view, count, values});
 }
 
 SHARED_INLINE void gather(CellType type, ColumnView view, const uint32_t *rows, size_t count,

@@ -79,6 +79,9 @@ static void table_close(Table *base) {
         labels_free(&table->texts[i].labels);
         free(table->texts[i].indices);
     }
+    const Npy *self = table->npy;
+    if (table->data && self->frames > 1 && !self->header.is_fortran_order)
+        source_release_again(self->source, (Bytes){table->data, self->frame_stride});
     free(table->copy);
     free(table);
 }
