@@ -52,7 +52,7 @@ static void name_cpu(BenchMachine *machine) {
 static void start_gpu(Bench *bench) {
     const int device = bench->options->device;
     const double start = clock_seconds();
-    const bool started = gpu_start(device, &bench->no_gpu);
+    const bool started = gpu_start(device, NULL, &bench->no_gpu);
     bench->gpu_start_ms = (clock_seconds() - start) * 1e3;
     bench->machine.has_gpu = started && gpu_describe(device, &bench->machine.gpu, &bench->no_gpu);
 }

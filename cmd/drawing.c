@@ -67,8 +67,8 @@ static bool rank_to_device(int *local_rank, Error *error) {
     return true;
 }
 
-static bool start_gpu_of_rank(int local_rank, Error *error) {
-    return rank_to_device(&local_rank, error) && gpu_start(local_rank, error);
+static bool start_gpu_of_rank(int local_rank, GpuSpeed *speed, Error *error) {
+    return rank_to_device(&local_rank, error) && gpu_start(local_rank, speed, error);
 }
 
 static Backend *open_gpu_of_rank(const BackendOptions *options, Error *error) {
@@ -77,7 +77,7 @@ static Backend *open_gpu_of_rank(const BackendOptions *options, Error *error) {
                                                       : NULL;
 }
 
-static const GpuAccess GPU_OF_RANK = {start_gpu_of_rank, open_gpu_of_rank};
+static const GpuAccess GPU_OF_RANK = {start_gpu_of_rank, open_gpu_of_rank, gpu_seems_present};
 
 bool drawing_prepare(Drawing *drawing, const Arguments *arguments, const Job *job,
                      unsigned local_rank, Error *error) {
@@ -85,7 +85,7 @@ bool drawing_prepare(Drawing *drawing, const Arguments *arguments, const Job *jo
         .options = {.pool = job->request.read.pool, .exact = arguments_has(arguments, "exact")}};
     ChooserOptions options = {
         .cores = pool_size(job->request.read.pool),
-        .exact = drawing->options.exact,
+        .reporter = job->request.read.reporter,
         .gpu = local_rank > 0 && !arguments_has(arguments, "device") ? &GPU_OF_RANK : NULL,
     };
     uint64_t device = local_rank;
@@ -93,7 +93,8 @@ bool drawing_prepare(Drawing *drawing, const Arguments *arguments, const Job *jo
         !arguments_number(arguments, "device", 0, LAST_DEVICE, &device, error) ||
         !read_memory(arguments, &drawing->options.memory, error))
         return false;
-    options.device = drawing->options.device = (int)device;
+    drawing->options.device = (int)device;
+    options.backend = drawing->options;
     drawing->chooser = chooser_create(&options, error);
     if (!drawing->chooser)
         return false;

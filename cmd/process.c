@@ -135,7 +135,7 @@ void process_prepare(void) {
     // CUDA's default of 8 work queues doubles the time it takes to start and leave. This is set
     // here because no other thread runs yet; the user's own value wins, and a failure only costs
     // time.
-    (void)setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0);
+    (void)setenv("CUDA_DEVICE_MAX_CONNECTIONS", "4", 0);
 
     limit_arenas();
     occupy_closed_streams();

@@ -6,6 +6,7 @@
 static bool render_job(Job *job, OutputPlan *plan, const Drawing *drawing, bool shows_stats,
                        Error *error) {
     const double start = clock_seconds();
+    job->request.measurer = chooser_measurer(drawing->chooser);
     job->film = film_open(&job->request, error);
     const bool is_open = job->film && range_resolve(&plan->asked, job->film, error);
     const double opened = clock_seconds();

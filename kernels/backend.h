@@ -29,6 +29,9 @@ struct Backend {
     bool (*draw)(Backend *backend, const Frame *frame, uint32_t first_row, Band *band,
                  Error *error);
     void (*close)(Backend *backend);
+    // As LayerMeasurer's. NULL in a back end that runs on the host.
+    bool (*measure)(Backend *backend, const Layer *layer, size_t index, RowStatistics *statistics,
+                    Error *error);
 };
 
 typedef Backend *BackendOpen(const BackendOptions *options, Error *error);

@@ -4,24 +4,26 @@
 #include <stdlib.h>
 
 #include "kernels/auto/cost.h"
-#include "kernels/auto/starter.h"
+#include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
-#include "kernels/gpu.h"
 
 const char *const BACKEND_KIND_NAMES[BACKEND_KIND_COUNT] = {"auto", "gpu", "cpu", "serial"};
 
 // A film may begin with little to draw, so it is weighed again as long as it is on the CPU.
 enum { FRAMES_PER_ESTIMATE = 4 };
 
-static const GpuAccess REAL_GPU = {gpu_start, gpu_backend_open};
+static const GpuAccess REAL_GPU = {gpu_start, gpu_backend_open, gpu_seems_present};
 
 struct Chooser {
     ChooserOptions options;
     Starter starter;
 
+    Backend *measuring_gpu;
+    double measuring_since; // 0 before the first computed rows
+
     pthread_mutex_t lock; // for all below
-    bool has_estimate;
-    FrameCost frame_cost;
+    bool has_estimate, compresses;
+    WorkCost frame_cost;
     uint64_t frames;       // expected, or 0
     uint64_t frames_begun; // by all back ends
     double cpu_seconds, gpu_seconds;
@@ -47,72 +49,37 @@ Chooser *chooser_create(const ChooserOptions *options, Error *error) {
     if (!options->gpu)
         chooser->options.gpu = &REAL_GPU;
     chooser->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    starter_init(&chooser->starter, chooser->options.gpu->start, options->device);
+    starter_init(&chooser->starter, chooser->options.gpu->start, options->backend.device);
     if (options->kind == BACKEND_GPU)
         starter_begin(&chooser->starter);
     return chooser;
 }
 
 void chooser_destroy(Chooser *chooser) {
-    if (chooser)
-        starter_end(&chooser->starter);
+    if (!chooser)
+        return;
+    backend_close(chooser->measuring_gpu);
+    starter_end(&chooser->starter);
     free(chooser);
 }
 
+// What the GPU would take from now on, with whatever is left to pay for starting and leaving CUDA.
+static double gpu_seconds_for(Chooser *chooser, WorkCost cost, double times) {
+    Starter *starter = &chooser->starter;
+    return times * cost_gpu_seconds(cost, starter_speed(starter)) +
+           starter_seconds_left(starter, GPU_START_SECONDS) +
+           (starter_state(starter) == START_NOT_BEGUN ? GPU_LEAVE_SECONDS : 0);
+}
+
+static bool is_quicker_on_gpu(Chooser *chooser, WorkCost cost) {
+    return gpu_seconds_for(chooser, cost, 1) <
+           cost_cpu_seconds(cost, chooser->options.cores, false);
+}
+
 void chooser_expect_input(Chooser *chooser, uint64_t bytes, uint64_t pixels) {
-    if (chooser->options.kind != BACKEND_AUTO)
-        return;
-    const FrameCost cost = cost_of_input(bytes, pixels);
-    if (cost_cpu_seconds(cost, chooser->options.cores) >
-        cost.gpu_seconds + GPU_START_SECONDS + GPU_LEAVE_SECONDS)
+    if (chooser->options.kind == BACKEND_AUTO &&
+        is_quicker_on_gpu(chooser, cost_of_input(bytes, pixels)))
         starter_begin(&chooser->starter);
-}
-
-// With the lock held. A film of unknown length is expected to last as long again as it has so far,
-// which wastes at most one start's time whether it stops or goes on.
-static void decide(Chooser *chooser) {
-    const uint64_t begun = chooser->frames_begun;
-    const double frames = (double)MAX_OF(
-        chooser->frames ? chooser->frames - MIN_OF(begun, chooser->frames) : begun, 1);
-    const bool is_committed = starter_state(&chooser->starter) != START_NOT_BEGUN;
-    chooser->cpu_seconds = frames * cost_cpu_seconds(chooser->frame_cost, chooser->options.cores);
-    chooser->gpu_seconds = frames * chooser->frame_cost.gpu_seconds +
-                           starter_seconds_left(&chooser->starter, GPU_START_SECONDS) +
-                           (is_committed ? 0 : GPU_LEAVE_SECONDS);
-    chooser->wants_gpu = chooser->gpu_seconds < chooser->cpu_seconds;
-    if (chooser->wants_gpu)
-        starter_begin(&chooser->starter);
-}
-
-void chooser_expect_frames(Chooser *chooser, const Frame *frame, uint64_t frames) {
-    pthread_mutex_lock(&chooser->lock);
-    if (chooser->options.kind == BACKEND_AUTO && !chooser->has_estimate) {
-        chooser->has_estimate = true;
-        chooser->frame_cost = cost_of_frame(frame, chooser->options.exact);
-        chooser->frames = frames;
-        decide(chooser);
-    }
-    pthread_mutex_unlock(&chooser->lock);
-}
-
-// While CUDA starts, frames that are quick enough are drawn on the CPU.
-static bool is_time_for_gpu(const Auto *automatic, const Frame *frame, uint32_t first_row) {
-    Chooser *chooser = automatic->chooser;
-    chooser_expect_frames(chooser, frame, 0);
-    pthread_mutex_lock(&chooser->lock);
-    const bool is_due = first_row == 0 && ++chooser->frames_begun % FRAMES_PER_ESTIMATE == 0;
-    if (is_due && !chooser->wants_gpu) {
-        chooser->frame_cost = cost_of_frame(frame, chooser->options.exact);
-        decide(chooser);
-    }
-    const bool wants_gpu = chooser->wants_gpu;
-    const FrameCost cost = chooser->frame_cost;
-    pthread_mutex_unlock(&chooser->lock);
-
-    if (!wants_gpu || starter_state(&chooser->starter) != START_UNDER_WAY)
-        return wants_gpu;
-    return cost_cpu_seconds(cost, pool_size(automatic->options.pool)) >
-           cost.gpu_seconds + GPU_START_SECONDS / 2;
 }
 
 static Backend *open_gpu(Chooser *chooser, const BackendOptions *options, Error *error) {
@@ -125,16 +92,103 @@ static void close_side(Backend **side) {
     *side = NULL;
 }
 
+// The host goes over stored rows as fast as it could send them, and does so while CUDA starts. How
+// many frames will be measured is unknown, so CUDA is started once they have taken as long as it
+// would add. A failure here is left for drawing to meet and report.
+static bool measure_on_gpu(void *context, const Layer *layer, size_t index,
+                           RowStatistics *statistics) {
+    Chooser *chooser = context;
+    if (chooser->options.kind > BACKEND_GPU || chooser->has_estimate || layer->count == 0 ||
+        !(layer->table->program || layer->table->motion))
+        return false;
+    if (chooser->measuring_since == 0)
+        chooser->measuring_since = clock_seconds();
+    if (clock_seconds() > chooser->measuring_since + GPU_LEAVE_SECONDS)
+        starter_begin(&chooser->starter);
+    if (!is_quicker_on_gpu(chooser, cost_of_rows(layer)))
+        return false;
+    Error ignored;
+    if (!chooser->measuring_gpu)
+        chooser->measuring_gpu = open_gpu(chooser, &chooser->options.backend, &ignored);
+    Backend *gpu = chooser->measuring_gpu;
+    return gpu && gpu->measure(gpu, layer, index, statistics, &ignored);
+}
+
+LayerMeasurer chooser_measurer(Chooser *chooser) {
+    return (LayerMeasurer){measure_on_gpu, chooser};
+}
+
+// With the lock held. A film of unknown length is expected to last as long again as it has so far,
+// which wastes at most one start's time whether it stops or goes on.
+static void decide(Chooser *chooser) {
+    const uint64_t begun = chooser->frames_begun;
+    const double frames = (double)MAX_OF(
+        chooser->frames ? chooser->frames - MIN_OF(begun, chooser->frames) : begun, 1);
+    chooser->cpu_seconds =
+        frames * cost_cpu_seconds(chooser->frame_cost, chooser->options.cores, chooser->compresses);
+    chooser->gpu_seconds = gpu_seconds_for(chooser, chooser->frame_cost, frames);
+    chooser->wants_gpu = chooser->gpu_seconds < chooser->cpu_seconds;
+    if (chooser->wants_gpu)
+        starter_begin(&chooser->starter);
+}
+
+void chooser_expect_frames(Chooser *chooser, const Frame *frame, uint64_t frames) {
+    pthread_mutex_lock(&chooser->lock);
+    if (!chooser->has_estimate) {
+        close_side(&chooser->measuring_gpu);
+        chooser->has_estimate = true;
+        chooser->frames = frames;
+        if (chooser->options.kind == BACKEND_AUTO) {
+            chooser->frame_cost = cost_of_frame(frame, chooser->options.backend.exact);
+            decide(chooser);
+        }
+    }
+    pthread_mutex_unlock(&chooser->lock);
+}
+
+// Only a start tells how fast the GPU is. Until then, frames that are quick enough are drawn on the
+// CPU.
+static bool is_time_for_gpu(const Auto *automatic, const Frame *frame, uint32_t first_row) {
+    Chooser *chooser = automatic->chooser;
+    Starter *starter = &chooser->starter;
+    chooser_expect_frames(chooser, frame, 0);
+    pthread_mutex_lock(&chooser->lock);
+    const bool is_due = first_row == 0 && ++chooser->frames_begun % FRAMES_PER_ESTIMATE == 0;
+    if (is_due && !chooser->wants_gpu)
+        chooser->frame_cost = cost_of_frame(frame, chooser->options.backend.exact);
+    if (!chooser->wants_gpu && (is_due || chooser->frames_begun == 1))
+        decide(chooser);
+    const bool wants_gpu = chooser->wants_gpu, compresses = chooser->compresses;
+    const WorkCost cost = chooser->frame_cost;
+    pthread_mutex_unlock(&chooser->lock);
+
+    const double on_cpu = cost_cpu_seconds(cost, pool_size(automatic->options.pool), compresses);
+    if (!wants_gpu ||
+        (starter_state(starter) == START_UNDER_WAY &&
+         on_cpu < cost_gpu_seconds(cost, starter_speed(starter)) + GPU_START_SECONDS / 2))
+        return false;
+    Error ignored; // opening the GPU reports it
+    return !starter_wait(starter, &ignored) ||
+           cost_gpu_seconds(cost, starter_speed(starter)) <
+               cost_cpu_seconds(cost, chooser->options.cores, compresses);
+}
+
 // Other back ends keep the GPU: it may have had no room for just this one.
 static void give_up_gpu(Auto *automatic, const Error *cause) {
     Chooser *chooser = automatic->chooser;
     close_side(&automatic->gpu);
     automatic->gave_up_gpu = true;
     pthread_mutex_lock(&chooser->lock);
-    if (!chooser->gpu_failed)
+    const bool is_first = !chooser->gpu_failed;
+    if (is_first)
         chooser->gpu_failure = *cause;
     chooser->gpu_failed = true;
     pthread_mutex_unlock(&chooser->lock);
+    if (is_first && chooser->options.gpu->seems_present())
+        report_notice(chooser->options.reporter, NOTICE_WARNING,
+                      "the CPU draws instead of the GPU, with the same pixels (--backend cpu asks "
+                      "for that): %s",
+                      cause->message);
 }
 
 static bool draw_on(Auto *automatic, Backend *side, const Frame *frame, uint32_t first_row,
@@ -179,7 +233,10 @@ static Backend *open_auto(Chooser *chooser, const BackendOptions *options, Error
     if (!automatic)
         return NULL;
     *automatic =
-        (Auto){.backend = {"cpu", auto_draw, auto_close}, .chooser = chooser, .options = *options};
+        (Auto){{"cpu", auto_draw, auto_close, .measure = NULL}, chooser, .options = *options};
+    pthread_mutex_lock(&chooser->lock);
+    chooser->compresses = options->may_compress;
+    pthread_mutex_unlock(&chooser->lock);
     return &automatic->backend;
 }
 

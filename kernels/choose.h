@@ -4,7 +4,7 @@
 // share one decision and one start of CUDA. Every function may be called from any thread.
 #pragma once
 
-#include "kernels/backend.h"
+#include "kernels/auto/starter.h"
 
 BEGIN_C_API
 
@@ -16,16 +16,17 @@ extern const char *const BACKEND_KIND_NAMES[BACKEND_KIND_COUNT];
 
 // The way to a GPU, which tests replace.
 typedef struct {
-    bool (*start)(int device, Error *error);
+    GpuStart *start;
     BackendOpen *open;
+    bool (*seems_present)(void);
 } GpuAccess;
 
 typedef struct {
     BackendKind kind;
-    int device;
-    unsigned cores; // how many threads the whole job keeps busy
-    bool exact;
-    const GpuAccess *gpu; // NULL for the real one
+    BackendOptions backend;
+    unsigned cores;           // how many threads the whole job keeps busy
+    const Reporter *reporter; // is warned, once, of a GPU that `auto` wanted and that failed
+    const GpuAccess *gpu;     // NULL for the real one
 } ChooserOptions;
 
 typedef struct Chooser Chooser;
@@ -39,6 +40,10 @@ void chooser_destroy(Chooser *chooser);
 // Optional, before the input is read: its size in all, and the pixels of one frame if they are
 // known (else 0). A job that is sure to be heavy starts CUDA in the background.
 void chooser_expect_input(Chooser *chooser, uint64_t bytes, uint64_t pixels);
+
+// Measures generated and moving rows on the GPU, once that pays. It serves one thread, until
+// chooser_expect_frames() is called.
+LayerMeasurer chooser_measurer(Chooser *chooser);
 
 // Decides `auto` from a sample of one frame and the number of frames that this process will draw,
 // 0 if that is unknown. Only the first call counts. Without one, the first frame drawn stands in.

@@ -19,7 +19,16 @@ const char *gpu_toolkit_version(void);
 bool gpu_count(int *count, Error *error) MUST_CHECK;
 bool gpu_describe(int device, GpuInfo *info, Error *error) MUST_CHECK;
 
+// Whether this machine has an NVIDIA driver that does not deny having a GPU, usable or not.
+bool gpu_seems_present(void);
+
+// Arithmetic, as a share of an H100's.
+typedef struct {
+    double single_precision, double_precision;
+} GpuSpeed;
+
 // Pays for starting CUDA now, so that gpu_backend_open() is quick. Any thread may call it.
-bool gpu_start(int device, Error *error) MUST_CHECK;
+// `speed` may be NULL.
+bool gpu_start(int device, GpuSpeed *speed, Error *error) MUST_CHECK;
 
 END_C_API

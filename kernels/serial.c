@@ -136,7 +136,7 @@ Backend *serial_backend_open(const BackendOptions *options, Error *error) {
     Serial *serial = memory_zeroed(1, sizeof *serial, error);
     if (!serial)
         return NULL;
-    serial->backend = (Backend){"serial", serial_draw, serial_close};
+    serial->backend = (Backend){"serial", serial_draw, serial_close, .measure = NULL};
     serial->memory = options->memory ? options->memory : DEFAULT_MEMORY;
     return &serial->backend;
 }

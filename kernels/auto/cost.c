@@ -1,18 +1,33 @@
 #include "kernels/auto/cost.h"
 
+#include "kernels/core/formula_steps.h"
 #include "kernels/cpu/estimate.h"
 #include "kernels/cpu/isa.h"
 
 // Nanoseconds for each thing that a WorkEstimate counts, and for each pixel.
 typedef struct {
-    double frame, circle, pair, block, pixel;
-} Prices;
+    double circle, pair, block, pixel;
+} PaintingPrices;
+
+// The same for each row: mapping it, a formula's plain step or its function, a motion's step, and
+// its place in a sort.
+typedef struct {
+    double row, plain_step, function_step, motion_step, sort;
+} RowPrices;
 
 // One core of a Xeon with AVX-512.
-static const Prices CPU_PRICES = {.frame = 0, .circle = 10, .pair = 28, .block = 3.7, .pixel = 1};
-// An H100. Circles and pixels cross the bus at 40 GB/s.
-static const Prices GPU_PRICES = {
-    .frame = 150e3, .circle = 0.9, .pair = 0.05, .block = 0.006, .pixel = 0.1};
+static const PaintingPrices CPU_PAINTING = {.circle = 8, .pair = 28, .block = 3.7, .pixel = 1};
+static const RowPrices CPU_ROWS = {
+    .row = 2, .plain_step = 0.4, .function_step = 4, .motion_step = 2, .sort = 20};
+#define CPU_COMPRESSING_PIXEL 3.0
+
+// An H100. Its painting includes compression.
+static const PaintingPrices GPU_PAINTING = {
+    .circle = 0.03, .pair = 0.05, .block = 0.006, .pixel = 0.05};
+static const RowPrices GPU_ROWS = {
+    .row = 0.02, .plain_step = 0.002, .function_step = 0.008, .motion_step = 0.02, .sort = 0.1};
+#define BUS_FRAME 60e3
+#define BUS_STORED_ROW 0.3 // three floats at 40 GB/s
 
 // A block costs this many times more on the CPU.
 static const double BLEND_FACTORS[] = {[BLEND_OVER] = 1, [BLEND_ADD] = 1.8, [BLEND_DENSITY] = 0.7};
@@ -32,21 +47,50 @@ static const double SHADING_FACTORS[] = {SHADINGS(SHADING_FACTOR)};
 // About a row of a text table. A binary file has more circles, but no parsing to hide a start in.
 #define INPUT_BYTES_PER_CIRCLE 24.0
 
-static double seconds_at(Prices prices, WorkEstimate work, double pixels) {
-    return 1e-9 * (prices.frame + prices.circle * work.circles + prices.pair * work.pairs +
+static double painting_seconds(PaintingPrices prices, WorkEstimate work, double pixels) {
+    return 1e-9 * (prices.circle * work.circles + prices.pair * work.pairs +
                    prices.block * work.blocks + prices.pixel * pixels);
 }
 
-static FrameCost cost_of_work(WorkEstimate work, double pixels, Blend blend, Shading shading) {
-    Prices cpu = CPU_PRICES;
+static WorkCost cost_of_painting(WorkEstimate work, double pixels, Blend blend, Shading shading) {
+    PaintingPrices cpu = CPU_PAINTING;
     cpu.circle *= fmin(fmax(pixels / CACHED_PIXELS, 1), MOST_UNCACHED_FACTOR);
     cpu.block *= BLEND_FACTORS[blend] * SHADING_FACTORS[shading];
     for (int lanes = instruction_set_usable(0)->lanes; lanes < BLOCK_PIXELS; lanes *= 2)
         cpu.block *= HALF_WIDTH_FACTOR;
-    return (FrameCost){seconds_at(cpu, work, pixels), seconds_at(GPU_PRICES, work, pixels)};
+    return (WorkCost){.cpu_core = painting_seconds(cpu, work, pixels),
+                      .cpu_core_compressing = 1e-9 * CPU_COMPRESSING_PIXEL * pixels,
+                      .bus = 1e-9 * BUS_FRAME,
+                      .gpu_single = painting_seconds(GPU_PAINTING, work, pixels)};
 }
 
-FrameCost cost_of_frame(const Frame *frame, bool exact) {
+static double row_nanoseconds(RowPrices prices, const Table *table) {
+    double sum = prices.row + (table->motion ? prices.motion_step : 0);
+    for (size_t i = 0; table->program && i < table->program->step_count; i++) {
+        const Operation operation = table->program->steps[i].operation;
+        if (operation > OP_CONSTANT)
+            sum += operation == OP_POWER || operation >= OP_SQRT ? prices.function_step
+                                                                 : prices.plain_step;
+    }
+    return sum;
+}
+
+// Rows that are hidden need not be made, but all must be sorted. An order that an earlier frame
+// made costs nothing more.
+static void add_rows(WorkCost *cost, const Layer *layer, double rows) {
+    const Table *table = layer->table;
+    if (!table)
+        return;
+    const double sorted =
+        layer->order && layer->order->frame == layer->frame ? (double)layer->count : 0;
+    rows = fmax(rows, sorted);
+    cost->cpu_core += 1e-9 * (rows * row_nanoseconds(CPU_ROWS, table) + sorted * CPU_ROWS.sort);
+    cost->gpu_double += 1e-9 * rows * row_nanoseconds(GPU_ROWS, table);
+    cost->gpu_single += 1e-9 * sorted * GPU_ROWS.sort;
+    cost->bus += table->program || table->motion ? 0 : 1e-9 * rows * BUS_STORED_ROW;
+}
+
+WorkCost cost_of_frame(const Frame *frame, bool exact) {
     const Canvas *canvas = &frame->canvas;
     Frame sample = *frame;
     sample.is_sample = true;
@@ -55,15 +99,34 @@ FrameCost cost_of_frame(const Frame *frame, bool exact) {
     const WorkEstimate work = estimate_front(&sample, picture, hides ? PAINTED_DEPTH : HUGE_VAL, 0);
     const uint64_t count = frame_circle_count(frame);
     const Shading front = count > 0 ? frame_slab_before(frame, count, 1).shading : SHADING_FLAT;
-    return cost_of_work(work, (double)canvas->width * canvas->height, canvas->blend, front);
+    WorkCost cost =
+        cost_of_painting(work, (double)canvas->width * canvas->height, canvas->blend, front);
+    double left = work.circles;
+    for (size_t i = frame->layer_count; i-- > 0 && left > 0; left -= (double)frame->layers[i].count)
+        add_rows(&cost, &frame->layers[i], fmin(left, (double)frame->layers[i].count));
+    return cost;
 }
 
-FrameCost cost_of_input(uint64_t bytes, uint64_t pixels) {
+WorkCost cost_of_rows(const Layer *layer) {
+    WorkCost cost = {.bus = 1e-9 * BUS_FRAME};
+    add_rows(&cost, layer, (double)layer->count);
+    return cost;
+}
+
+WorkCost cost_of_input(uint64_t bytes, uint64_t pixels) {
     const double circles = (double)bytes / INPUT_BYTES_PER_CIRCLE;
     const WorkEstimate work = {.circles = circles, .pairs = circles, .blocks = circles};
-    return cost_of_work(work, (double)pixels, BLEND_OVER, SHADING_FLAT);
+    WorkCost cost = cost_of_painting(work, (double)pixels, BLEND_OVER, SHADING_FLAT);
+    cost.bus += 1e-9 * circles * BUS_STORED_ROW;
+    return cost;
 }
 
-double cost_cpu_seconds(FrameCost cost, unsigned cores) {
-    return cost.cpu_core_seconds / (1 + FURTHER_CORE * (MAX_OF(cores, 1) - 1));
+double cost_cpu_seconds(WorkCost cost, unsigned cores, bool compresses) {
+    return (cost.cpu_core + (compresses ? cost.cpu_core_compressing : 0)) /
+           (1 + FURTHER_CORE * (MAX_OF(cores, 1) - 1));
+}
+
+double cost_gpu_seconds(WorkCost cost, GpuSpeed speed) {
+    return cost.bus + cost.gpu_single / speed.single_precision +
+           cost.gpu_double / speed.double_precision;
 }

@@ -4,7 +4,7 @@
 
 #include "kernels/core/clock.h"
 
-void starter_init(Starter *starter, bool (*start)(int device, Error *error), int device) {
+void starter_init(Starter *starter, GpuStart *start, int device) {
     *starter = (Starter){.start = start,
                          .device = device,
                          .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -13,7 +13,7 @@ void starter_init(Starter *starter, bool (*start)(int device, Error *error), int
 
 static void *run_start(void *argument) {
     Starter *starter = argument;
-    const bool started = starter->start(starter->device, &starter->cause);
+    const bool started = starter->start(starter->device, &starter->speed, &starter->cause);
     pthread_mutex_lock(&starter->lock);
     starter->state = started ? START_DONE : START_FAILED;
     pthread_cond_broadcast(&starter->ended);
@@ -40,6 +40,10 @@ StartState starter_state(Starter *starter) {
     const StartState state = starter->state;
     pthread_mutex_unlock(&starter->lock);
     return state;
+}
+
+GpuSpeed starter_speed(Starter *starter) {
+    return starter_state(starter) == START_DONE ? starter->speed : (GpuSpeed){1, 1};
 }
 
 double starter_seconds_left(Starter *starter, double usual) {

@@ -3,12 +3,14 @@
 
 #include <pthread.h>
 
-#include "kernels/core/error.h"
+#include "kernels/gpu.h"
+
+typedef bool GpuStart(int device, GpuSpeed *speed, Error *error);
 
 typedef enum { START_NOT_BEGUN, START_UNDER_WAY, START_DONE, START_FAILED } StartState;
 
 typedef struct {
-    bool (*start)(int device, Error *error);
+    GpuStart *start;
     int device;
 
     pthread_mutex_t lock;
@@ -17,15 +19,19 @@ typedef struct {
     double begun_at;
     bool has_thread;
     pthread_t thread;
+    GpuSpeed speed;
     Error cause;
 } Starter;
 
-void starter_init(Starter *starter, bool (*start)(int device, Error *error), int device);
+void starter_init(Starter *starter, GpuStart *start, int device);
 
 // Does nothing the second time.
 void starter_begin(Starter *starter);
 
 StartState starter_state(Starter *starter);
+
+// An H100's, until the start has told.
+GpuSpeed starter_speed(Starter *starter);
 
 // How much longer a start that takes `usual` seconds would keep a caller waiting.
 double starter_seconds_left(Starter *starter, double usual);

@@ -47,14 +47,16 @@ Slab frame_slab_before(const Frame *frame, uint64_t end, size_t limit) {
     return (Slab){end - count, count, shading};
 }
 
+bool layer_prepare(const Layer *layer, Pool *pool, Error *error) {
+    const Table *table = layer->table;
+    return (!table || !table->prepare || table->prepare(table, layer->order, pool, error)) &&
+           (!layer->order || row_order_sort(layer->order, table, pool, error));
+}
+
 bool frame_prepare(const Frame *frame, Pool *pool, Error *error) {
-    for (size_t i = 0; i < frame->layer_count; i++) {
-        const Layer *layer = &frame->layers[i];
-        const Table *table = layer->table;
-        if ((table && table->prepare && !table->prepare(table, layer->order, pool, error)) ||
-            (layer->order && !row_order_sort(layer->order, table, pool, error)))
+    for (size_t i = 0; i < frame->layer_count; i++)
+        if (!layer_prepare(&frame->layers[i], pool, error))
             return false;
-    }
     return true;
 }
 

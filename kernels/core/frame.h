@@ -7,8 +7,8 @@
 
 #include <stddef.h>
 
-#include "kernels/core/circle_map.h"
 #include "kernels/core/row_order.h"
+#include "kernels/core/row_statistics.h"
 
 BEGIN_C_API
 
@@ -23,10 +23,21 @@ typedef struct {
     CircleMap map;
     RowOrder *order; // NULL paints the rows as they come
 
+    // Layers with the same two numbers have the same rows, so a back end may keep them. A series
+    // that is numbered 0 is never kept.
+    uint64_t series_id, frame;
+
     // Where `table` is NULL, the circles themselves.
     const Disc *discs;
     const Color *colors;
 } Layer;
+
+// May do table_measure() for a layer without an order, elsewhere than on the host's threads.
+typedef struct {
+    // `index` is the layer's place in its frame. False leaves the work to the caller.
+    bool (*measure)(void *context, const Layer *layer, size_t index, RowStatistics *statistics);
+    void *context;
+} LayerMeasurer;
 
 // A pixel that lets less light through than this is closed: all that lies behind it could move it
 // by at most a quarter of a level. Each pixel closes by itself, so the result does not depend on
@@ -72,6 +83,7 @@ const Layer *frame_layer_of(const Frame *frame, uint64_t circle);
 // Readies the layers for frame_read() on the host: sorts them, and computes what is best done on
 // all threads. Any thread may call it, and later calls cost little.
 bool frame_prepare(const Frame *frame, Pool *pool, Error *error) MUST_CHECK;
+bool layer_prepare(const Layer *layer, Pool *pool, Error *error) MUST_CHECK;
 
 // Writes circles [first, first + count), counted through all layers. Any thread may call it, and
 // ranges of a few thousand are efficient.

@@ -17,6 +17,7 @@ typedef struct {
     uint64_t salt; // for a shuffle
     double *ranks; // of a text column's labels, or NULL
     size_t rank_count;
+    uint64_t frame; // of the table that it was made for; later frames may share it
     pthread_mutex_t lock;
 
     bool is_sorted;

@@ -122,7 +122,7 @@ Backend *cpu_backend_open_with(const InstructionSet *set, const BackendOptions *
     CpuBackend *cpu = memory_zeroed(1, sizeof *cpu, error);
     if (!cpu)
         return NULL;
-    cpu->backend = (Backend){"cpu", cpu_draw, cpu_close};
+    cpu->backend = (Backend){"cpu", cpu_draw, cpu_close, .measure = NULL};
     cpu->memory = options->memory ? options->memory : DEFAULT_MEMORY;
     cpu->job = (WindowJob){.set = set, .pool = options->pool, .exact = options->exact};
     return &cpu->backend;

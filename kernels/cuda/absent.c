@@ -20,8 +20,12 @@ bool gpu_describe(int device, GpuInfo *info, Error *error) {
     return refuse(error);
 }
 
-bool gpu_start(int device, Error *error) {
-    (void)device;
+bool gpu_seems_present(void) {
+    return false;
+}
+
+bool gpu_start(int device, GpuSpeed *speed, Error *error) {
+    (void)device, (void)speed;
     return refuse(error);
 }
 

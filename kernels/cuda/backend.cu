@@ -1,74 +1,31 @@
-// The GPU back end: it feeds the renderer from the host, and hands its pixels back in bands,
-// compressed where it may.
+// The GPU back end: rows go to the device, and bands come back, compressed where they may be.
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
-#include "kernels/cuda/check.cuh"
 #include "kernels/cuda/png/encoder.cuh"
+#include "kernels/cuda/rows/supply.cuh"
 
 namespace {
 
-// The host fills one piece while others are on their way to the device.
-struct UploadPiece {
-    Buffer<Memory::PINNED> memory;
-    cudaEvent_t sent;
-};
-
 struct GpuBackend {
     Backend backend;
-    Pool *pool;
     GpuRenderer renderer;
-    UploadPiece ring[UPLOAD_RING];
+    RowSupply rows;
     Buffer<Memory::PINNED> host_band;
     PngEncoder png;
     // The rows on the device, and the first of them that the caller has not had.
     uint32_t band_top, band_bottom, next_row;
 };
 
-bool upload_piece(GpuBackend &gpu, UploadPiece &piece, const Frame *frame, uint64_t first,
-                  size_t count, Disc *discs, Color *colors, Error *error) {
-    const size_t capacity = MIN_OF(gpu.renderer.layout.slab_capacity, UPLOAD_PIECE);
-    if (!cuda_ok(cudaEventSynchronize(piece.sent), "drawing", error) ||
-        !cuda_ok(piece.memory.reserve(capacity * (sizeof(Disc) + sizeof(Color))),
-                 "pinning memory for circles", error))
-        return false;
-    Disc *host_discs = piece.memory.at<Disc>(0);
-    Color *host_colors = piece.memory.at<Color>(capacity * sizeof(Disc));
-    frame_read_parallel(frame, gpu.pool, first, count, host_discs, host_colors);
-
-    const cudaStream_t stream = gpu.renderer.stream;
-    const auto send = [&](auto *to, const auto *from) {
-        return cuda_ok(
-            cudaMemcpyAsync(to, from, count * sizeof *to, cudaMemcpyHostToDevice, stream),
-            "receiving circles", error);
-    };
-    return send(discs, host_discs) && send(colors, host_colors) &&
-           cuda_ok(cudaEventRecord(piece.sent, stream), "receiving circles", error);
-}
-
-bool upload_slab(void *context, const Frame *frame, Slab slab, DeviceCircles *circles,
-                 Error *error) {
-    GpuBackend &gpu = *static_cast<GpuBackend *>(context);
-    Disc *discs = gpu.renderer.memory.at<Disc>(gpu.renderer.layout.discs);
-    Color *colors = gpu.renderer.memory.at<Color>(gpu.renderer.layout.colors);
-    *circles = {discs, colors, static_cast<uint32_t>(slab.count)};
-    for (size_t done = 0; done < slab.count; done += UPLOAD_PIECE) {
-        UploadPiece &piece = gpu.ring[done / UPLOAD_PIECE % UPLOAD_RING];
-        if (!upload_piece(gpu, piece, frame, slab.first + done,
-                          MIN_OF(slab.count - done, UPLOAD_PIECE), discs + done, colors + done,
-                          error))
-            return false;
-    }
-    return true;
-}
-
 bool draw_band(GpuBackend &gpu, const Frame *frame, uint32_t first_row, Error *error) {
     gpu.band_bottom = 0; // until there is a whole band again
     gpu.png = {};
-    if (!frame_prepare(frame, gpu.pool, error) || !renderer_prepare(gpu.renderer, frame, error))
+    CircleSupply circles;
+    if (!renderer_prepare(gpu.renderer, frame, error) ||
+        !row_supply_begin(gpu.rows, frame, &circles, error))
         return false;
     const uint32_t rows = MIN_OF(gpu.renderer.layout.band_rows, frame->canvas.height - first_row);
-    if (!renderer_draw(gpu.renderer, frame, first_row, rows, {upload_slab, &gpu, true}, error))
+    if (!renderer_draw(gpu.renderer, frame, first_row, rows, circles, error))
         return false;
     gpu.band_top = first_row;
     gpu.band_bottom = first_row + rows;
@@ -110,14 +67,16 @@ bool gpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *ba
     return true;
 }
 
+bool gpu_measure(Backend *backend, const Layer *layer, size_t index, RowStatistics *statistics,
+                 Error *error) {
+    return row_supply_measure(reinterpret_cast<GpuBackend *>(backend)->rows, layer, index,
+                              statistics, error);
+}
+
 void gpu_close(Backend *backend) {
     GpuBackend &gpu = *reinterpret_cast<GpuBackend *>(backend);
+    row_supply_close(gpu.rows);
     renderer_close(gpu.renderer);
-    for (UploadPiece &piece : gpu.ring) {
-        if (piece.sent)
-            (void)cudaEventDestroy(piece.sent);
-        piece.memory.release();
-    }
     gpu.host_band.release();
     free(backend);
 }
@@ -128,14 +87,11 @@ Backend *gpu_backend_open(const BackendOptions *options, Error *error) {
     auto *gpu = static_cast<GpuBackend *>(memory_zeroed(1, sizeof(GpuBackend), error));
     if (!gpu)
         return nullptr;
-    gpu->backend = {"gpu", gpu_draw, gpu_close};
-    gpu->pool = options->pool;
-    bool ok = renderer_open(gpu->renderer, options, error);
-    for (UploadPiece &piece : gpu->ring)
-        ok = ok && cuda_ok(cudaEventCreateWithFlags(&piece.sent, cudaEventDisableTiming),
-                           "creating an event", error);
-    if (ok)
-        return &gpu->backend;
-    gpu_close(&gpu->backend);
-    return nullptr;
+    gpu->backend = {"gpu", gpu_draw, gpu_close, gpu_measure};
+    if (!renderer_open(gpu->renderer, options, error)) {
+        gpu_close(&gpu->backend);
+        return nullptr;
+    }
+    row_supply_open(gpu->rows, gpu->renderer, options);
+    return &gpu->backend;
 }

@@ -52,9 +52,33 @@ bool gpu_describe(int device, GpuInfo *info, Error *error) {
     return cuda_ok(cudaDriverGetVersion(&info->driver), "describing its driver", error);
 }
 
-bool gpu_start(int device, Error *error) {
+bool gpu_seems_present(void) {
+    int driver = 0, count = 0;
+    const cudaError_t status = cudaGetDeviceCount(&count);
+    return cudaDriverGetVersion(&driver) == cudaSuccess && driver != 0 &&
+           status != cudaErrorNoDevice && status != cudaErrorStubLibrary;
+}
+
+// Clocks differ little between GPUs, and asking for them is slow.
+static bool find_speed(int device, GpuSpeed *speed, Error *error) {
+    constexpr double H100_MULTIPROCESSORS = 132, H100_SINGLES_PER_DOUBLE = 2;
+    int multiprocessors = 0, singles_per_double = 0;
+    const auto ask = [&](int *value, cudaDeviceAttr attribute) {
+        return cuda_ok(cudaDeviceGetAttribute(value, attribute, device), "describing itself",
+                       error);
+    };
+    if (!ask(&multiprocessors, cudaDevAttrMultiProcessorCount) ||
+        !ask(&singles_per_double, cudaDevAttrSingleToDoublePrecisionPerfRatio))
+        return false;
+    const double share = multiprocessors / H100_MULTIPROCESSORS;
+    *speed = {share, share * H100_SINGLES_PER_DOUBLE / MAX_OF(singles_per_double, 1)};
+    return true;
+}
+
+bool gpu_start(int device, GpuSpeed *speed, Error *error) {
     // Since CUDA 12, selecting a device creates its context. Threads that wait for the GPU yield,
     // because encoders want their cores.
     return check_device(device, error) && cuda_ok(cudaSetDevice(device), "starting", error) &&
-           cuda_ok(cudaSetDeviceFlags(cudaDeviceScheduleYield), "starting", error);
+           cuda_ok(cudaSetDeviceFlags(cudaDeviceScheduleYield), "starting", error) &&
+           (!speed || find_speed(device, speed, error));
 }

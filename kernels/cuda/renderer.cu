@@ -145,7 +145,7 @@ bool renderer_open(GpuRenderer &renderer, const BackendOptions *options, Error *
     renderer.may_compress = options->may_compress;
     renderer.budget =
         options->memory ? MAX_OF(options->memory, BACKEND_LEAST_MEMORY) : DEFAULT_MEMORY;
-    return gpu_start(options->device, error) &&
+    return gpu_start(options->device, nullptr, error) &&
            cuda_ok(shade_can_overlap(&renderer.can_overlap),
                    "loading circler's kernels (was it built for this GPU? see CUDA_ARCHS)",
                    error) &&

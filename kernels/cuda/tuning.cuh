@@ -68,9 +68,7 @@ constexpr int LEAST_STRADDLING_FOR_MASKS = CHUNK_THREADS * 2 / 3;
 // drawing them. Larger slabs would upload more circles that turn out to be hidden.
 constexpr size_t MOST_IN_SLAB = size_t{1} << 21;
 
-// Pinning memory is slow, so circles go up, and pixels come down, through small buffers.
-constexpr size_t UPLOAD_PIECE = size_t{1} << 17; // circles
-constexpr int UPLOAD_RING = 3;
+// Pinning memory is slow, so pixels come down through a buffer of at most this size.
 constexpr size_t DOWNLOAD_BYTES = size_t{32} << 20;
 
 // Only what a frame needs is allocated. This much draws 8192 x 8192 with any blend in one band.

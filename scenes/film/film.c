@@ -68,8 +68,9 @@ static bool survey_frames(Film *film, uint64_t first, uint64_t end, FilmStatisti
     for (uint64_t frame = first; frame < end; frame++) {
         bool found = false;
         if (!sequence_load(sequence, frame, &found, error) ||
-            (found && !statistics_add(statistics, sequence->current,
-                                      frame - sequence->current_start, film->request.read, error)))
+            (found &&
+             !statistics_add(statistics, sequence->current, frame - sequence->current_start,
+                             film->request.read, film->request.measurer, error)))
             return frame > first && error_prefix(error, "frame %" PRIu64, frame);
         if (!found)
             break;
@@ -253,8 +254,7 @@ bool film_read(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
 }
 
 bool film_check_rows(Film *film, PreparedFrame *frame, Pool *pool, Error *error) {
-    ReadOptions options = film->request.read;
-    options.pool = pool;
+    const ReadOptions *options = &film->request.read;
     SkippedRows skipped = {0};
     for (size_t i = 0; i < frame->document->layer_count; i++) {
         if (!frame->tables[i].needs_check)
@@ -265,8 +265,9 @@ bool film_check_rows(Film *film, PreparedFrame *frame, Pool *pool, Error *error)
         for (Channel channel = CHANNEL_RADIUS + 1; channel < CHANNEL_COUNT; channel++)
             channels.columns[channel] = NO_COLUMN;
         RowStatistics rows;
-        if (!layer_measure(choice, &channels, frame->layers[i].table, options, &rows, &skipped,
-                           error))
+        const Table *table = frame->layers[i].table;
+        if (!table_measure(table, &channels, pool, options->reporter, &rows, error) ||
+            !layer_count_skipped(choice, table, &rows, options->strict, &skipped, error))
             return false;
     }
     add_skipped(film, frame->index, &skipped);

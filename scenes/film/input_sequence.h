@@ -1,6 +1,7 @@
 // The documents of all the inputs, end to end, with their frames numbered through.
 #pragma once
 
+#include "kernels/core/frame.h"
 #include "scenes/resolve/open_document.h"
 
 typedef struct {
@@ -8,7 +9,8 @@ typedef struct {
     size_t input_count;
     const Settings *overrides; // from the command line, or NULL; they win over a scene file's
     ReadOptions read;
-    bool merges; // the inputs are parts of the same frames, not frames in turn
+    LayerMeasurer measurer; // may be zeroed
+    bool merges;            // the inputs are parts of the same frames, not frames in turn
 } FilmRequest;
 
 typedef struct {

@@ -29,8 +29,13 @@ static bool set_order(Layer *drawn, OpenLayer *layer, uint32_t seed, Error *erro
             return false;
         }
         // Seeds 0 and 1 are one stream, as they are for generators.
-        **order = (RowOrder){choice->order, column, scramble(MAX_OF(seed, 1)),
-                             ranks,         count,  .lock = PTHREAD_MUTEX_INITIALIZER};
+        **order = (RowOrder){choice->order,
+                             column,
+                             scramble(MAX_OF(seed, 1)),
+                             ranks,
+                             count,
+                             layer->loaded->frame,
+                             .lock = PTHREAD_MUTEX_INITIALIZER};
     }
     drawn->order = *order;
     return true;
@@ -80,6 +85,8 @@ PreparedFrame *prepared_frame_make(OpenDocument *open, ResolvedPicture *picture,
             continue;
         prepared->tables[i].loaded = layer->loaded;
         layer->loaded->users++;
+        layers[i].series_id = layer->series_id;
+        layers[i].frame = layer->loaded->frame;
         is_made = set_order(&layers[i], layer, open->settings.seed, error) &&
                   set_label_colors(&layers[i], layer, &picture->layers[i], error);
     }

@@ -1,6 +1,7 @@
 #include "scenes/resolve/open_document.h"
 
 #include <stdlib.h>
+#include <sys/random.h>
 
 #include "kernels/core/frame.h"
 #include "kernels/core/memory.h"
@@ -40,8 +41,12 @@ OpenDocument *open_document_make(Document *document, const Settings *overrides, 
     *open =
         (OpenDocument){1, document, overrides, document->settings, false, document->layer_count};
     settings_overlay(&open->settings, overrides);
+    // An address could come back with another document, and a counter would be process-wide state.
+    uint64_t id = 0;
+    const bool has_id = getrandom(&id, sizeof id, GRND_NONBLOCK) == sizeof id;
     for (size_t i = 0; i < open->layer_count; i++) {
         OpenLayer *layer = &open->layers[i];
+        layer->series_id = has_id ? id + i : 0;
         layer->choice.series = layer->series = document->layers[i].series;
         layer->choice.style.shading = layer->series->schema.defaults.shading;
         style_overlay(&layer->choice.style, &document->settings.style);

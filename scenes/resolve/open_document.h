@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     Series *series;
+    uint64_t series_id; // as in Layer
     ColumnChoice choice;
     bool *wanted;
     LoadedTable *loaded;  // NULL for a series without frames

@@ -79,16 +79,14 @@ bool layer_needs_check(const OpenLayer *layer) {
            !(layer->loaded->table->motion && layer->loaded->frame > 0);
 }
 
-bool layer_measure(const ColumnChoice *choice, const Channels *channels, const Table *table,
-                   ReadOptions options, RowStatistics *rows, SkippedRows *skipped, Error *error) {
-    if (!table_measure(table, channels, options.pool, options.reporter, rows, error))
-        return false;
+bool layer_count_skipped(const ColumnChoice *choice, const Table *table, const RowStatistics *rows,
+                         bool is_strict, SkippedRows *skipped, Error *error) {
     if (!skipped || rows->skipped == 0)
         return true;
     if (skipped->count == 0)
         describe_skipped_row(choice, table, rows->first_skipped, skipped);
     skipped->count += rows->skipped;
-    return !options.strict ||
+    return !is_strict ||
            error_set(error, "cannot draw %s; mend the row, or leave out --strict to skip it",
                      skipped->first);
 }
@@ -240,8 +238,21 @@ static bool is_equalized(const ColumnChoice *choice) {
     return columns_lack(choice, SETTING_COLOR_RANGE) && choice->style.color_scale == SCALE_EQUALIZE;
 }
 
+static bool measure_layer(const OpenDocument *open, size_t index, const Channels *channels,
+                          ReadOptions options, LayerMeasurer measurer, RowStatistics *rows,
+                          Error *error) {
+    const LoadedTable *loaded = open->layers[index].loaded;
+    const Layer layer = {.count = loaded->table->rows,
+                         .table = loaded->table,
+                         .map.channels = *channels,
+                         .series_id = open->layers[index].series_id,
+                         .frame = loaded->frame};
+    return (measurer.measure && measurer.measure(measurer.context, &layer, index, rows)) ||
+           table_measure(loaded->table, channels, options.pool, options.reporter, rows, error);
+}
+
 static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, ReadOptions options,
-                      Error *error) {
+                      LayerMeasurer measurer, Error *error) {
     const ColumnChoice *choice = &open->layers[index].choice;
     LoadedTable *loaded = open->layers[index].loaded;
     LayerStatistics *layer = &all->layers[index];
@@ -261,7 +272,8 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
         is_sampled |= open->document->is_scene && choice->color_meaning == MEANS_VALUES &&
                       choice->style.color_scale == SCALE_EQUALIZE;
         SkippedRows *skipped = choice->is_authored && !all->measures_all ? NULL : &all->skipped;
-        if (!layer_measure(choice, &channels, loaded->table, options, &rows, skipped, error))
+        if (!measure_layer(open, index, &channels, options, measurer, &rows, error) ||
+            !layer_count_skipped(choice, loaded->table, &rows, options.strict, skipped, error))
             return false;
         loaded->is_checked = true;
         row_statistics_merge(&layer->rows, &rows);
@@ -276,7 +288,7 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
 }
 
 bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t frame,
-                    ReadOptions options, Error *error) {
+                    ReadOptions options, LayerMeasurer measurer, Error *error) {
     if (!memory_reserve(&statistics->layers, &statistics->layer_capacity, open->layer_count,
                         sizeof *statistics->layers, error))
         return false;
@@ -288,7 +300,7 @@ bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t fra
     statistics->most_rows = MAX_OF(statistics->most_rows, open_document_rows(open));
     for (size_t i = 0; i < open->layer_count; i++)
         if (open->layers[i].loaded && open->layers[i].loaded->frame == frame &&
-            !add_layer(statistics, open, i, options, error))
+            !add_layer(statistics, open, i, options, measurer, error))
             return false;
     return true;
 }

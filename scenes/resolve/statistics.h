@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/read/columns/labels.h"
+#include "kernels/core/frame.h"
 #include "scenes/resolve/open_document.h"
 
 typedef struct {
@@ -60,7 +61,7 @@ bool document_needs_statistics(const OpenDocument *open);
 
 // Adds the loaded tables, which are those of `frame` within the document.
 bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t frame,
-                    ReadOptions options, Error *error) MUST_CHECK;
+                    ReadOptions options, LayerMeasurer measurer, Error *error) MUST_CHECK;
 
 // Whether the document's frames after the one just added could change them.
 bool statistics_need_later_frames(const FilmStatistics *statistics, const OpenDocument *open);
@@ -71,7 +72,6 @@ void statistics_finish(FilmStatistics *statistics);
 // Whether a layer's loaded table may have faulty rows that nothing else reports.
 bool layer_needs_check(const OpenLayer *layer);
 
-// Measures a table and counts its skipped rows, of which `options.strict` allows none.
-bool layer_measure(const ColumnChoice *choice, const Channels *channels, const Table *table,
-                   ReadOptions options, RowStatistics *rows, SkippedRows *skipped,
-                   Error *error) MUST_CHECK;
+// Adds the skipped rows of a table that was measured, unless `skipped` is NULL.
+bool layer_count_skipped(const ColumnChoice *choice, const Table *table, const RowStatistics *rows,
+                         bool is_strict, SkippedRows *skipped, Error *error) MUST_CHECK;

@@ -7,6 +7,7 @@
 
 #include "kernels/auto/cost.h"
 #include "kernels/choose.h"
+#include "kernels/core/motion.h"
 #include "tests/kernels/model.h"
 #include "tests/support/testing.h"
 
@@ -14,10 +15,11 @@ enum { FAKE_BAND_ROWS = 7, LONG_FILM = 100000000 };
 
 static struct {
     bool is_absent, is_full;
+    GpuSpeed speed;
     int bands_before_failure;
     atomic_bool holds_start;
     atomic_int starts;
-    int opens, closes, bands;
+    int opens, closes, bands, measures, warnings;
 } fake;
 
 typedef struct {
@@ -25,8 +27,9 @@ typedef struct {
     Backend *cpu;
 } FakeGpu;
 
-static bool fake_start(int device, Error *error) {
+static bool fake_start(int device, GpuSpeed *speed, Error *error) {
     (void)device;
+    *speed = fake.speed;
     fake.starts++;
     while (fake.holds_start)
         sched_yield();
@@ -44,6 +47,24 @@ static bool fake_draw(Backend *backend, const Frame *frame, uint32_t first_row, 
     return true;
 }
 
+static bool fake_measure(Backend *backend, const Layer *layer, size_t index,
+                         RowStatistics *statistics, Error *error) {
+    (void)backend, (void)layer, (void)index, (void)statistics, (void)error;
+    fake.measures++;
+    return true;
+}
+
+static bool fake_seems_present(void) {
+    return !fake.is_absent;
+}
+
+static void count_warning(void *context, NoticeKind kind, const char *message) {
+    (void)context;
+    assert_int_equal(kind, NOTICE_WARNING);
+    assert_contains(message, "the CPU draws instead");
+    fake.warnings++;
+}
+
 static void fake_close(Backend *backend) {
     fake.closes++;
     backend_close(((FakeGpu *)backend)->cpu);
@@ -56,16 +77,20 @@ static Backend *fake_open(const BackendOptions *options, Error *error) {
     }
     fake.opens++;
     FakeGpu *gpu = test_keep(malloc(sizeof *gpu));
-    *gpu = (FakeGpu){{"gpu", fake_draw, fake_close}, cpu_backend_open(options, error)};
+    *gpu =
+        (FakeGpu){{"gpu", fake_draw, fake_close, fake_measure}, cpu_backend_open(options, error)};
     return &gpu->backend;
 }
 
-static const GpuAccess FAKE_GPU = {fake_start, fake_open};
+static const GpuAccess FAKE_GPU = {fake_start, fake_open, fake_seems_present};
+static const Reporter WARNING_COUNTER = {.notice = count_warning};
 
 static Chooser *chooser_of(BackendKind kind, unsigned cores) {
     Error error;
-    Chooser *chooser =
-        chooser_create(&(ChooserOptions){.kind = kind, .cores = cores, .gpu = &FAKE_GPU}, &error);
+    Chooser *chooser = chooser_create(
+        &(ChooserOptions){
+            .kind = kind, .cores = cores, .reporter = &WARNING_COUNTER, .gpu = &FAKE_GPU},
+        &error);
     assert_non_null(chooser);
     return chooser;
 }
@@ -75,7 +100,8 @@ static int reset_fake(void **state) {
     fake.holds_start = false;
     fake.starts = 0;
     fake.is_absent = fake.is_full = false;
-    fake.opens = fake.closes = fake.bands = 0;
+    fake.opens = fake.closes = fake.bands = fake.measures = fake.warnings = 0;
+    fake.speed = (GpuSpeed){1, 1};
     fake.bands_before_failure = INT_MAX;
     return 0;
 }
@@ -197,14 +223,58 @@ static void an_absent_gpu_leaves_the_job_to_the_cpu(void **state) {
     film_draw_until(&film, "cpu", "no GPU could be used: no driver");
     film_end(&film);
     assert_int_equal(fake.opens, 0);
+    assert_int_equal(fake.warnings, 0);
 }
 
-static void a_full_gpu_leaves_the_job_to_the_cpu(void **state) {
+static void a_gpu_that_proves_slow_leaves_the_job_to_the_cpu(void **state) {
+    (void)state;
+    fake.speed = (GpuSpeed){1e-4, 1e-4};
+    const Film film = film_begin(LONG_FILM);
+    while (fake.starts == 0)
+        sched_yield();
+    for (int frame = 0; frame < 20; frame++)
+        film_draw(&film);
+    film_end(&film);
+    assert_int_equal(fake.starts, 1);
+    assert_int_equal(fake.opens, 0);
+}
+
+static bool measures_on_gpu(BackendKind kind, const Table *table) {
+    Chooser *chooser = chooser_of(kind, 1);
+    const LayerMeasurer measurer = chooser_measurer(chooser);
+    RowStatistics statistics;
+    const bool is_measured = measurer.measure(
+        measurer.context, &(Layer){.count = table->rows, .table = table}, 0, &statistics);
+    chooser_destroy(chooser);
+    assert_int_equal(fake.closes, fake.opens);
+    return is_measured;
+}
+
+static void only_many_computed_rows_are_measured_on_the_gpu(void **state) {
+    (void)state;
+    const Motion motion = {0};
+    const Table many = {.rows = FRAME_MAX_CIRCLES, .motion = &motion};
+    assert_false(measures_on_gpu(BACKEND_AUTO, &(Table){.rows = FRAME_MAX_CIRCLES}));
+    assert_false(measures_on_gpu(BACKEND_AUTO, &(Table){.rows = 1000, .motion = &motion}));
+    assert_false(measures_on_gpu(BACKEND_CPU, &many));
+    assert_int_equal(fake.starts, 0);
+    assert_true(measures_on_gpu(BACKEND_AUTO, &many));
+    fake.is_absent = true;
+    assert_false(measures_on_gpu(BACKEND_AUTO, &many));
+    assert_int_equal(fake.measures, 1);
+}
+
+static void a_full_gpu_leaves_the_job_to_the_cpu_with_one_warning(void **state) {
     (void)state;
     fake.is_full = true;
     const Film film = film_begin(LONG_FILM);
     film_draw_until(&film, "cpu", "out of device memory");
+    Error error;
+    Backend *second = chooser_open(film.chooser, &(BackendOptions){0}, &error);
+    free(draw_with(second, film.frame, "a film").pixels);
+    backend_close(second);
     film_end(&film);
+    assert_int_equal(fake.warnings, 1);
 }
 
 static void a_gpu_that_fails_within_a_frame_costs_no_pixel(void **state) {
@@ -244,13 +314,12 @@ static void each_other_kind_opens_what_it_names(void **state) {
 
 static void the_estimate_follows_area_hiding_and_cores(void **state) {
     (void)state;
-    const FrameCost faint = cost_of_frame(&spray(20000, 30, 1e-4F)->frame, false);
+    const WorkCost faint = cost_of_frame(&spray(20000, 30, 1e-4F)->frame, false);
     const Frame *opaque = &spray(20000, 30, 1)->frame;
-    assert_true(cost_of_frame(&spray(20000, 1, 1e-4F)->frame, false).cpu_core_seconds <
-                faint.cpu_core_seconds / 5);
-    assert_true(cost_of_frame(opaque, false).cpu_core_seconds < faint.cpu_core_seconds / 50);
-    assert_true(cost_of_frame(opaque, true).cpu_core_seconds == faint.cpu_core_seconds);
-    assert_true(cost_cpu_seconds(faint, 16) < cost_cpu_seconds(faint, 1) / 8);
+    assert_true(cost_of_frame(&spray(20000, 1, 1e-4F)->frame, false).cpu_core < faint.cpu_core / 5);
+    assert_true(cost_of_frame(opaque, false).cpu_core < faint.cpu_core / 50);
+    assert_true(cost_of_frame(opaque, true).cpu_core == faint.cpu_core);
+    assert_true(cost_cpu_seconds(faint, 16, false) < cost_cpu_seconds(faint, 1, false) / 8);
 }
 
 #define fake_test(function) cmocka_unit_test_setup(function, reset_fake)
@@ -263,7 +332,9 @@ int main(void) {
         fake_test(a_film_of_unknown_length_moves_to_the_gpu_once_it_is_long),
         fake_test(a_film_that_begins_empty_moves_to_the_gpu_once_it_is_busy),
         fake_test(an_absent_gpu_leaves_the_job_to_the_cpu),
-        fake_test(a_full_gpu_leaves_the_job_to_the_cpu),
+        fake_test(a_gpu_that_proves_slow_leaves_the_job_to_the_cpu),
+        fake_test(only_many_computed_rows_are_measured_on_the_gpu),
+        fake_test(a_full_gpu_leaves_the_job_to_the_cpu_with_one_warning),
         fake_test(a_gpu_that_fails_within_a_frame_costs_no_pixel),
         fake_test(asking_for_an_absent_gpu_fails_with_the_cause),
         fake_test(each_other_kind_opens_what_it_names),

@@ -6,7 +6,6 @@
 
 #include "scenes/color.h"
 #include "scenes/film/film.h"
-#include "scenes/settings.h"
 
 enum { MOST_INPUTS = 8, THREADS = 3, ODD_READ = 2500 };
 
@@ -22,7 +21,7 @@ static void keep_progress(void *context, const char *activity, uint64_t done, ui
         filmed->progress = test_text("%s%" PRIu64 "/%" PRIu64 " ", filmed->progress, done, total);
 }
 
-static Settings read_options(const char *options) {
+Settings settings_of_text(const char *options) {
     Settings settings = {0};
     Error error;
     char *rest = test_text("%s", options);
@@ -49,7 +48,7 @@ static void read_circles(const Frame *frame, Filmed *filmed) {
 Filmed film_frame(const char *inputs, const char *options, uint64_t frame) {
     Filmed filmed = {.notices = "", .progress = ""};
     Error error = {.message = "there is no such frame"};
-    const Settings settings = read_options(options);
+    const Settings settings = settings_of_text(options);
     const Reporter reporter = {keep_notice, keep_progress, &filmed};
     const char *names[MOST_INPUTS];
     FilmRequest request = {.inputs = names,

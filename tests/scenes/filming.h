@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/core/frame.h"
+#include "scenes/settings.h"
 #include "tests/support/scratch.h"
 
 typedef struct {
@@ -15,7 +16,10 @@ typedef struct {
     DensityMap density;
 } Filmed;
 
-// `inputs` are separated by spaces, and so are `options`: "size=100 color_by=kind".
+// `options` are separated by spaces: "size=100 color_by=kind".
+Settings settings_of_text(const char *options);
+
+// `inputs` are separated by spaces too.
 Filmed film_frame(const char *inputs, const char *options, uint64_t frame);
 
 // Frame 0 of a file with this text, or the error.

@@ -1,0 +1,137 @@
+// Formulas are interpreted, because compiling them would take longer than most whole jobs. All the
+// threads take the same steps, so choosing an operation never diverges.
+#include "kernels/cuda/rows/interpreter.cuh"
+
+namespace {
+
+// Replaces the last RANDOM_LAG words by the next. Every index is a constant, so all stay in
+// registers.
+__device__ __forceinline__ void next_words(uint32_t (&words)[RANDOM_LAG]) {
+#pragma unroll
+    for (int i = 0; i < RANDOM_LAG; i++)
+        words[i] += words[(i + RANDOM_LAG - RANDOM_SHORT_LAG) % RANDOM_LAG];
+}
+
+__device__ __forceinline__ void jump_words(uint32_t (&words)[RANDOM_LAG], const uint32_t *terms) {
+    uint32_t now[RANDOM_LAG], later[RANDOM_LAG];
+#pragma unroll
+    for (int i = 0; i < RANDOM_LAG; i++)
+        now[i] = later[i] = words[i], words[i] = 0;
+    next_words(later);
+#pragma unroll
+    for (int j = 0; j < RANDOM_LAG; j++) {
+        const uint32_t term = __ldg(terms + j);
+#pragma unroll
+        for (int n = 0; n < RANDOM_LAG; n++)
+            words[n] += term * (n + j < RANDOM_LAG ? now[(n + j) % RANDOM_LAG]
+                                                   : later[(n + j) % RANDOM_LAG]);
+    }
+}
+
+__global__ void __launch_bounds__(WARP)
+    make_random_words(const RandomSource *source, uint64_t position, uint64_t count,
+                      uint32_t *out) {
+    static_assert(RANDOM_WORDS_PER_THREAD % RANDOM_LAG == 0);
+    const uint64_t first = (uint64_t{blockIdx.x} * WARP + threadIdx.x) * RANDOM_WORDS_PER_THREAD;
+    if (first >= count)
+        return;
+    uint32_t words[RANDOM_LAG];
+#pragma unroll
+    for (int i = 0; i < RANDOM_LAG; i++)
+        words[i] = source->start[i];
+#pragma unroll 1
+    for (uint64_t rest = position + first; rest != 0; rest &= rest - 1)
+        jump_words(words, source->jumps[__ffsll(static_cast<long long>(rest)) - 1]);
+#pragma unroll 1
+    for (uint64_t at = first; at < min(first + RANDOM_WORDS_PER_THREAD, count); at += RANDOM_LAG) {
+        next_words(words);
+#pragma unroll
+        for (int i = 0; i < RANDOM_LAG; i++)
+            if (at + i < count)
+                out[at + i] = words[i];
+    }
+}
+
+template <typename Item>
+__device__ Item *item_of(const RowArray &array, uint64_t row) {
+    return reinterpret_cast<Item *>(array.address + row * array.stride);
+}
+
+// The instructions that compute from no slot.
+__device__ double fetch(const Instruction &step, uint64_t row, bool is_single) {
+    switch (step.operation) {
+    case OP_LOAD:
+        return *item_of<double>(step.array, row);
+    case OP_INDEX:
+        return step_round(static_cast<double>(row), is_single);
+    case OP_IN_PASS:
+        return row >= step.array.from ? 1.0 : 0.0;
+    default:
+        return step_round(
+            draw_of_word(row >= step.array.from ? *item_of<uint32_t>(step.array, row) : 0),
+            is_single);
+    }
+}
+
+__global__ void __launch_bounds__(ROW_THREADS)
+    run_instructions(const Instruction *__restrict__ code, unsigned length, RowRange range,
+                     uint32_t salt, bool is_single) {
+    extern __shared__ double slots[]; // [slot][STEP_ROWS][thread]
+    const auto slot = [&](unsigned number, int i) -> double & {
+        return slots[(number * STEP_ROWS + i) * blockDim.x + threadIdx.x];
+    };
+    // Places past the end repeat the last row, and store the same value there.
+    uint64_t rows[STEP_ROWS];
+#pragma unroll
+    for (int i = 0; i < STEP_ROWS; i++)
+        rows[i] =
+            min(range.first + (uint64_t{blockIdx.x} * STEP_ROWS + i) * blockDim.x + threadIdx.x,
+                range.end - 1);
+
+    for (unsigned at = 0; at < length; at++) {
+        const Instruction step = code[at];
+        double in[3][STEP_ROWS], out[STEP_ROWS];
+        if (step.operation == OP_STORE) {
+#pragma unroll
+            for (int i = 0; i < STEP_ROWS; i++)
+                *item_of<double>(step.array, rows[i]) = slot(step.inputs[0], i);
+            continue;
+        }
+        if (step.operation < OP_ADD) {
+#pragma unroll
+            for (int i = 0; i < STEP_ROWS; i++)
+                slot(step.output, i) = fetch(step, rows[i], is_single);
+            continue;
+        }
+#pragma unroll
+        for (int input = 0; input < 3; input++)
+#pragma unroll
+            for (int i = 0; i < STEP_ROWS; i++)
+                in[input][i] = step.inputs[input] == Instruction::CONSTANT
+                                   ? step.constants[input]
+                                   : slot(step.inputs[input], i);
+        step_calculate(static_cast<Operation>(step.operation), salt, false, out, in[0], in[1],
+                       in[2]);
+#pragma unroll
+        for (int i = 0; i < STEP_ROWS; i++)
+            slot(step.output, i) = step_round(out[i], is_single);
+    }
+}
+
+} // namespace
+
+cudaError_t launch_random_words(const RandomSource *source, uint64_t position, uint64_t count,
+                                uint32_t *words, cudaStream_t stream) {
+    const auto blocks = static_cast<unsigned>(DIVIDE_UP(count, RANDOM_WORDS_PER_THREAD * WARP));
+    make_random_words<<<blocks, WARP, 0, stream>>>(source, position, count, words);
+    return cudaGetLastError();
+}
+
+cudaError_t launch_instructions(const Instruction *code, size_t length, unsigned slots,
+                                const ProgramSetup &setup, RowRange rows, cudaStream_t stream) {
+    const unsigned threads = MIN_OF(MOST_SLOTS / slots * WARP, ROW_THREADS);
+    const auto blocks = static_cast<unsigned>(DIVIDE_UP(rows.count(), threads * STEP_ROWS));
+    run_instructions<<<blocks, threads, slots * threads * STEP_ROWS * sizeof(double), stream>>>(
+        code, static_cast<unsigned>(length), rows, salt_of_seed(setup.seed), setup.is_single);
+    return cudaGetLastError();
+}
