@@ -62,6 +62,7 @@ static const struct {
     {SIGNATURE("\xF6\xFF??????DUMP"), "a binary LAMMPS dump: convert it with binary2txt"},
     {SIGNATURE("\xF8\xFF??????DUMP"), "a binary LAMMPS dump: convert it with binary2txt"},
     {SIGNATURE("LammpS RestartT"), "a LAMMPS restart file: write a dump with `write_dump`"},
+    {SIGNATURE("\x1E{"), "a JSON text sequence: pipe it in through `tr -d '\\036'`"},
     {SIGNATURE("%PDF-"), "a PDF document: save its table as CSV"},
     {SIGNATURE("{\\rtf"), "a rich text document: save it as plain text"},
     {SIGNATURE("\x89PNG"), PICTURE},

@@ -209,6 +209,13 @@ static bool refuse_key(const ObjectParser *object) {
         return json_fail_at(json, json->key,
                             "unknown key \"%s\"; further arrays belong in \"columns\"",
                             json_key(json));
+    if (object->is_scene && !object->source && !object->keys &&
+        (json_peek(json) == '[' || json_peek(json) == '{') && !keys_nearest(&known, json_key(json)))
+        return json_fail_at(json, json->key,
+                            "unknown key \"%s\" for a scene. If this is data, make it an array of "
+                            "rows: pick that out with `jq`, or save it from pandas with "
+                            "to_json(orient=\"records\")",
+                            json_key(json));
     keys_describe_unknown(&known, json_key(json), json->error);
     json_locate_error(json, json->key);
     return false;

@@ -19,6 +19,8 @@ const BadScene misshapen_scenes[] = {
     {"{'view': [0, 0, 1]}", "1:10: view: expected"},
     {"{'edges': true}", "edges: expected smooth or hard, not true"},
     {"{'width': 5}", "did you mean \"size\"?"},
+    {"{'longitude': {'0': 1}, 'latitude': {'0': 2}}", "If this is data, make it an array of rows"},
+    {"{'results': [{'u': 1, 'v': 2}]}", "pick that out with `jq`"},
     {"{'backend': 'gpu'}", "unknown key \"backend\"; the keys here are circles, file, "},
     {"{'x': [0], 'y': [0], 'mass': [1]}", "mass: unknown key \"mass\"; further arrays belong in"},
     {"{'x': [0], 'y': [0], 'colours': ['red']}", "did you mean \"color\"?"},

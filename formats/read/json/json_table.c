@@ -268,8 +268,10 @@ static bool store_cell(JsonPass *pass, const JsonRow *row, const JsonCell *cell,
         return true;
     } else if (!pass->self->is_text[column]) {
         buffer->columns[column].values[buffer->rows] = count_cell(counts, row, cell);
-    } else if (cell->kind != JSON_NULL && !label_is_missing(json_cell_text(row, cell))) {
-        return row_buffer_set_text(buffer, column, buffer->rows, json_cell_text(row, cell), error);
+    } else if (cell->kind != JSON_NULL) {
+        const Bytes text = text_trim(json_cell_text(row, cell));
+        return label_is_missing(text) ||
+               row_buffer_set_text(buffer, column, buffer->rows, text, error);
     }
     return true;
 }

@@ -26,10 +26,28 @@ static bool fail_at_end(FrameRows *rows, uint64_t done, Error *error) {
                      source_name(rows->lines->source), done, rows->header->rows);
 }
 
+// Where another frame starts among the rows, or NULL. Outside a dump that is a line which repeats
+// the count; in the first frame it is likelier that all counts are wrong.
+static const char *find_next_frame(const FrameRows *rows, LineSpan span, Bytes batch) {
+    enum { LONGEST_COUNT_LINE = 16 };
+    if (rows->is_dump)
+        return find_dump_frame(batch);
+    if (rows->is_first || span.shortest_line > LONGEST_COUNT_LINE ||
+        header_cell_count(rows->first) == 1)
+        return NULL;
+    for (uint64_t count = 0; batch.size > 0;) {
+        const Bytes line = line_take(&batch);
+        if (word_to_count(text_trim(line), &count) && count == rows->header->rows &&
+            bytes_end(line) < bytes_end(batch))
+            return line.data;
+    }
+    return NULL;
+}
+
 // Checks the next lines, which bring the frame's rows to `done`.
 static bool check_batch(FrameRows *rows, LineSpan span, uint64_t done, Error *error) {
     const Bytes batch = {source_window(rows->lines->source).data, span.size};
-    const char *next = rows->is_dump ? find_dump_frame(batch) : NULL;
+    const char *next = find_next_frame(rows, span, batch);
     if (next)
         return header_cut_by_next(rows->header, rows->lines, next, error);
     if (batch.size == 0)

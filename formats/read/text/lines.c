@@ -75,7 +75,7 @@ static bool is_filled(const char *line, const char *end) {
 
 bool lines_measure(const Lines *lines, uint64_t filled_lines, size_t size, LineSpan *span,
                    Error *error) {
-    LineSpan found = {0};
+    LineSpan found = {.shortest_line = SIZE_MAX};
     Bytes window = source_window(lines->source);
     while (found.filled_lines < filled_lines && found.size < size) {
         const size_t reach = MIN_OF(window.size - found.size, LINE_LIMIT);
@@ -90,6 +90,7 @@ bool lines_measure(const Lines *lines, uint64_t filled_lines, size_t size, LineS
         }
         found.filled_lines += is_filled(window.data + found.size, window.data + next);
         found.lines++;
+        found.shortest_line = MIN_OF(found.shortest_line, next - found.size);
         found.size = next;
     }
     *span = found;

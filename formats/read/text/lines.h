@@ -27,7 +27,7 @@ bool lines_take_filled(Lines *lines, Line *line, Error *error) MUST_CHECK;
 
 // Whole lines at the start of the window.
 typedef struct {
-    size_t size;
+    size_t size, shortest_line; // in bytes
     uint64_t lines, filled_lines;
 } LineSpan;
 

@@ -50,6 +50,7 @@ static void values_keep_their_meaning(void **state) {
          "lat zip$ ok$ | 59.9 007 true; ? 7 false", NULL},
         {"[{'n': 'a\\u0000b', 'u': '1,5', 'v': 'n/a', 'w': '1,234'}]",
          "n$ u v w$ | a\uFFFDb 1.5 ? 1,234", NULL},
+        {"[{'k': ' a '}, {'k': 'a'}, {'k': ' '}]", "k$ | a; a; ?", NULL},
         {"[{'k': 1}, {'k': 'X'}, {'k': 'Y'}]", "k$ | 1; X; Y", NULL},
         {"[{'u': 0.5},\n{'u': 'oops'},\n{'u': 2}]", "u | 0.5; ?; 2",
          ":2: \"oops\" in column \"u\" is not a number"},

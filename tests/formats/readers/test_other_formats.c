@@ -14,6 +14,7 @@ static void binary_files_are_named_or_called_binary(void **state) {
     check_reading(BYTES("PK\x03\x04 and so on"), NULL, "a zip archive");
     check_reading(BYTES("BZh11AY&SY\0"), NULL, "bzip2: pipe it in through bzcat");
     check_reading(BYTES("BZh91AY&SY\0"), NULL, "bzip2");
+    check_reading(BYTES("\x1E{\"type\":\"Point\"}\n"), NULL, "a JSON text sequence");
     check_reading(BYTES("SIMPLE  =     T / conforms"), NULL, "a FITS file");
     check_reading(BYTES("SQLite format 3\0\x10\0"), NULL, "an SQLite database");
     check_reading(BYTES("\xF6\xFF\xFF\xFF\xFF\xFF\xFF\xFF"

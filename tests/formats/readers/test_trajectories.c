@@ -78,6 +78,18 @@ static void a_dump_that_was_killed_and_appended_to_loses_only_the_cut_frame(void
     }
 }
 
+static void a_count_among_the_rows_starts_a_restarted_frame(void **state) {
+    (void)state;
+    static const ReadingCase cases[] = {
+        {XYZ "2\ntitle\nN 7 8 9\n" XYZ, XYZ_HEADINGS XYZ_ROWS XYZ_ROWS,
+         ":8: a frame starts before the previous one is complete"},
+        {XYZ "2\ntitle\n" XYZ, XYZ_HEADINGS XYZ_ROWS XYZ_ROWS, "the incomplete frame is left out"},
+        {"2\ntitle\nN 7 8 9\n" XYZ, NULL, ":4: expected 4 values, but found 1"},
+    };
+    check_readings(cases, COUNT_OF(cases));
+    assert_int_equal(count_frames(bytes_of(cases[0].input), false), 2);
+}
+
 static void steps_that_do_not_rise_are_explained(void **state) {
     (void)state;
     static const ReadingCase cases[] = {
@@ -180,6 +192,7 @@ int main(void) {
         cmocka_unit_test(a_typed_frame_may_lack_its_last_line_end),
         cmocka_unit_test(gzip_data_that_stops_short_gives_its_whole_frames),
         cmocka_unit_test(a_dump_that_was_killed_and_appended_to_loses_only_the_cut_frame),
+        cmocka_unit_test(a_count_among_the_rows_starts_a_restarted_frame),
         cmocka_unit_test(steps_that_do_not_rise_are_explained),
         cmocka_unit_test(lines_between_frames_are_passed_over),
         cmocka_unit_test(the_count_tells_a_comment_from_a_row_or_a_header),
