@@ -178,7 +178,7 @@ static bool visit_position(RowWalk *walk, const GeoPosition *position) {
                                             PATH_GEOJSON "altitude"};
     const size_t shared_cells = walk->row.cell_count;
     bool ok = true;
-    for (size_t axis = 0; ok && axis < position->count; axis++)
+    for (size_t axis = 0; ok && axis < AXES && axis < position->count; axis++)
         ok = add_cell(walk, bytes_of(PATHS[axis]),
                       &(JsonScalar){JSON_NUMBER, position->values[axis], bytes_of("")});
     ok = ok && walk->visit(walk->context, &walk->row, walk->json->error);
