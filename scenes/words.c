@@ -48,7 +48,7 @@ void nearest_offer(Nearest *nearest, const char *candidate) {
     }
 }
 
-static bool word_to_number(const char *text, size_t length, double *number) {
+static bool parse_finite(const char *text, size_t length, double *number) {
     char word[LONGEST_NUMBER + 1], *end = NULL;
     if (length > LONGEST_NUMBER)
         return false;
@@ -62,7 +62,7 @@ size_t words_to_numbers(const char *text, size_t length, double *numbers, size_t
     const char *const end = text + length;
     for (size_t count = 0; count < capacity; count++) {
         const char *comma = memchr(text, ',', (size_t)(end - text));
-        if (!word_to_number(text, (size_t)((comma ? comma : end) - text), &numbers[count]))
+        if (!parse_finite(text, (size_t)((comma ? comma : end) - text), &numbers[count]))
             return 0;
         if (!comma)
             return count + 1;

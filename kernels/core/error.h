@@ -1,4 +1,4 @@
-// How code below cmd/ speaks to the user: it describes, and cmd/ prints.
+// Errors, notices and progress: code below cmd/ fills them in, and cmd/ prints them.
 //
 // A function that can fail takes an Error last and returns false or NULL after filling it in.
 #pragma once

@@ -97,7 +97,7 @@ unsigned pool_size(const Pool *pool) {
 }
 
 // Linux often queues a new thread behind its busy parent, for milliseconds, while other cores
-// idle. So a worker is born on any other core, and then takes them all back.
+// idle. So a worker starts on any other core, and then allows itself all of them again.
 static bool start_worker(Pool *pool, pthread_t *thread) {
     cpu_set_t others = pool->allowed;
     CPU_CLR((size_t)sched_getcpu(), &others);

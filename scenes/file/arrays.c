@@ -167,20 +167,6 @@ static void note_ignored_key(SceneParser *parser, const Json *json) {
     memcpy(parser->ignored_keys[parser->ignored_key_count++], json_key(json), JSON_KEY_SIZE);
 }
 
-static bool skip_ignored_key(SceneParser *parser) {
-    Json *json = &parser->json;
-    note_ignored_key(parser, json);
-    const int byte = json_peek(json);
-    double number = 0;
-    Bytes text;
-    if (byte == '-' || (byte >= '0' && byte <= '9'))
-        return json_number(json, "a value", &number);
-    if (byte == '"')
-        return json_string(json, "a value", &text);
-    json_tree_free(json_tree_read(json));
-    return !json->failed;
-}
-
 static bool read_circle(ArrayParser *array) {
     Json *json = array->json;
     if (!json_enter(json, '{', "a circle, such as {\"x\": 0.5, \"y\": 0.5, \"r\": 0.1}"))
@@ -192,7 +178,9 @@ static bool read_circle(ArrayParser *array) {
         if (property != PROPERTY_COUNT && (seen >> property & 1))
             return json_fail_at(json, json->key, KEY_REPEATED);
         seen |= 1U << property;
-        if (!(property == PROPERTY_COUNT ? skip_ignored_key(array->parser)
+        if (property == PROPERTY_COUNT)
+            note_ignored_key(array->parser, json);
+        if (!(property == PROPERTY_COUNT ? json_skip(json, UINT64_MAX)
                                          : read_property(array, property)))
             return false;
     }

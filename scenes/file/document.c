@@ -261,11 +261,11 @@ static Source *open_source(Input *input, Error *error) {
     struct stat status;
     const bool exists = stat(name, &status) == 0, is_absent = !exists && errno == ENOENT;
     if (!exists || !S_ISREG(status.st_mode)) {
-        size_t index = 0;
-        if (builtin_find(name, &index, error)) {
+        const BuiltinScene *builtin = builtin_find(name, error);
+        if (builtin) {
             input->request.read.format = "json";
             input->request.read.encoding = NULL;
-            return source_from_memory(builtin_name(index), builtin_text(index), error);
+            return source_from_memory(builtin->name, builtin->text, error);
         }
         if (is_absent && !strpbrk(name, "./")) {
             error_add_prefix(error, "%s: no such file", name);

@@ -21,7 +21,7 @@ typedef struct {
     size_t text_count, text_capacity;
 } Document;
 
-// Close the tables of its layers first.
+// Close the tables of its layers first. Accepts NULL.
 void document_close(Document *document);
 
 typedef struct {
@@ -37,7 +37,7 @@ typedef struct Input Input;
 
 // What the request points to must outlive the input and its documents.
 Input *input_open(const InputRequest *request, Error *error) MUST_CHECK;
-// Its documents stay valid.
+// Its documents stay valid. Accepts NULL.
 void input_close(Input *input);
 
 // True only for a plain file with one scene of one frame, which is found without parsing it. Any

@@ -4,11 +4,12 @@
 set -eu
 
 echo '#include "scenes/file/builtin.h"'
-echo 'const EmbeddedScene embedded_scenes[] = {'
+echo 'const BuiltinScene BUILTIN_SCENES[] = {'
 for file in "$@"; do
-    echo "{\"$(basename "$file" .json)\","
+    description=$(sed -n 's/^  "description": \(".*"\),$/\1/p' "$file")
+    printf '{"%s", %s, {\n' "$(basename "$file" .json)" \
+        "${description:?$file needs a description, on a line of its own}"
     od -An -v -tx1 "$file" | sed 's/ /\\x/g; s/.*/"&"/'
-    echo ", $(wc -c <"$file")},"
+    echo ", $(wc -c <"$file")}},"
 done
-echo '};'
-echo "const size_t embedded_scene_count = $#;"
+echo '{0}};'

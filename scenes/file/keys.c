@@ -1,8 +1,6 @@
 #include "scenes/file/keys.h"
 
-#include <float.h>
-#include <math.h>
-#include <stdio.h>
+#include <string.h>
 
 #include "scenes/words.h"
 
@@ -45,67 +43,4 @@ void keys_describe_unknown(const KeyList *list, const char *unknown, Error *erro
         error_append(error, "; did you mean \"%s\"?", nearest);
     for (size_t i = 0; !nearest && i < list->count; i++)
         error_append(error, "%s%s", i ? ", " : "; the keys here are ", list->names[i]);
-}
-
-static bool read_number(const JsonTree *tree, const cJSON *node, const KeyRule *key, double *number,
-                        Error *error) {
-    const double value = node->valuedouble;
-    if (cJSON_IsNumber(node) && value >= key->least && value <= key->most &&
-        (key->kind != KEY_WHOLE || value == floor(value))) {
-        *number = value;
-        return true;
-    }
-    char expected[96];
-    const char *kind = key->kind == KEY_WHOLE ? "a whole number" : "a number";
-    if (key->most < DBL_MAX)
-        (void)snprintf(expected, sizeof expected, "%s from %.16g to the limit of %.16g", kind,
-                       key->least, key->most);
-    else if (key->least > -DBL_MAX)
-        (void)snprintf(expected, sizeof expected, "%s of %.16g or more", kind, key->least);
-    else
-        (void)snprintf(expected, sizeof expected, "%s", kind);
-    return json_tree_expected(tree, node, expected, error);
-}
-
-static bool read_value(const JsonTree *tree, const cJSON *node, const KeyRule *key, void *member,
-                       Error *error) {
-    if (key->kind != KEY_PAIR)
-        return read_number(tree, node, key, member, error);
-    if (!cJSON_IsArray(node) || cJSON_GetArraySize(node) != 2)
-        return json_tree_expected(tree, node, "two numbers, [across, up]", error);
-    return read_number(tree, node->child, key, member, error) &&
-           read_number(tree, node->child->next, key, (double *)member + 1, error);
-}
-
-static bool refuse_unknown(const JsonTree *tree, const cJSON *node, const KeyRule *keys,
-                           Error *error) {
-    KeyList known = {0};
-    for (const KeyRule *key = keys; key->name; key++)
-        keys_add(&known, key->name);
-    keys_describe_unknown(&known, node->string, error);
-    return json_tree_prefix(tree, node, error);
-}
-
-bool keys_read(const JsonTree *tree, const cJSON *object, const KeyRule *keys, void *target,
-               Error *error) {
-    if (!cJSON_IsObject(object))
-        return json_tree_expected(tree, object, "an object", error);
-    uint64_t seen = 0;
-    for (const cJSON *node = object->child; node; node = node->next) {
-        const KeyRule *key = keys;
-        while (key->name && strcmp(key->name, node->string) != 0)
-            key++;
-        if (!key->name)
-            return refuse_unknown(tree, node, keys, error);
-        if (seen >> (key - keys) & 1)
-            return json_tree_fail(tree, node, error, KEY_REPEATED);
-        seen |= UINT64_C(1) << (key - keys);
-        if (key->kind != KEY_OTHER &&
-            !read_value(tree, node, key, (char *)target + key->offset, error))
-            return false;
-    }
-    for (const KeyRule *key = keys; key->name; key++)
-        if (key->is_required && !(seen >> (key - keys) & 1))
-            return json_tree_fail(tree, object, error, "expected the key \"%s\" here", key->name);
-    return true;
 }

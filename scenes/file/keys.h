@@ -1,26 +1,9 @@
-// Reads a JSON object into a struct by a table of its keys, and explains unknown keys.
+// Explains an unknown key of a JSON object.
 #pragma once
 
-#include "formats/read/json/json_tree.h"
+#include <stddef.h>
 
-typedef enum {
-    KEY_NUMBER, // into a double
-    KEY_WHOLE,  // the same, with no fraction
-    KEY_PAIR,   // [x, y] into a double[2]
-    KEY_OTHER,  // any value, which the caller looks up and reads
-} KeyKind;
-
-typedef struct {
-    const char *name; // NULL ends a table
-    KeyKind kind;
-    size_t offset;
-    double least, most; // for each of its numbers
-    bool is_required;
-} KeyRule;
-
-// Members of `target` whose keys are absent keep their values.
-bool keys_read(const JsonTree *tree, const cJSON *object, const KeyRule *keys, void *target,
-               Error *error) MUST_CHECK;
+#include "kernels/core/error.h"
 
 // The keys that an object may have.
 typedef struct {

@@ -10,6 +10,21 @@
 #include "scenes/tables/generator.h"
 #include "scenes/words.h"
 
+typedef enum {
+    KEY_NUMBER, // into a double
+    KEY_WHOLE,  // the same, with no fraction
+    KEY_PAIR,   // [x, y] into a double[2]
+    KEY_OTHER,  // any value, which the caller looks up and reads
+} KeyKind;
+
+typedef struct {
+    const char *name; // NULL ends a table
+    KeyKind kind;
+    size_t offset;
+    double least, most; // for each of its numbers
+    bool is_required;
+} KeyRule;
+
 #define MOST_CIRCLES ((double)FRAME_MAX_CIRCLES)
 #define OPTIONAL KEY_OTHER, 0, 0, 0, false
 #define REQUIRED KEY_OTHER, 0, 0, 0, true
@@ -17,14 +32,78 @@
 #define ANY (-DBL_MAX), DBL_MAX
 #define NOT_NEGATIVE 0, DBL_MAX
 
+static bool read_number(const JsonTree *tree, const cJSON *node, const KeyRule *key, double *number,
+                        Error *error) {
+    const double value = node->valuedouble;
+    if (cJSON_IsNumber(node) && value >= key->least && value <= key->most &&
+        (key->kind != KEY_WHOLE || value == floor(value))) {
+        *number = value;
+        return true;
+    }
+    char expected[96];
+    const char *kind = key->kind == KEY_WHOLE ? "a whole number" : "a number";
+    if (key->most < DBL_MAX)
+        (void)snprintf(expected, sizeof expected, "%s from %.16g to the limit of %.16g", kind,
+                       key->least, key->most);
+    else if (key->least > -DBL_MAX)
+        (void)snprintf(expected, sizeof expected, "%s of %.16g or more", kind, key->least);
+    else
+        (void)snprintf(expected, sizeof expected, "%s", kind);
+    return json_tree_expected(tree, node, expected, error);
+}
+
+static bool read_value(const JsonTree *tree, const cJSON *node, const KeyRule *key, void *member,
+                       Error *error) {
+    if (key->kind != KEY_PAIR)
+        return read_number(tree, node, key, member, error);
+    if (!cJSON_IsArray(node) || cJSON_GetArraySize(node) != 2)
+        return json_tree_expected(tree, node, "two numbers, [across, up]", error);
+    return read_number(tree, node->child, key, member, error) &&
+           read_number(tree, node->child->next, key, (double *)member + 1, error);
+}
+
+static bool refuse_unknown(const JsonTree *tree, const cJSON *node, const KeyRule *keys,
+                           Error *error) {
+    KeyList known = {0};
+    for (const KeyRule *key = keys; key->name; key++)
+        keys_add(&known, key->name);
+    keys_describe_unknown(&known, node->string, error);
+    return json_tree_prefix(tree, node, error);
+}
+
+// Members of `target` whose keys are absent keep their values.
+static bool keys_read(const JsonTree *tree, const cJSON *object, const KeyRule *keys, void *target,
+                      Error *error) {
+    if (!cJSON_IsObject(object))
+        return json_tree_expected(tree, object, "an object", error);
+    uint64_t seen = 0;
+    for (const cJSON *node = object->child; node; node = node->next) {
+        const KeyRule *key = keys;
+        while (key->name && strcmp(key->name, node->string) != 0)
+            key++;
+        if (!key->name)
+            return refuse_unknown(tree, node, keys, error);
+        if (seen >> (key - keys) & 1)
+            return json_tree_fail(tree, node, error, KEY_REPEATED);
+        seen |= UINT64_C(1) << (key - keys);
+        if (key->kind != KEY_OTHER &&
+            !read_value(tree, node, key, (char *)target + key->offset, error))
+            return false;
+    }
+    for (const KeyRule *key = keys; key->name; key++)
+        if (key->is_required && !(seen >> (key - keys) & 1))
+            return json_tree_fail(tree, object, error, "expected the key \"%s\" here", key->name);
+    return true;
+}
+
 // NULL where the object lacks the key, or is NULL itself.
 static const cJSON *member(const cJSON *object, const char *key) {
     return cJSON_GetObjectItemCaseSensitive(object, key);
 }
 
 // The node must be one of two words. Where it is NULL, `is_second` keeps its value.
-static bool read_choice(const JsonTree *tree, const cJSON *node, const char *first,
-                        const char *second, bool *is_second, Error *error) {
+static bool read_either_word(const JsonTree *tree, const cJSON *node, const char *first,
+                             const char *second, bool *is_second, Error *error) {
     if (!node)
         return true;
     const char *word = cJSON_IsString(node) ? node->valuestring : "";
@@ -187,8 +266,8 @@ Program *parse_generator(const JsonTree *tree, ProgramSetup scene, uint64_t rand
     GeneratorNumbers keys = {.count = -1, .random_start = -1};
     if (!keys_read(tree, tree->root, GENERATOR_KEYS, &keys, error) ||
         !read_count(tree, &keys, &scene, error) ||
-        !read_choice(tree, member(tree->root, "precision"), "double", "single", &scene.is_single,
-                     error))
+        !read_either_word(tree, member(tree->root, "precision"), "double", "single",
+                          &scene.is_single, error))
         return NULL;
     Program *program = program_create(
         &scene, keys.random_start < 0 ? random_start : (uint64_t)keys.random_start, error);
@@ -261,8 +340,8 @@ static bool read_rules(const JsonTree *tree, MotionRules *rules, Error *error) {
     // Twice the distance that gravity moves a circle in a step, which a dying bounce never rises.
     rules->bounce.rest = 2 * fabs(rules->gravity[1]) / (rules->fps * rules->fps);
     return read_rule(tree, "bounce", BOUNCE_KEYS, rules, &rules->bounce.given, error) &&
-           read_choice(tree, member(bounce, "by"), "rim", "center", &rules->bounce.by_center,
-                       error) &&
+           read_either_word(tree, member(bounce, "by"), "rim", "center", &rules->bounce.by_center,
+                            error) &&
            check_walls(tree, bounce, rules->bounce.walls, error) &&
            read_rule(tree, "gusts", GUST_KEYS, rules, &rules->gusts.given, error) &&
            read_rule(tree, "reentry", REENTRY_KEYS, rules, &rules->reentry.given, error) &&

@@ -8,15 +8,15 @@
 #include "scenes/resolve/ink_sample.h"
 
 enum { DENSITY_FRAMES = 5 };    // spread over the film, since its first may be unlike the rest
-#define LONG_SURVEY_SECONDS 2.0 // after which the user is told how to spare it
+#define LONG_SURVEY_SECONDS 2.0 // after which a note names the options that avoid it
 
 struct Film {
     FilmRequest request;
     InputSequence sequence;
     FilmStatistics statistics;
-    bool covers_film; // the statistics are of all frames, or of a pipe's first that has rows
-    bool owes_note;   // that a pipe was measured on its first frame
-    bool has_advised; // on a frame with circles
+    bool covers_film;     // the statistics are of all frames, or of a pipe's first that has rows
+    bool needs_pipe_note; // to say that a pipe was measured on its first frame
+    bool has_advised;     // on a frame with circles
     ResolvedPicture *picture;
     uint64_t signature;      // of the documents that it serves
     uint64_t resolved_start; // the first frame of the latest of them
@@ -149,7 +149,7 @@ Film *film_open(const FilmRequest *request, Error *error) {
     bool is_open = sequence_open(sequence, &film->request, error);
     if (is_open && document_needs_statistics(sequence->current)) {
         film->covers_film = true;
-        film->owes_note = sequence->has_pipe;
+        film->needs_pipe_note = sequence->has_pipe;
         is_open = measure(film, 0, sequence->has_pipe ? 1 : UNKNOWN_FRAMES, error);
         if (is_open && !sequence->has_pipe)
             warn_of_skipped(film);
@@ -225,13 +225,13 @@ bool film_read(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
         return false;
     if (!found)
         return true;
-    if (film->owes_note && index > 0 && film->statistics.rows > 0 &&
+    if (film->needs_pipe_note && index > 0 && film->statistics.rows > 0 &&
         document_needs_statistics(sequence->current)) {
         report_notice(
             film->request.read.reporter, NOTICE_NOTE,
             "a pipe is read only once, so the view, colours and radius are settled on its "
             "first frame; `circler info` prints the options that fix them");
-        film->owes_note = false;
+        film->needs_pipe_note = false;
     }
     if (!measure_if_lacking(film, index, error) || !resolve_if_lacking(film, error) ||
         !picture_check(film->picture, error) ||

@@ -28,13 +28,13 @@ bool film_check_rows(Film *film, PreparedFrame *frame, Pool *pool, Error *error)
 // Both of those, and frame_prepare(): for a caller that takes one frame at a time.
 bool film_take(Film *film, uint64_t index, PreparedFrame **frame, Error *error) MUST_CHECK;
 
-// All that a film knows of itself, for `circler info`.
+// What `circler info` reports of a film.
 typedef struct {
     const FilmRequest *request;
     uint64_t frames;
     FilmStatistics totals;    // the counts and bounds of all frames
     OpenDocument *document;   // the first
-    ResolvedPicture *picture; // its own
+    ResolvedPicture *picture; // of that document
 } FilmDescription;
 
 // Reads a newly opened film to its end. Free the description before the film, even on failure.

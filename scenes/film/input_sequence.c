@@ -41,10 +41,8 @@ static void pass_on_progress(void *context, const char *activity, uint64_t done,
 }
 
 static void close_input(InputSequence *sequence) {
-    if (sequence->upcoming)
-        document_close(sequence->upcoming);
-    if (sequence->input)
-        input_close(sequence->input);
+    document_close(sequence->upcoming);
+    input_close(sequence->input);
     sequence->upcoming = NULL;
     sequence->input = NULL;
 }

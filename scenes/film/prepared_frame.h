@@ -1,4 +1,4 @@
-// A Frame, and a hold on all that it reads. Any thread may draw and close one.
+// A Frame, with counted references to all that it reads. Any thread may draw and close one.
 #pragma once
 
 #include "scenes/resolve/picture.h"

@@ -64,12 +64,9 @@ bool column_find(const Series *series, const char *option, const char *text, siz
     Nearest nearest = {.word = text};
     for (size_t i = 0; i < schema->column_count; i++)
         nearest_offer(&nearest, schema->columns[i].name);
+    error_format(error, false, "%s: %s: there is no column \"%.80s\"", series->name, option, text);
     if (nearest.best)
-        error_format(error, false, "%s: %s: there is no column \"%.80s\" (did you mean \"%.80s\"?)",
-                     series->name, option, text, nearest.best);
-    else
-        error_format(error, false, "%s: %s: there is no column \"%.80s\"", series->name, option,
-                     text);
+        error_append(error, " (did you mean \"%.80s\"?)", nearest.best);
     return error_list_columns(error, schema);
 }
 

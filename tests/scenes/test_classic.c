@@ -155,15 +155,14 @@ static void snow_is_sorted_by_depth_and_keeps_falling(void **state) {
 
 static void a_printed_scene_renders_like_its_name(void **state) {
     (void)state;
-    for (size_t i = 0; i < builtin_count(); i++) {
-        const char *name = builtin_name(i);
+    for (const BuiltinScene *scene = BUILTIN_SCENES; scene->name; scene++) {
+        const char *name = scene->name;
         Document *document = document_named(name, 0);
         Table *table = table_at(document->layers[0].series, 0);
         const bool is_light = table->rows <= 100000;
         table->close(table);
         document_close(document);
-        Error error;
-        assert_string_not_equal(test_keep(builtin_description(i, &error)), "");
+        assert_contains(scene->text.data, test_text("\"description\": \"%s\"", scene->description));
         if (is_light)
             assert_succeeds(
                 run_shell("circler scenes %s > f.json && circler render f.json -s 64 "

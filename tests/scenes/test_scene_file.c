@@ -116,9 +116,9 @@ static void settings_take_text_numbers_and_arrays(void **state) {
 static void extra_keys_and_nulls_warn_once_each(void **state) {
     (void)state;
     notices_taken();
-    document_close(
-        document_of("[{'x': 0, 'y': 0, 'id': 7, 'colour': 'red'},\n"
-                    " {'x': null, 'y': 0, 'tags': [{'a': true}]}, {'x': 0, 'y': null, 'id': 8}]"));
+    document_close(document_of(
+        "[{'x': 0, 'y': 0, 'id': 7, 'colour': 'red'},\n"
+        " {'x': null, 'y': 0, 'tags': [{'a': true}]}, {'x': 0, 'y': null, 'id': NaN}]"));
     assert_string_equal(
         notices_taken(),
         "scene.json:1:19: [0].id: ignored in circles: \"id\", \"colour\" (did you mean "
