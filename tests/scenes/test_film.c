@@ -1,4 +1,6 @@
-// Views, and what holds still from frame to frame.
+// Views, and what must be the same in all frames.
+#include <unistd.h>
+
 #include "scenes/film/film.h"
 #include "tests/scenes/filming.h"
 #include "tests/support/picture.h"
@@ -76,7 +78,7 @@ static void dumps_show_the_box_of_all_frames(void **state) {
     assert_string_equal(places(film_frame(dump, "size=100 y=vx aspect=stretch", 2)), "96 / 96");
 }
 
-static void colours_hold_still_over_frames_and_inputs(void **state) {
+static void colours_are_the_same_over_frames_and_inputs(void **state) {
     (void)state;
     write_growing_dump();
     file_write_text("b.dump", dump_frame(10, "1 5 5 0 32 C\n"));
@@ -93,6 +95,58 @@ static void colours_hold_still_over_frames_and_inputs(void **state) {
     file_write_text("none.csv", "x,y,r,g,b\n");
     file_write_text("light.csv", "x,y,r,g,b\n1,1,255,0,0\n");
     assert_string_equal(filmed_colors(film_frame("dark.csv none.csv light.csv", "", 0)), "#010101");
+}
+
+static void text_in_one_file_makes_categories_in_all(void **state) {
+    (void)state;
+    file_write_text("numbers.csv", "x,y,kind\n1,1,1\n2,2,2\n");
+    file_write_text("text.csv", "x,y,kind\n1,1,2\n2,2,a\n3,3,a\n");
+    const char *by_kind = "color_by=kind colormap=red,lime,blue";
+    const char *numbers = "#ff0000 #00ff00", *text = "#00ff00 #0000ff #0000ff";
+    assert_string_equal(filmed_colors(film_frame("numbers.csv text.csv", by_kind, 0)), numbers);
+    assert_string_equal(filmed_colors(film_frame("numbers.csv text.csv", by_kind, 1)), text);
+    assert_string_equal(filmed_colors(film_frame("text.csv numbers.csv", by_kind, 0)), text);
+    assert_string_equal(filmed_colors(film_frame("text.csv numbers.csv", by_kind, 1)), numbers);
+    assert_string_equal(filmed_colors(film_frame("numbers.csv numbers.csv", by_kind, 1)),
+                        "#ff0000 #0000ff"); // the ends of a scale
+
+    file_write_text("skips.csv", "x,y,kind\n1,1,1\n,2,2\n"); // read twice, but counted once
+    assert_contains(film_frame("skips.csv text.csv", by_kind, 0).notices, "skipped 1 row");
+}
+
+typedef struct {
+    bool has_slept;
+    const char *notices;
+} SlowSurvey;
+
+static void sleep_once(void *context, const char *activity, uint64_t done, uint64_t total) {
+    (void)done, (void)total;
+    SlowSurvey *survey = context;
+    if (strcmp(activity, "surveying frames") == 0 && !survey->has_slept)
+        survey->has_slept = sleep(2) == 0;
+}
+
+static void add_notice(void *context, NoticeKind kind, const char *message) {
+    (void)kind;
+    SlowSurvey *survey = context;
+    survey->notices = test_text("%s%s\n", survey->notices, message);
+}
+
+static void a_long_survey_names_the_options_that_avoid_it(void **state) {
+    (void)state;
+    const char *scene = file_write_text(
+        "scene.json",
+        "{\"frames\": 5, \"view\": \"fit\", \"radius\": 1, \"color_by\": \"x\", "
+        "\"generate\": {\"count\": 3, \"formulas\": [\"x = i + frame\", \"y = i\"]}}");
+    SlowSurvey survey = {.notices = ""};
+    const Reporter reporter = {add_notice, sleep_once, &survey};
+    Error error;
+    Film *film = film_open(&(FilmRequest){&scene, 1, .read.reporter = &reporter}, &error);
+    assert_non_null(film);
+    film_close(film);
+    assert_string_equal(survey.notices, "every frame is read first, so that all are drawn alike; "
+                                        "giving --view, --color-range spares that\n");
+    assert_lacks(film_frame(scene, "view=0,0,3,3 color_range=0,3", 0).notices, "read first");
 }
 
 static void what_options_fix_needs_no_pass(void **state) {
@@ -212,7 +266,9 @@ int main(void) {
         scratch_test(the_classic_rule_passes_floats_through),
         scratch_test(fit_shows_whole_discs_with_a_small_margin),
         scratch_test(dumps_show_the_box_of_all_frames),
-        scratch_test(colours_hold_still_over_frames_and_inputs),
+        scratch_test(colours_are_the_same_over_frames_and_inputs),
+        scratch_test(text_in_one_file_makes_categories_in_all),
+        scratch_test(a_long_survey_names_the_options_that_avoid_it),
         scratch_test(what_options_fix_needs_no_pass),
         scratch_test(a_pipe_is_settled_on_its_first_frame_and_says_so),
         scratch_test(a_layer_that_ends_early_holds_its_last_frame),
