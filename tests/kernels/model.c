@@ -50,21 +50,21 @@ Image model_draw(const Frame *frame, bool exact) {
     return image;
 }
 
-Sketch *sketch_make(Canvas canvas, size_t capacity) {
-    Sketch *sketch = test_keep(calloc(1, sizeof *sketch));
-    sketch->discs = test_keep(calloc(capacity, sizeof *sketch->discs));
-    sketch->colors = test_keep(calloc(capacity, sizeof *sketch->colors));
-    sketch->capacity = capacity;
-    sketch->layer = (Layer){.discs = sketch->discs, .colors = sketch->colors};
-    sketch->frame = (Frame){.canvas = canvas, .layers = &sketch->layer, .layer_count = 1};
-    return sketch;
+FrameBuilder *builder_make(Canvas canvas, size_t capacity) {
+    FrameBuilder *builder = test_keep(calloc(1, sizeof *builder));
+    builder->discs = test_keep(calloc(capacity, sizeof *builder->discs));
+    builder->colors = test_keep(calloc(capacity, sizeof *builder->colors));
+    builder->capacity = capacity;
+    builder->layer = (Layer){.discs = builder->discs, .colors = builder->colors};
+    builder->frame = (Frame){.canvas = canvas, .layers = &builder->layer, .layer_count = 1};
+    return builder;
 }
 
-void sketch_add(Sketch *sketch, double x, double y, double radius, Color color) {
-    const Canvas *canvas = &sketch->frame.canvas;
+void builder_add(FrameBuilder *builder, double x, double y, double radius, Color color) {
+    const Canvas *canvas = &builder->frame.canvas;
     const double unit = canvas_units_per_pixel(canvas);
-    const uint64_t index = sketch->layer.count++;
-    assert_true(index < sketch->capacity);
-    sketch->discs[index] = disc_place(canvas, x * unit, y * unit, radius * unit);
-    sketch->colors[index] = color;
+    const uint64_t index = builder->layer.count++;
+    assert_true(index < builder->capacity);
+    builder->discs[index] = disc_place(canvas, x * unit, y * unit, radius * unit);
+    builder->colors[index] = color;
 }

@@ -14,9 +14,9 @@ typedef struct {
     Disc *discs;
     Color *colors;
     size_t capacity;
-} Sketch;
+} FrameBuilder;
 
-Sketch *sketch_make(Canvas canvas, size_t capacity);
+FrameBuilder *builder_make(Canvas canvas, size_t capacity);
 
 // In pixels, from the bottom-left corner.
-void sketch_add(Sketch *sketch, double x, double y, double radius, Color color);
+void builder_add(FrameBuilder *builder, double x, double y, double radius, Color color);

@@ -8,40 +8,41 @@
 enum { SIDE = 100 };
 static const Color BLACK = {0, 0, 0, 1};
 
-static Sketch *blank_sketch(Edges edges, size_t capacity) {
-    return sketch_make(canvas_make(SIDE, SIDE, edges, false), capacity);
+static FrameBuilder *blank_builder(Edges edges, size_t capacity) {
+    return builder_make(canvas_make(SIDE, SIDE, edges, false), capacity);
 }
 
 // Checks the pixel whose bottom-left corner is (x, y).
-static void assert_pixel(const Sketch *sketch, uint32_t x, uint32_t y, const uint8_t *expected) {
+static void assert_pixel(const FrameBuilder *builder, uint32_t x, uint32_t y,
+                         const uint8_t *expected) {
     BackendOpen *const backends[] = {serial_backend_open, cpu_backend_open};
     for (size_t i = 0; i < COUNT_OF(backends); i++) {
-        const Image image = draw_once(backends[i], NULL, &sketch->frame, "a sketch");
+        const Image image = draw_once(backends[i], NULL, &builder->frame, "a builder");
         const uint8_t *pixel = image_row(&image, image.rows - 1 - y) + (size_t)x * image.channels;
         assert_memory_equal(pixel, expected, image.channels);
         free(image.pixels);
     }
 }
 
-static void assert_grey(const Sketch *sketch, uint32_t x, uint32_t y, uint8_t level) {
-    assert_pixel(sketch, x, y, (uint8_t[]){level, level, level, 255});
+static void assert_grey(const FrameBuilder *builder, uint32_t x, uint32_t y, uint8_t level) {
+    assert_pixel(builder, x, y, (uint8_t[]){level, level, level, 255});
 }
 
 static void the_last_circle_is_on_top(void **state) {
     (void)state;
-    Sketch *sketch = blank_sketch(EDGES_SMOOTH, 2);
-    sketch_add(sketch, 50, 50, 10, (Color){1, 0, 0, 0.5F});
-    sketch_add(sketch, 50, 50, 10, (Color){0, 0, 1, 0.5F});
-    assert_pixel(sketch, 50, 50, (uint8_t[]){128, 64, 191, 255});
-    assert_grey(sketch, 5, 5, 255);
+    FrameBuilder *builder = blank_builder(EDGES_SMOOTH, 2);
+    builder_add(builder, 50, 50, 10, (Color){1, 0, 0, 0.5F});
+    builder_add(builder, 50, 50, 10, (Color){0, 0, 1, 0.5F});
+    assert_pixel(builder, 50, 50, (uint8_t[]){128, 64, 191, 255});
+    assert_grey(builder, 5, 5, 255);
 }
 
-static Sketch *pile(Blend blend, size_t count, Color color) {
-    Sketch *sketch = blank_sketch(EDGES_SMOOTH, count);
-    sketch->frame.canvas.blend = blend;
+static FrameBuilder *pile(Blend blend, size_t count, Color color) {
+    FrameBuilder *builder = blank_builder(EDGES_SMOOTH, count);
+    builder->frame.canvas.blend = blend;
     for (size_t i = 0; i < count; i++)
-        sketch_add(sketch, 50.5, 50.5, 2, color);
-    return sketch;
+        builder_add(builder, 50.5, 50.5, 2, color);
+    return builder;
 }
 
 static void faint_circles_add_up_before_rounding(void **state) {
@@ -53,9 +54,9 @@ static void fifty_thousand_circles_in_a_pixel_stay_within_the_contract(void **st
     (void)state;
     static const float ALPHAS[] = {1e-7F, 1e-6F, 1e-5F, 4e-5F, 1e-4F, 1.5e-4F, 3e-4F};
     for (size_t i = 0; i < COUNT_OF(ALPHAS); i++) {
-        const Sketch *sketch = pile(BLEND_OVER, 50000, (Color){1, 0.6F, 0, ALPHAS[i]});
-        const Image serial = draw_once(serial_backend_open, NULL, &sketch->frame, "a pile");
-        const Image cpu = draw_once(cpu_backend_open, NULL, &sketch->frame, "a pile");
+        const FrameBuilder *builder = pile(BLEND_OVER, 50000, (Color){1, 0.6F, 0, ALPHAS[i]});
+        const Image serial = draw_once(serial_backend_open, NULL, &builder->frame, "a pile");
+        const Image cpu = draw_once(cpu_backend_open, NULL, &builder->frame, "a pile");
         assert_within_contract(&cpu, &serial, test_text("alpha %g", (double)ALPHAS[i]));
         assert_int_equal(image_row(&serial, 49)[50 * 3 + 2],
                          lround(255 * pow(1 - (double)ALPHAS[i], 50000)));
@@ -66,9 +67,9 @@ static void fifty_thousand_circles_in_a_pixel_stay_within_the_contract(void **st
 
 static void added_light_sums_past_32_bits_and_clips(void **state) {
     (void)state;
-    Sketch *sketch = pile(BLEND_ADD, 4000, (Color){1, 1e-4F, 0, 1});
-    sketch->frame.canvas.background_top = sketch->frame.canvas.background_bottom = BLACK;
-    assert_pixel(sketch, 50, 50, (uint8_t[]){255, 102, 0, 255});
+    FrameBuilder *builder = pile(BLEND_ADD, 4000, (Color){1, 1e-4F, 0, 1});
+    builder->frame.canvas.background_top = builder->frame.canvas.background_bottom = BLACK;
+    assert_pixel(builder, 50, 50, (uint8_t[]){255, 102, 0, 255});
 }
 
 static void density_takes_the_last_level_that_its_ink_reaches(void **state) {
@@ -79,32 +80,32 @@ static void density_takes_the_last_level_that_its_ink_reaches(void **state) {
         map.least_ink[level] = (uint64_t)level * (uint64_t)INK_UNIT;
         map.colors[level] = (Color){grey, grey, grey, 1};
     }
-    Sketch *sketch = pile(BLEND_DENSITY, 81, (Color){1, 0, 0, 0.5F});
-    sketch->frame.density = &map;
-    assert_grey(sketch, 50, 50, 40);
-    assert_grey(sketch, 5, 5, 255);
+    FrameBuilder *builder = pile(BLEND_DENSITY, 81, (Color){1, 0, 0, 0.5F});
+    builder->frame.density = &map;
+    assert_grey(builder, 50, 50, 40);
+    assert_grey(builder, 5, 5, 255);
 }
 
 static void a_speck_fades_by_its_area(void **state) {
     (void)state;
-    Sketch *sketch = blank_sketch(EDGES_SMOOTH, 1);
-    sketch_add(sketch, 10.5, 10.5, 0.1, BLACK);
-    assert_grey(sketch, 10, 10, 247);
+    FrameBuilder *builder = blank_builder(EDGES_SMOOTH, 1);
+    builder_add(builder, 10.5, 10.5, 0.1, BLACK);
+    assert_grey(builder, 10, 10, 247);
 }
 
 static void alpha_is_not_premultiplied(void **state) {
     (void)state;
-    Sketch *sketch = pile(BLEND_OVER, 1, (Color){1, 0, 0, 0.5F});
-    sketch->frame.canvas.background_top.alpha = sketch->frame.canvas.background_bottom.alpha = 0;
-    assert_pixel(sketch, 50, 50, (uint8_t[]){255, 0, 0, 128});
-    assert_pixel(sketch, 5, 5, (uint8_t[]){0, 0, 0, 0});
+    FrameBuilder *builder = pile(BLEND_OVER, 1, (Color){1, 0, 0, 0.5F});
+    builder->frame.canvas.background_top.alpha = builder->frame.canvas.background_bottom.alpha = 0;
+    assert_pixel(builder, 50, 50, (uint8_t[]){255, 0, 0, 128});
+    assert_pixel(builder, 5, 5, (uint8_t[]){0, 0, 0, 0});
 }
 
 static void assert_edge_through_middle(Canvas canvas, double radius, double angle) {
     const double x = 50.3 + radius * cos(angle), y = 49.6 + radius * sin(angle);
-    Sketch *sketch = sketch_make(canvas, 1);
-    sketch_add(sketch, x, y, radius, BLACK);
-    const Image image = draw_once(cpu_backend_open, NULL, &sketch->frame, "a giant");
+    FrameBuilder *builder = builder_make(canvas, 1);
+    builder_add(builder, x, y, radius, BLACK);
+    const Image image = draw_once(cpu_backend_open, NULL, &builder->frame, "a giant");
     for (uint32_t row = 0; row < SIDE; row++)
         for (uint32_t column = 0; column < SIDE; column++) {
             const double depth = radius - hypot(column + 0.5 - x, SIDE - row - 0.5 - y);
@@ -142,10 +143,10 @@ static void absurd_circles_cover_everything_or_nothing(void **state) {
         {50, 50, -500, 255},    {50, 50, 1e-300, 255},
     };
     for (size_t i = 0; i < 2 * COUNT_OF(CASES); i++) {
-        Sketch *sketch = blank_sketch(i % 2 ? EDGES_HARD : EDGES_SMOOTH, 1);
-        sketch_add(sketch, CASES[i / 2].x, CASES[i / 2].y, CASES[i / 2].radius, BLACK);
-        assert_grey(sketch, 0, 0, CASES[i / 2].level);
-        assert_grey(sketch, 50, 50, CASES[i / 2].level);
+        FrameBuilder *builder = blank_builder(i % 2 ? EDGES_HARD : EDGES_SMOOTH, 1);
+        builder_add(builder, CASES[i / 2].x, CASES[i / 2].y, CASES[i / 2].radius, BLACK);
+        assert_grey(builder, 0, 0, CASES[i / 2].level);
+        assert_grey(builder, 50, 50, CASES[i / 2].level);
     }
 }
 

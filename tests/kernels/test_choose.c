@@ -106,20 +106,20 @@ static int reset_fake(void **state) {
     return 0;
 }
 
-static Sketch *spray(size_t count, double radius, float alpha) {
+static FrameBuilder *scatter(size_t count, double radius, float alpha) {
     enum { SIDE = 100 };
-    Sketch *sketch = sketch_make(canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), count);
+    FrameBuilder *builder = builder_make(canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), count);
     Random random = {count};
     for (size_t i = 0; i < count; i++) {
         const double x = random_between(&random, 0, SIDE), y = random_between(&random, 0, SIDE);
-        sketch_add(sketch, x, y, radius, (Color){(float)(i % 2), 0.5F, 0, alpha});
+        builder_add(builder, x, y, radius, (Color){(float)(i % 2), 0.5F, 0, alpha});
     }
-    return sketch;
+    return builder;
 }
 
 // Quick enough to draw in a test, and still quicker on a GPU that has started.
 static const Frame *busy_frame(void) {
-    return &spray(3000, 30, 0.001F)->frame;
+    return &scatter(3000, 30, 0.001F)->frame;
 }
 
 typedef struct {
@@ -127,54 +127,54 @@ typedef struct {
     Image expected;
     Chooser *chooser;
     Backend *backend;
-} Film;
+} ChooserTrial;
 
-static Film film_after(const Frame *opening, uint64_t frames) {
+static ChooserTrial trial_after(const Frame *opening, uint64_t frames) {
     Error error;
-    Film film = {.frame = busy_frame(), .chooser = chooser_of(BACKEND_AUTO, 1)};
-    film.expected = draw_once(cpu_backend_open, NULL, film.frame, "a film");
-    chooser_expect_frames(film.chooser, opening, frames);
-    film.backend = chooser_open(film.chooser, &(BackendOptions){0}, &error);
-    assert_non_null(film.backend);
-    return film;
+    ChooserTrial trial = {.frame = busy_frame(), .chooser = chooser_of(BACKEND_AUTO, 1)};
+    trial.expected = draw_once(cpu_backend_open, NULL, trial.frame, "a film");
+    chooser_expect_frames(trial.chooser, opening, frames);
+    trial.backend = chooser_open(trial.chooser, &(BackendOptions){0}, &error);
+    assert_non_null(trial.backend);
+    return trial;
 }
 
-static Film film_begin(uint64_t frames) {
-    return film_after(busy_frame(), frames);
+static ChooserTrial trial_begin(uint64_t frames) {
+    return trial_after(busy_frame(), frames);
 }
 
-static void film_draw(const Film *film) {
-    const Image drawn = draw_with(film->backend, film->frame, "a film");
-    assert_identical(&drawn, &film->expected, "a film");
+static void trial_draw(const ChooserTrial *trial) {
+    const Image drawn = draw_with(trial->backend, trial->frame, "a film");
+    assert_identical(&drawn, &trial->expected, "a film");
     free(drawn.pixels);
 }
 
-static void film_draw_until(const Film *film, const char *name, const char *reason) {
+static void trial_draw_until(const ChooserTrial *trial, const char *name, const char *reason) {
     for (int frame = 0; frame < 20000; frame++) {
-        film_draw(film);
-        const Choice choice = chooser_choice(film->chooser);
+        trial_draw(trial);
+        const Choice choice = chooser_choice(trial->chooser);
         if (strstr(choice.name, name) && strstr(choice.reason, reason))
             return;
     }
     test_fail("never reached \"%s\" and \"%s\"", name, reason);
 }
 
-static void film_end(const Film *film) {
-    backend_close(film->backend);
-    chooser_destroy(film->chooser);
-    free(film->expected.pixels);
+static void trial_end(const ChooserTrial *trial) {
+    backend_close(trial->backend);
+    chooser_destroy(trial->chooser);
+    free(trial->expected.pixels);
     assert_int_equal(fake.closes, fake.opens);
 }
 
 static void a_light_job_never_starts_cuda(void **state) {
     (void)state;
-    const Film film = film_begin(1);
-    chooser_expect_input(film.chooser, 10 << 20, 1 << 20);
-    film_draw(&film);
-    const Choice choice = chooser_choice(film.chooser);
+    const ChooserTrial trial = trial_begin(1);
+    chooser_expect_input(trial.chooser, 10 << 20, 1 << 20);
+    trial_draw(&trial);
+    const Choice choice = chooser_choice(trial.chooser);
     assert_string_equal(choice.name, "cpu");
     assert_contains(choice.reason, "on 1 core");
-    film_end(&film);
+    trial_end(&trial);
     assert_int_equal(fake.starts, 0);
 }
 
@@ -189,39 +189,39 @@ static void a_huge_input_starts_cuda_before_it_is_read(void **state) {
 static void a_long_film_begins_on_the_cpu_while_cuda_starts(void **state) {
     (void)state;
     fake.holds_start = true;
-    const Film film = film_begin(LONG_FILM);
-    film_draw(&film);
-    assert_string_equal(film.backend->name, "cpu");
+    const ChooserTrial trial = trial_begin(LONG_FILM);
+    trial_draw(&trial);
+    assert_string_equal(trial.backend->name, "cpu");
     fake.holds_start = false;
-    film_draw_until(&film, "cpu and gpu", "while CUDA started");
-    assert_string_equal(film.backend->name, "gpu");
-    film_end(&film);
+    trial_draw_until(&trial, "cpu and gpu", "while CUDA started");
+    assert_string_equal(trial.backend->name, "gpu");
+    trial_end(&trial);
     assert_int_equal(fake.starts, 1);
 }
 
 static void a_film_of_unknown_length_moves_to_the_gpu_once_it_is_long(void **state) {
     (void)state;
-    const Film film = film_begin(0);
-    film_draw(&film);
+    const ChooserTrial trial = trial_begin(0);
+    trial_draw(&trial);
     assert_int_equal(fake.starts, 0);
-    film_draw_until(&film, "gpu", "");
-    film_end(&film);
+    trial_draw_until(&trial, "gpu", "");
+    trial_end(&trial);
 }
 
 static void a_film_that_begins_empty_moves_to_the_gpu_once_it_is_busy(void **state) {
     (void)state;
-    const Film film = film_after(&spray(0, 1, 1)->frame, 20000);
+    const ChooserTrial trial = trial_after(&scatter(0, 1, 1)->frame, 20000);
     assert_int_equal(fake.starts, 0);
-    film_draw_until(&film, "gpu", "");
-    film_end(&film);
+    trial_draw_until(&trial, "gpu", "");
+    trial_end(&trial);
 }
 
 static void an_absent_gpu_leaves_the_job_to_the_cpu(void **state) {
     (void)state;
     fake.is_absent = true;
-    const Film film = film_begin(LONG_FILM);
-    film_draw_until(&film, "cpu", "no GPU could be used: no driver");
-    film_end(&film);
+    const ChooserTrial trial = trial_begin(LONG_FILM);
+    trial_draw_until(&trial, "cpu", "no GPU could be used: no driver");
+    trial_end(&trial);
     assert_int_equal(fake.opens, 0);
     assert_int_equal(fake.warnings, 0);
 }
@@ -229,12 +229,12 @@ static void an_absent_gpu_leaves_the_job_to_the_cpu(void **state) {
 static void a_gpu_that_proves_slow_leaves_the_job_to_the_cpu(void **state) {
     (void)state;
     fake.speed = (GpuSpeed){1e-4, 1e-4};
-    const Film film = film_begin(LONG_FILM);
+    const ChooserTrial trial = trial_begin(LONG_FILM);
     while (fake.starts == 0)
         sched_yield();
     for (int frame = 0; frame < 20; frame++)
-        film_draw(&film);
-    film_end(&film);
+        trial_draw(&trial);
+    trial_end(&trial);
     assert_int_equal(fake.starts, 1);
     assert_int_equal(fake.opens, 0);
 }
@@ -267,23 +267,23 @@ static void only_many_computed_rows_are_measured_on_the_gpu(void **state) {
 static void a_full_gpu_leaves_the_job_to_the_cpu_with_one_warning(void **state) {
     (void)state;
     fake.is_full = true;
-    const Film film = film_begin(LONG_FILM);
-    film_draw_until(&film, "cpu", "out of device memory");
+    const ChooserTrial trial = trial_begin(LONG_FILM);
+    trial_draw_until(&trial, "cpu", "out of device memory");
     Error error;
-    Backend *second = chooser_open(film.chooser, &(BackendOptions){0}, &error);
-    free(draw_with(second, film.frame, "a film").pixels);
+    Backend *second = chooser_open(trial.chooser, &(BackendOptions){0}, &error);
+    free(draw_with(second, trial.frame, "a film").pixels);
     backend_close(second);
-    film_end(&film);
+    trial_end(&trial);
     assert_int_equal(fake.warnings, 1);
 }
 
 static void a_gpu_that_fails_within_a_frame_costs_no_pixel(void **state) {
     (void)state;
     fake.bands_before_failure = 3;
-    const Film film = film_begin(LONG_FILM);
-    film_draw_until(&film, "cpu and gpu", "the GPU then failed: fell off the bus");
-    film_draw(&film);
-    film_end(&film);
+    const ChooserTrial trial = trial_begin(LONG_FILM);
+    trial_draw_until(&trial, "cpu and gpu", "the GPU then failed: fell off the bus");
+    trial_draw(&trial);
+    trial_end(&trial);
     assert_int_equal(fake.opens, 1);
 }
 
@@ -314,9 +314,10 @@ static void each_other_kind_opens_what_it_names(void **state) {
 
 static void the_estimate_follows_area_hiding_and_cores(void **state) {
     (void)state;
-    const WorkCost faint = cost_of_frame(&spray(20000, 30, 1e-4F)->frame, false);
-    const Frame *opaque = &spray(20000, 30, 1)->frame;
-    assert_true(cost_of_frame(&spray(20000, 1, 1e-4F)->frame, false).cpu_core < faint.cpu_core / 5);
+    const WorkCost faint = cost_of_frame(&scatter(20000, 30, 1e-4F)->frame, false);
+    const Frame *opaque = &scatter(20000, 30, 1)->frame;
+    assert_true(cost_of_frame(&scatter(20000, 1, 1e-4F)->frame, false).cpu_core <
+                faint.cpu_core / 5);
     assert_true(cost_of_frame(opaque, false).cpu_core < faint.cpu_core / 50);
     assert_true(cost_of_frame(opaque, true).cpu_core == faint.cpu_core);
     assert_true(cost_cpu_seconds(faint, 16, false) < cost_cpu_seconds(faint, 1, false) / 8);

@@ -93,18 +93,18 @@ static void the_memory_cap_changes_no_pixel(void **state) {
 static void slabs_that_overflow_their_lists_lose_no_circle(void **state) {
     (void)state;
     enum { WIDTH = 20000, CIRCLES = 9000 };
-    Sketch *sketch = sketch_make(canvas_make(WIDTH, 1, EDGES_HARD, false), CIRCLES);
+    FrameBuilder *builder = builder_make(canvas_make(WIDTH, 1, EDGES_HARD, false), CIRCLES);
     Random random = {1};
     for (int i = 0; i < CIRCLES; i++) {
         const bool spans = (i > 300 && i < 1500) || (i > 4300 && i < 5500);
         const Color color = {(float)(i % 2), (float)i / CIRCLES, 0, spans ? 0.002F : 0.5F};
-        sketch_add(sketch, random_between(&random, 0, WIDTH), 0.5, spans ? WIDTH : 1, color);
+        builder_add(builder, random_between(&random, 0, WIDTH), 0.5, spans ? WIDTH : 1, color);
     }
-    const Image expected = model_draw(&sketch->frame, false);
+    const Image expected = model_draw(&builder->frame, false);
     for (size_t i = 0; i < COUNT_OF(pools); i++)
         assert_draws(&expected, instruction_set_usable(0),
                      (BackendOptions){.pool = pools[i], .memory = BACKEND_LEAST_MEMORY},
-                     &sketch->frame, "bursts");
+                     &builder->frame, "bursts");
     free(expected.pixels);
 }
 
@@ -113,17 +113,17 @@ static void slabs_that_overflow_their_lists_lose_no_circle(void **state) {
 static void slabs_that_keep_more_than_foreseen_lose_no_circle(void **state) {
     (void)state;
     enum { SIDE = 40, STRETCH = 150000, CIRCLES = 6 * STRETCH };
-    Sketch *sketch = sketch_make(canvas_make(SIDE, SIDE, EDGES_HARD, false), CIRCLES);
+    FrameBuilder *builder = builder_make(canvas_make(SIDE, SIDE, EDGES_HARD, false), CIRCLES);
     Random random = {2};
     for (int i = 0; i < CIRCLES; i++) {
         const double x = random_between(&random, 0, SIDE) + (i / STRETCH % 3 == 0 ? 0 : 2 * SIDE);
         const Color color = {(float)(i % 2), (float)i / CIRCLES, 0, 0.01F};
-        sketch_add(sketch, x, random_between(&random, 0, SIDE), 0.6, color);
+        builder_add(builder, x, random_between(&random, 0, SIDE), 0.6, color);
     }
-    const Image expected = model_draw(&sketch->frame, false);
+    const Image expected = model_draw(&builder->frame, false);
     for (size_t i = 0; i < COUNT_OF(pools); i++)
         assert_draws(&expected, instruction_set_usable(0), (BackendOptions){.pool = pools[i]},
-                     &sketch->frame, "stretches");
+                     &builder->frame, "stretches");
     free(expected.pixels);
 }
 

@@ -73,29 +73,30 @@ typedef struct {
     double side, radius;
     float alpha;
     atomic_uint_fast64_t *circles_read;
-} Spray;
+} Scatter;
 
-static void read_spray(const void *source, uint64_t first, size_t count, Disc *discs,
-                       Color *colors) {
-    const Spray *spray = source;
-    *spray->circles_read += count;
+static void read_scatter(const void *source, uint64_t first, size_t count, Disc *discs,
+                         Color *colors) {
+    const Scatter *scatter = source;
+    *scatter->circles_read += count;
     for (size_t i = 0; i < count; i++) {
         Random random = {first + i};
-        const float x = (float)random_between(&random, 0, spray->side);
-        const float y = (float)random_between(&random, 0, spray->side);
-        discs[i] = (Disc){x, y, (float)spray->radius, 0};
-        colors[i] = (Color){0, 0, 0, spray->alpha};
+        const float x = (float)random_between(&random, 0, scatter->side);
+        const float y = (float)random_between(&random, 0, scatter->side);
+        discs[i] = (Disc){x, y, (float)scatter->radius, 0};
+        colors[i] = (Color){0, 0, 0, scatter->alpha};
     }
 }
 
 static uint64_t circles_read(uint64_t count, double radius, float alpha, bool exact) {
     enum { SIDE = 201 };
     atomic_uint_fast64_t read = 0;
-    const Spray spray = {SIDE, radius, alpha, &read};
+    const Scatter scatter = {SIDE, radius, alpha, &read};
     FunctionTable table;
-    const Layer layer = layer_of_function(&table, count, read_spray, &spray);
+    const Layer layer = layer_of_function(&table, count, read_scatter, &scatter);
     const Frame frame = {canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), &layer, 1, .density = NULL};
-    free(draw_once(cpu_backend_open, &(BackendOptions){.exact = exact}, &frame, "a spray").pixels);
+    free(
+        draw_once(cpu_backend_open, &(BackendOptions){.exact = exact}, &frame, "a scatter").pixels);
     return read;
 }
 
@@ -106,10 +107,10 @@ static void every_sparse_plan_fits_its_cap(void **state) {
     for (int i = 0; i < 2000; i++) {
         atomic_uint_fast64_t read = 0;
         const uint32_t side = (uint32_t)random_scale(&random, 1, IMAGE_MAX_SIDE);
-        const Spray spray = {side, random_scale(&random, 0.1, 100), 1, &read};
+        const Scatter scatter = {side, random_scale(&random, 0.1, 100), 1, &read};
         FunctionTable table;
         const Layer layer = layer_of_function(&table, (uint64_t)random_scale(&random, 1e4, 1e8),
-                                              read_spray, &spray);
+                                              read_scatter, &scatter);
         const Frame frame = {canvas_make(side, side, EDGES_SMOOTH, false), &layer, 1,
                              .density = NULL};
         const size_t cap = PICK(&random, CAPS);

@@ -92,18 +92,18 @@ static Image expected_picture(const Frame *frame, bool exact, const char *what) 
 }
 
 // Neighbouring levels differ widely in colour, so that a small error in the ink shows.
-static Sketch *sketch_for(Canvas canvas, Blend blend, size_t count) {
+static FrameBuilder *builder_for(Canvas canvas, Blend blend, size_t count) {
     canvas.blend = blend;
     canvas.background_top = canvas.background_bottom = (Color){0, 0, 0, 1};
-    Sketch *sketch = sketch_make(canvas, count);
+    FrameBuilder *builder = builder_make(canvas, count);
     DensityMap *map = test_keep(calloc(1, sizeof *map));
     for (unsigned level = 0; level < DENSITY_LEVELS; level++) {
         map->least_ink[level] = (uint64_t)(level * level) << 19;
         map->colors[level] = (Color){(float)(level % 2), (float)level / DENSITY_LEVELS, 1, 1};
     }
     map->opaque_ink = 1 << 22;
-    sketch->frame.density = map;
-    return sketch;
+    builder->frame.density = map;
+    return builder;
 }
 
 static Color random_color(Random *random, double most_alpha) {
@@ -127,7 +127,7 @@ static double random_coordinate(Random *random, double side) {
     }
 }
 
-static Sketch *random_points(uint64_t seed) {
+static FrameBuilder *random_points(uint64_t seed) {
     // Each side of the radii where a point needs a larger square, for both kinds of edge.
     static const double RADII[] = {0.4, 0.5, 0.524, 0.53, 0.997, 1, 1.06, 1.49, 1.5, 1.9};
     Random random = {seed};
@@ -136,22 +136,22 @@ static Sketch *random_points(uint64_t seed) {
     const uint32_t width = (uint32_t)random_scale(&random, 1, 200);
     const uint32_t height = is_classic ? width : (uint32_t)random_between(&random, 30, 130);
     const size_t count = 40000 + random_below(&random, 20000);
-    Sketch *sketch =
-        sketch_for(canvas_make(width, height, edges, is_classic), (Blend)(seed % 3), count);
+    FrameBuilder *builder =
+        builder_for(canvas_make(width, height, edges, is_classic), (Blend)(seed % 3), count);
     const double radius =
         RADII[random_below(&random, COUNT_OF(RADII) - (edges == EDGES_HARD ? 0 : 2))];
     const bool varies = random_below(&random, 3) == 0;
     // Enough to close pixels under `over`, and too little to saturate them under the others.
-    const double layers = sketch->frame.canvas.blend == BLEND_OVER ? 25 : 1;
+    const double layers = builder->frame.canvas.blend == BLEND_OVER ? 25 : 1;
     const double alpha =
         fmin(layers * width * height / ((double)count * M_PI * radius * radius), 1);
     for (size_t i = 0; i < count; i++) {
         const double x = random_coordinate(&random, width),
                      y = height - random_coordinate(&random, height);
         const double scale = varies ? random_between(&random, 0, 1) : 1;
-        sketch_add(sketch, x, y, radius * scale, random_color(&random, alpha));
+        builder_add(builder, x, y, radius * scale, random_color(&random, alpha));
     }
-    return sketch;
+    return builder;
 }
 
 static void random_points_are_one_picture_on_every_path(void **state) {
@@ -192,16 +192,17 @@ static void a_few_large_circles_among_points_keep_their_place(void **state) {
     enum { SIDE = 100, COUNT = 150000 };
     for (Blend blend = BLEND_OVER; blend <= BLEND_DENSITY; blend++) {
         Random random = {blend};
-        Sketch *sketch = sketch_for(canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), blend, COUNT);
+        FrameBuilder *builder =
+            builder_for(canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), blend, COUNT);
         for (int i = 0; i < COUNT; i++) {
             const bool is_large = i % 47000 == 30000;
             const double x = random_between(&random, 0, SIDE), y = random_between(&random, 0, SIDE);
-            sketch_add(sketch, x, y, is_large ? 20 : 0.5,
-                       random_color(&random, is_large ? 0.5 : 0.1));
+            builder_add(builder, x, y, is_large ? 20 : 0.5,
+                        random_color(&random, is_large ? 0.5 : 0.1));
         }
-        const Image expected = expected_picture(&sketch->frame, false, "mixed");
+        const Image expected = expected_picture(&builder->frame, false, "mixed");
         for (size_t i = 0; i < COUNT_OF(pools); i++)
-            assert_int_equal(assert_draws(&expected, &sketch->frame, 0, RAN_PAGES | RAN_PLANES,
+            assert_int_equal(assert_draws(&expected, &builder->frame, 0, RAN_PAGES | RAN_PLANES,
                                           (BackendOptions){.pool = pools[i]}, "mixed"),
                              RAN_CHUNKS | RAN_PAGES | (blend == BLEND_DENSITY ? RAN_PLANES : 0));
         free(expected.pixels);
@@ -213,16 +214,17 @@ static void pages_that_run_out_lose_no_point(void **state) {
     (void)state;
     enum { SIDE = 96, COUNT = 200000 };
     Random random = {1};
-    Sketch *sketch = sketch_for(canvas_make(SIDE, SIDE, EDGES_HARD, false), BLEND_OVER, COUNT);
+    FrameBuilder *builder =
+        builder_for(canvas_make(SIDE, SIDE, EDGES_HARD, false), BLEND_OVER, COUNT);
     for (int i = 0; i < COUNT; i++) {
         const double at = i > COUNT - 4000 || i / 30000 % 2 ? 16 : 32;
         const double x = at + random_between(&random, -0.2, 0.2),
                      y = at + random_between(&random, -0.2, 0.2);
-        sketch_add(sketch, x, y, 0.9, random_color(&random, 5e-5));
+        builder_add(builder, x, y, 0.9, random_color(&random, 5e-5));
     }
-    const Image expected = model_draw(&sketch->frame, false);
+    const Image expected = model_draw(&builder->frame, false);
     for (size_t i = 0; i < COUNT_OF(pools); i++)
-        assert_true(assert_draws(&expected, &sketch->frame, 0, RAN_PAGES,
+        assert_true(assert_draws(&expected, &builder->frame, 0, RAN_PAGES,
                                  (BackendOptions){.pool = pools[i]}, "corners") &
                     RAN_PAGES);
     free(expected.pixels);
@@ -238,17 +240,17 @@ static void points_far_from_the_origin_reach_all_their_pixels(void **state) {
         const Canvas canvas =
             canvas_make(is_tall ? 3 : IMAGE_MAX_SIDE, is_tall ? IMAGE_MAX_SIDE : 3,
                         seed / 2 ? EDGES_HARD : EDGES_SMOOTH, false);
-        Sketch *sketch = sketch_for(canvas, BLEND_DENSITY, COUNT);
+        FrameBuilder *builder = builder_for(canvas, BLEND_DENSITY, COUNT);
         for (int i = 0; i < COUNT; i++) {
             const double along =
                 random_between(&random, 0, NEAR) + (i % 2 ? IMAGE_MAX_SIDE - NEAR : 0);
             const double across = random_between(&random, 0, 3);
-            sketch_add(sketch, is_tall ? across : along, is_tall ? along : across,
-                       0.4 + 1.05 * i / COUNT - 0.03, random_color(&random, 0.02));
+            builder_add(builder, is_tall ? across : along, is_tall ? along : across,
+                        0.4 + 1.05 * i / COUNT - 0.03, random_color(&random, 0.02));
         }
-        const Image expected = expected_picture(&sketch->frame, false, "far");
+        const Image expected = expected_picture(&builder->frame, false, "far");
         assert_true(
-            assert_draws(&expected, &sketch->frame, 0, RAN_PAGES, (BackendOptions){0}, "far") &
+            assert_draws(&expected, &builder->frame, 0, RAN_PAGES, (BackendOptions){0}, "far") &
             RAN_PAGES);
         free(expected.pixels);
     }
@@ -271,18 +273,19 @@ static void a_sparse_picture_under_a_tight_cap_takes_few_bands(void **state) {
     (void)state;
     enum { SIDE = 4096, COUNT = 800000 };
     Random random = {3};
-    Sketch *sketch = sketch_for(canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), BLEND_ADD, COUNT);
+    FrameBuilder *builder =
+        builder_for(canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), BLEND_ADD, COUNT);
     for (int i = 0; i < COUNT; i++) {
         const double x = random_between(&random, 0, SIDE);
         const double y =
             i % 2 ? random_between(&random, 0, SIDE) : random_between(&random, 2500, 2510);
-        sketch_add(sketch, x, y, i % 1000 ? 0.6 : 30, random_color(&random, 0.2));
+        builder_add(builder, x, y, i % 1000 ? 0.6 : 30, random_color(&random, 0.2));
     }
-    const Image expected = expected_picture(&sketch->frame, false, "sparse");
+    const Image expected = expected_picture(&builder->frame, false, "sparse");
     for (size_t i = 0; i < COUNT_OF(pools); i++) {
         const BackendOptions options = {.pool = pools[i], .memory = BACKEND_LEAST_MEMORY};
-        assert_draws(&expected, &sketch->frame, 0, RAN_PAGES, options, "sparse");
-        assert_in_range(count_bands(&sketch->frame, options), 2, 18);
+        assert_draws(&expected, &builder->frame, 0, RAN_PAGES, options, "sparse");
+        assert_in_range(count_bands(&builder->frame, options), 2, 18);
     }
     free(expected.pixels);
 }

@@ -85,12 +85,12 @@ static void hard_edges_follow_the_classic_rule(void **state) {
         const float x = (float)(round(random_between(&random, -0.2, 1.2) * grain) / grain);
         const float y = (float)(round(random_between(&random, -0.2, 1.2) * grain) / grain);
         const float radius = (float)(round(random_between(&random, 0, 0.5) * grain) / grain);
-        Sketch *sketch =
-            sketch_make(canvas_make((uint32_t)size, (uint32_t)size, EDGES_HARD, true), 1);
-        sketch->discs[0] = disc_place(&sketch->frame.canvas, x, y, radius);
-        sketch->colors[0] = (Color){0, 0, 0, 1};
-        sketch->layer.count = 1;
-        const Image image = draw_once(cpu_backend_open, NULL, &sketch->frame, "one circle");
+        FrameBuilder *builder =
+            builder_make(canvas_make((uint32_t)size, (uint32_t)size, EDGES_HARD, true), 1);
+        builder->discs[0] = disc_place(&builder->frame.canvas, x, y, radius);
+        builder->colors[0] = (Color){0, 0, 0, 1};
+        builder->layer.count = 1;
+        const Image image = draw_once(cpu_backend_open, NULL, &builder->frame, "one circle");
         for (int j = 0; j < size; j++)
             for (int i = 0; i < size; i++)
                 assert_int_equal(image_row(&image, (uint32_t)(size - 1 - j))[(size_t)i * 3],

@@ -24,12 +24,12 @@ typedef struct {
     Spread spread;
     double clump_x, clump_y;
     Range radius, alpha;
-} Recipe;
+} Distribution;
 
 typedef struct {
     RandomFrame shown;
     Layer layers[MOST_LAYERS];
-    Recipe recipes[MOST_LAYERS];
+    Distribution recipes[MOST_LAYERS];
     FunctionTable tables[MOST_LAYERS];
     DensityMap density;
 } Storage;
@@ -84,12 +84,14 @@ static double random_coordinate(Random *random, Spread spread, double side, doub
     }
 }
 
-static Disc random_disc(Random *random, const Recipe *recipe) {
-    const Canvas *canvas = recipe->canvas;
-    double x = random_coordinate(random, recipe->spread, canvas->width, recipe->clump_x);
-    double y = random_coordinate(random, recipe->spread, canvas->height, recipe->clump_y);
-    double radius = random_scale(random, recipe->radius.low, recipe->radius.high);
-    if (recipe->spread == SPREAD_GRID)
+static Disc random_disc(Random *random, const Distribution *distribution) {
+    const Canvas *canvas = distribution->canvas;
+    double x =
+        random_coordinate(random, distribution->spread, canvas->width, distribution->clump_x);
+    double y =
+        random_coordinate(random, distribution->spread, canvas->height, distribution->clump_y);
+    double radius = random_scale(random, distribution->radius.low, distribution->radius.high);
+    if (distribution->spread == SPREAD_GRID)
         radius = ceil(2 * radius) / 2;
     if (one_in(random, 64))
         radius = 0;
@@ -104,12 +106,13 @@ static Disc random_disc(Random *random, const Recipe *recipe) {
 
 static void read_recipe(const void *source, uint64_t first, size_t count, Disc *discs,
                         Color *colors) {
-    const Recipe *recipe = source;
+    const Distribution *distribution = source;
     for (size_t i = 0; i < count; i++) {
-        Random random = {recipe->seed + first + i};
+        Random random = {distribution->seed + first + i};
         random.state = random_bits(&random);
-        discs[i] = random_disc(&random, recipe);
-        const double alpha = random_scale(&random, recipe->alpha.low, recipe->alpha.high);
+        discs[i] = random_disc(&random, distribution);
+        const double alpha =
+            random_scale(&random, distribution->alpha.low, distribution->alpha.high);
         colors[i] = random_color(&random, alpha);
     }
 }
@@ -165,15 +168,16 @@ static PRINTF_LIKE(2) void describe(Storage *storage, const char *format, ...) {
 }
 
 // The mean number of pixels in a circle's bounding box, from a sample.
-static double mean_box_area(const Recipe *recipe) {
+static double mean_box_area(const Distribution *distribution) {
     enum { SAMPLE = 128 };
     Disc discs[SAMPLE];
     Color colors[SAMPLE];
-    read_recipe(recipe, 0, SAMPLE, discs, colors);
-    const PixelBox all = {0, 0, (int32_t)recipe->canvas->width, (int32_t)recipe->canvas->height};
+    read_recipe(distribution, 0, SAMPLE, discs, colors);
+    const PixelBox all = {0, 0, (int32_t)distribution->canvas->width,
+                          (int32_t)distribution->canvas->height};
     double area = 0;
     for (int i = 0; i < SAMPLE; i++) {
-        const PixelBox box = disc_box(recipe->canvas, discs[i], all);
+        const PixelBox box = disc_box(distribution->canvas, discs[i], all);
         area += (double)(box.right - box.left) * (box.bottom - box.top);
     }
     return area / SAMPLE;
@@ -181,27 +185,29 @@ static double mean_box_area(const Recipe *recipe) {
 
 static void add_layer(Storage *storage, Random *random, Budget budget) {
     Frame *frame = &storage->shown.frame;
-    Recipe *recipe = &storage->recipes[frame->layer_count];
-    *recipe = (Recipe){.canvas = &frame->canvas, .seed = random_bits(random)};
-    recipe->spread = one_in(random, 3) ? SPREAD_OVER : (Spread)random_below(random, SPREAD_COUNT);
-    recipe->clump_x = random_between(random, 0, frame->canvas.width);
-    recipe->clump_y = random_between(random, 0, frame->canvas.height);
-    recipe->radius = RADII_IN_PIXELS[random_below(random, COUNT_OF(RADII_IN_PIXELS))];
-    recipe->alpha = ALPHAS[random_below(random, COUNT_OF(ALPHAS))];
+    Distribution *distribution = &storage->recipes[frame->layer_count];
+    *distribution = (Distribution){.canvas = &frame->canvas, .seed = random_bits(random)};
+    distribution->spread =
+        one_in(random, 3) ? SPREAD_OVER : (Spread)random_below(random, SPREAD_COUNT);
+    distribution->clump_x = random_between(random, 0, frame->canvas.width);
+    distribution->clump_y = random_between(random, 0, frame->canvas.height);
+    distribution->radius = RADII_IN_PIXELS[random_below(random, COUNT_OF(RADII_IN_PIXELS))];
+    distribution->alpha = ALPHAS[random_below(random, COUNT_OF(ALPHAS))];
 
-    double most = fmin(budget.circles, budget.pixel_visits / (mean_box_area(recipe) + 1) + 1);
-    if (recipe->spread == SPREAD_CLUMP || frame->canvas.width * frame->canvas.height < 1000)
+    double most = fmin(budget.circles, budget.pixel_visits / (mean_box_area(distribution) + 1) + 1);
+    if (distribution->spread == SPREAD_CLUMP || frame->canvas.width * frame->canvas.height < 1000)
         most = fmin(most, 12000); // the contract holds for 50,000 circles in a pixel
     const double least = one_in(random, 3) ? 1 : fmax(most / 4, 1);
     const uint64_t count = one_in(random, 10) ? 0 : (uint64_t)random_scale(random, least, most);
     Layer layer =
-        layer_of_function(&storage->tables[frame->layer_count], count, read_recipe, recipe);
+        layer_of_function(&storage->tables[frame->layer_count], count, read_recipe, distribution);
     layer.first = frame_circle_count(frame);
     layer.shading = one_in(random, 4) ? SHADING_SNOW : SHADING_FLAT;
     storage->layers[frame->layer_count++] = layer;
     describe(storage, "; %llu %s, %s, radius %g-%g, alpha %g-%g", (unsigned long long)layer.count,
-             layer.shading == SHADING_SNOW ? "snow" : "flat", SPREAD_NAMES[recipe->spread],
-             recipe->radius.low, recipe->radius.high, recipe->alpha.low, recipe->alpha.high);
+             layer.shading == SHADING_SNOW ? "snow" : "flat", SPREAD_NAMES[distribution->spread],
+             distribution->radius.low, distribution->radius.high, distribution->alpha.low,
+             distribution->alpha.high);
 }
 
 static void choose_background(Storage *storage, Random *random) {
