@@ -27,7 +27,7 @@ __device__ __forceinline__ void for_each_pair(const Scene &scene, const Cells &c
     if (box_is_empty(box))
         return;
     const DrawMode mode = {scene.canvas.edges, SHADING_FLAT, scene.canvas.giant_radius};
-    const Dab dab = {disc_prepare(disc, mode), {1, 1, 1, 1}};
+    const PreparedCircle painted = {disc_prepare(disc, mode), {1, 1, 1, 1}};
     const uint32_t left = box.left / SIDE, across = DIVIDE_UP(box.right, SIDE) - left;
     const uint32_t top = box.top / SIDE, down = DIVIDE_UP(box.bottom, SIDE) - top;
     const uint32_t sharers = 1U << cells.share_bits;
@@ -36,7 +36,7 @@ __device__ __forceinline__ void for_each_pair(const Scene &scene, const Cells &c
                    y = static_cast<int32_t>(top + i / across);
         bool belongs;
         if constexpr (SIDE == 1) {
-            const Fragment fragment = Painter{x, y}.fragment(scene, dab, mode);
+            const Fragment fragment = PixelPainter{x, y}.fragment(scene, painted, mode);
             belongs = fragment.reached && fragment.alpha > 0;
         } else {
             belongs = scene.may_touch(disc, x * SIDE, y * SIDE, SIDE);

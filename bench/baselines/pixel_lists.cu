@@ -11,13 +11,13 @@ __global__ void blend_lists(Scene scene, Cells cells, unsigned circle_bits, cons
     const size_t pixel = thread_in_grid();
     if (pixel >= cells.count)
         return;
-    Painter painter = {static_cast<int32_t>(pixel % cells.across),
-                       static_cast<int32_t>(pixel / cells.across)};
+    PixelPainter painter = {static_cast<int32_t>(pixel % cells.across),
+                            static_cast<int32_t>(pixel / cells.across)};
     const Offset first = cells.starts[pixel], end = cells.starts[pixel + 1];
     scene.with_mode([&](DrawMode mode) {
         for (Offset i = end; i > first; i--) {
             const size_t circle = keys[i - 1] & ((uint64_t{1} << circle_bits) - 1);
-            painter.paint(scene, dab_of(scene, circle, mode), mode);
+            painter.paint(scene, prepared_circle(scene, circle, mode), mode);
         }
     });
     painter.finish(scene);

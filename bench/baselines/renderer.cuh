@@ -48,23 +48,26 @@ struct Scene {
 };
 
 // A circle ready to paint, as tiles keep it in shared memory.
-struct alignas(16) Dab {
+struct alignas(16) PreparedCircle {
     PreparedDisc prepared;
     Color color;
 };
 
 // One pixel, painted from front to back.
-struct Painter {
+struct PixelPainter {
     int32_t column, row;
     Pixels pixel = pixels_blank();
 
-    __device__ __forceinline__ Fragment fragment(const Scene &scene, Dab dab, DrawMode mode) const {
-        return disc_fragment(dab.prepared, dab.color, canvas_column_x(&scene.canvas, column),
+    __device__ __forceinline__ Fragment fragment(const Scene &scene, PreparedCircle painted,
+                                                 DrawMode mode) const {
+        return disc_fragment(painted.prepared, painted.color,
+                             canvas_column_x(&scene.canvas, column),
                              canvas_row_y(&scene.canvas, row), mode);
     }
 
-    __device__ __forceinline__ void paint(const Scene &scene, Dab dab, DrawMode mode) {
-        const Fragment laid = fragment(scene, dab, mode);
+    __device__ __forceinline__ void paint(const Scene &scene, PreparedCircle painted,
+                                          DrawMode mode) {
+        const Fragment laid = fragment(scene, painted, mode);
         if (laid.reached)
             pixel = pixels_paint_behind(pixel, true, laid);
     }
@@ -83,7 +86,8 @@ struct Painter {
     }
 };
 
-static __device__ __forceinline__ Dab dab_of(const Scene &scene, size_t circle, DrawMode mode) {
+static __device__ __forceinline__ PreparedCircle prepared_circle(const Scene &scene, size_t circle,
+                                                                 DrawMode mode) {
     return {disc_prepare(scene.disc(circle), mode), scene.color(circle)};
 }
 

@@ -10,16 +10,16 @@ constexpr uint32_t SIDE = 16, THREADS = SIDE * SIDE;
 
 __global__ void __launch_bounds__(THREADS)
     shade_lists(Scene scene, Cells cells, const uint32_t *circles) {
-    __shared__ Dab batch[THREADS];
-    Painter painter = {static_cast<int32_t>(blockIdx.x * SIDE + threadIdx.x % SIDE),
-                       static_cast<int32_t>(blockIdx.y * SIDE + threadIdx.x / SIDE)};
+    __shared__ PreparedCircle batch[THREADS];
+    PixelPainter painter = {static_cast<int32_t>(blockIdx.x * SIDE + threadIdx.x % SIDE),
+                            static_cast<int32_t>(blockIdx.y * SIDE + threadIdx.x / SIDE)};
     const size_t tile = static_cast<size_t>(blockIdx.y) * cells.across + blockIdx.x;
     const Offset first = cells.starts[tile];
     scene.with_mode([&](DrawMode mode) {
         for (Offset end = cells.starts[tile + 1]; end > first;) {
             const auto count = static_cast<uint32_t>(MIN_OF(end - first, THREADS));
             if (threadIdx.x < count)
-                batch[threadIdx.x] = dab_of(scene, circles[end - 1 - threadIdx.x], mode);
+                batch[threadIdx.x] = prepared_circle(scene, circles[end - 1 - threadIdx.x], mode);
             __syncthreads();
             for (uint32_t i = 0; i < count; i++)
                 painter.paint(scene, batch[i], mode);

@@ -30,13 +30,13 @@ __device__ Rank rank_hits(bool is_hit, uint32_t *warp_hits) {
 }
 
 __global__ void __launch_bounds__(BATCH) shade_batches(Scene scene) {
-    __shared__ Dab batch[BATCH];
+    __shared__ PreparedCircle batch[BATCH];
     __shared__ uint32_t warp_hits[WARP];
     const auto left = static_cast<int32_t>(blockIdx.x * SIDE),
                top = static_cast<int32_t>(blockIdx.y * SIDE);
     const int32_t patch_left = left + warp_index() % (SIDE / PATCH_WIDTH) * PATCH_WIDTH;
     const int32_t patch_top = top + warp_index() / (SIDE / PATCH_WIDTH) * PATCH_HEIGHT;
-    Painter painters[PIXELS_PER_THREAD];
+    PixelPainter painters[PIXELS_PER_THREAD];
     for (uint32_t i = 0; i < PIXELS_PER_THREAD; i++) {
         painters[i].column = patch_left + lane_index() % PATCH_WIDTH;
         painters[i].row = patch_top + lane_index() / PATCH_WIDTH * PIXELS_PER_THREAD + i;
@@ -48,19 +48,20 @@ __global__ void __launch_bounds__(BATCH) shade_batches(Scene scene) {
             const bool is_hit = circle >= 0 && scene.may_touch(scene.disc(circle), left, top, SIDE);
             const Rank rank = rank_hits(is_hit, warp_hits);
             if (is_hit)
-                batch[rank.own] = dab_of(scene, circle, mode);
+                batch[rank.own] = prepared_circle(scene, circle, mode);
             __syncthreads();
             // The next batch is written only after rank_hits()' barrier, which follows this loop.
             for (uint32_t i = 0; i < rank.total; i++) {
-                const Dab dab = batch[i];
-                const Disc disc = {dab.prepared.x, dab.prepared.y, dab.prepared.radius, 0};
+                const PreparedCircle painted = batch[i];
+                const Disc disc = {painted.prepared.x, painted.prepared.y, painted.prepared.radius,
+                                   0};
                 if (scene.may_touch(disc, patch_left, patch_top, PATCH_WIDTH))
-                    for (Painter &painter : painters)
-                        painter.paint(scene, dab, mode);
+                    for (PixelPainter &painter : painters)
+                        painter.paint(scene, painted, mode);
             }
         }
     });
-    for (const Painter &painter : painters)
+    for (const PixelPainter &painter : painters)
         painter.finish(scene);
 }
 

@@ -20,18 +20,18 @@ struct Chain {
     unsigned own_tag; // marks a tile's own sum; one more marks a running total. Older tags are less
 };
 
-struct Post {
+struct TaggedSum {
     unsigned sum, tag;
 };
 
-static __device__ __forceinline__ void link_write(Chain chain, Post post) {
-    const unsigned long long word = static_cast<unsigned long long>(post.tag) << 32 | post.sum;
+static __device__ __forceinline__ void link_write(Chain chain, TaggedSum tagged) {
+    const unsigned long long word = static_cast<unsigned long long>(tagged.tag) << 32 | tagged.sum;
     asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(chain.links + blockIdx.x), "l"(word)
                  : "memory");
 }
 
 // Before the first tile there is a running total of 0.
-static __device__ __forceinline__ Post link_read(Chain chain, int tile) {
+static __device__ __forceinline__ TaggedSum link_read(Chain chain, int tile) {
     if (tile < 0)
         return {0, chain.own_tag + 1};
     unsigned long long word;
@@ -46,12 +46,12 @@ static __device__ __forceinline__ Post link_read(Chain chain, int tile) {
 static __device__ __forceinline__ unsigned sum_of_earlier_tiles(Chain chain) {
     unsigned sum = 0;
     for (int tile = static_cast<int>(blockIdx.x) - 1 - static_cast<int>(lane_index());;) {
-        const Post post = link_read(chain, tile);
-        const unsigned totals = __ballot_sync(ALL_LANES, post.tag > chain.own_tag);
+        const TaggedSum tagged = link_read(chain, tile);
+        const unsigned totals = __ballot_sync(ALL_LANES, tagged.tag > chain.own_tag);
         const unsigned needed = totals ^ (totals - 1); // up to the nearest total, or all
-        if (__ballot_sync(ALL_LANES, post.tag < chain.own_tag) & needed)
+        if (__ballot_sync(ALL_LANES, tagged.tag < chain.own_tag) & needed)
             continue;
-        sum += needed >> lane_index() & 1 ? post.sum : 0;
+        sum += needed >> lane_index() & 1 ? tagged.sum : 0;
         if (totals)
             return warp_sum(sum);
         tile -= static_cast<int>(WARP);
