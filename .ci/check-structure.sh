@@ -1,5 +1,6 @@
 #!/bin/bash
-# Checks, from the repository's root, that includes go one way and that no source file is too long.
+# Checks, from the repository's root, that includes go one way, that no source file is too long,
+# that no type name is defined twice, and that only cmd/ has variables that outlive a call.
 set -euo pipefail
 
 readonly MOST_LINES=500
@@ -30,5 +31,28 @@ may_include kernels/core kernels/core
 sources cmd bench scenes formats kernels tests | xargs -0 awk -v most=$MOST_LINES '
     FNR == most + 1 { print FILENAME ": over " most " lines; give it one job"; found = 1 }
     END { exit found }' >&2 || status=1
+
+# Each back end defines Lanes and LaneMask as its own vector types, for kernels/core/shade.h.
+# shellcheck disable=SC2016
+sources cmd bench scenes formats kernels tests | xargs -0 awk '
+    /^} [A-Z][A-Za-z0-9]*;/ { define($2) }
+    /^typedef .* [A-Z][A-Za-z0-9]*;$/ && !/^typedef struct [A-Z]/ { define($NF) }
+    /^(struct|class|union|enum class) .*[{]/ { sub(/^enum |align[a-z]*[(][^)]*[)] /, ""); define($2) }
+    function define(name) {
+        sub(/;/, "", name)
+        if (name in files && files[name] != FILENAME && name !~ /^(Lanes|LaneMask)$/) {
+            print FILENAME ": " files[name] " also defines " name "; rename one"
+            found = 1
+        }
+        files[name] = FILENAME
+    }
+    END { exit found }' >&2 || status=1
+
+# cjson_lock guards a variable inside cJSON.
+if sources bench scenes formats kernels | xargs -0 grep -HnE '^\s*static [^(]*[=;]' |
+    grep -vE '^bench/peers/|\b(const|constexpr|cjson_lock)\b' >&2; then
+    echo 'only cmd/ may have static variables; keep these in an object that the caller owns' >&2
+    status=1
+fi
 
 exit $status

@@ -14,7 +14,7 @@ PYTHON_TOOLS := $(BUILD)/lint/venv
 
 .PHONY: lint run-lint lint-format lint-tidy lint-types lint-scripts lint-structure format
 
-##: Check format, clang-tidy, types, scripts and the direction of includes
+##: Check format, clang-tidy, types, scripts and the structure of the code
 lint:
 	@$(NEED) build test lint venv
 	@$(MAKE) --keep-going --output-sync run-lint
