@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 
+#include "kernels/core/calendar.h"
 #include "kernels/core/canvas.h"
 #include "kernels/core/error.h"
 #include "kernels/core/table.h"
@@ -30,6 +31,7 @@ typedef enum {
     ROLE_ID,          // a particle's identity, and so the default order
     ROLE_COUNTER,     // an index column, which is never a coordinate
     ROLE_PLACE,       // text with both coordinates in each cell
+    ROLE_FORMULA,     // the value of an option's formula, which no guess considers
 } ColumnRole;
 
 typedef struct {
@@ -37,6 +39,7 @@ typedef struct {
     ColumnType type;
     ColumnRole role;
     bool is_constant; // the same in every frame
+    DateUnit dates;   // what its numbers count, if they are dates
 } Column;
 
 // What a format implies for the picture, where no option says otherwise.

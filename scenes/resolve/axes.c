@@ -1,12 +1,15 @@
 #include "scenes/resolve/axes.h"
 
+#include "formats/read/text/date.h"
+
 static AxisMeaning meaning_of(const OpenDocument *open, size_t layer, Channel channel,
                               AxisScale scale, double from, double to) {
-    AxisMeaning meaning = {scale, "", false, from, to};
     const ColumnChoice *choice = layer < open->layer_count ? &open->layers[layer].choice : NULL;
-    if (choice && columns_have(choice, channel))
-        meaning.label = choice->series->schema.columns[choice->channels.columns[channel]].name;
-    return meaning;
+    if (!choice || !columns_have(choice, channel))
+        return (AxisMeaning){scale, "", false, from, to};
+    const Column *column = &choice->series->schema.columns[choice->channels.columns[channel]];
+    return (AxisMeaning){scale, column->name, column->dates != NO_DATES,
+                         date_to_seconds(column->dates, from), date_to_seconds(column->dates, to)};
 }
 
 AxisMeaning axis_meaning(const ResolvedPicture *picture, const OpenDocument *open, int axis) {

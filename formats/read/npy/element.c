@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "formats/io/utf8.h"
+#include "formats/read/text/date.h"
 #include "formats/read/text/words.h"
 
 enum { LARGEST_ELEMENT = 1 << 20 };
@@ -44,7 +45,9 @@ bool element_parse(Bytes type, Element *element, Error *error) {
             (known->sizes && ((size & (size - 1)) != 0 || (size & known->sizes) == 0)))
             continue;
         *element = (Element){known->kind, (uint32_t)size * (known->kind == ELEMENT_UNICODE ? 4 : 1),
-                             type.data[0] == foreign_order};
+                             type.data[0] == foreign_order, NO_DATES};
+        if (unit && known->letter == 'M' && unit + 1 < bytes_end(code)) // 'm' is a duration
+            element->dates = date_unit_named(bytes_between(unit + 1, bytes_end(code) - 1));
         return true;
     }
     return error_set(error, "the type %.*s is not supported: save it as float32 or float64",

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "formats/io/bytes.h"
+#include "kernels/core/calendar.h"
 #include "kernels/core/cells.h"
 #include "kernels/core/error.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     ElementKind kind;
     uint32_t size;
     bool is_swapped; // its byte order is not this machine's
+    DateUnit dates;
 } Element;
 
 // From a type string such as "<f4".

@@ -84,7 +84,7 @@ static bool take_shape(HeaderParser *parser, uint64_t *shape, size_t *dimensions
 static bool add_fields(HeaderParser *parser, Bytes name, Element element, uint64_t count) {
     NpyHeader *header = parser->header;
     if (element.kind == ELEMENT_COMPLEX) {
-        element = (Element){ELEMENT_FLOAT, element.size / 2, element.is_swapped};
+        element = (Element){ELEMENT_FLOAT, element.size / 2, element.is_swapped, NO_DATES};
         count = claimed_product(count, 2);
     }
     const size_t first = header->columns.count;
@@ -94,8 +94,10 @@ static bool add_fields(HeaderParser *parser, Bytes name, Element element, uint64
           memory_reserve((void *)&header->fields, &header->field_capacity, header->columns.count,
                          sizeof(NpyField), parser->error)))
         return false;
-    for (size_t i = first; i < header->columns.count; i++)
+    for (size_t i = first; i < header->columns.count; i++) {
         header->fields[i] = (NpyField){element, header->item_size + (i - first) * element.size};
+        header->columns.items[i].dates = element.dates;
+    }
     header->item_size = claimed_sum(header->item_size, claimed_product(count, element.size));
     return true;
 }

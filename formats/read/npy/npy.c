@@ -253,6 +253,7 @@ static bool spread_columns(NpyHeader *header, uint64_t count, uint64_t stride, E
         header->fields[i] = (NpyField){header->fields[0].element, i * stride};
         if (!column_list_add(&header->columns, bytes_of(""), COLUMN_NUMBER, ROLE_NONE, error))
             return false;
+        header->columns.items[i].dates = header->fields[0].element.dates;
     }
     return true;
 }

@@ -4,10 +4,13 @@
 #include "formats/read/text/words.h"
 
 static const Column par_columns[] = {
-    {"x", COLUMN_NUMBER, ROLE_X, false},      {"y", COLUMN_NUMBER, ROLE_Y, false},
-    {"z", COLUMN_NUMBER, ROLE_Z, false},      {"vx", COLUMN_NUMBER, ROLE_NONE, false},
-    {"vy", COLUMN_NUMBER, ROLE_NONE, false},  {"vz", COLUMN_NUMBER, ROLE_NONE, false},
-    {"r", COLUMN_NUMBER, ROLE_RADIUS, false},
+    {"x", COLUMN_NUMBER, ROLE_X, false, NO_DATES},
+    {"y", COLUMN_NUMBER, ROLE_Y, false, NO_DATES},
+    {"z", COLUMN_NUMBER, ROLE_Z, false, NO_DATES},
+    {"vx", COLUMN_NUMBER, ROLE_NONE, false, NO_DATES},
+    {"vy", COLUMN_NUMBER, ROLE_NONE, false, NO_DATES},
+    {"vz", COLUMN_NUMBER, ROLE_NONE, false, NO_DATES},
+    {"r", COLUMN_NUMBER, ROLE_RADIUS, false, NO_DATES},
 };
 
 static bool is_row(Bytes line) {

@@ -57,6 +57,21 @@ static void every_type_is_read_in_both_byte_orders(void **state) {
     }
 }
 
+static void dates_are_marked_with_their_unit(void **state) {
+    (void)state;
+    static const int64_t cells[4] = {0};
+    const Bytes data = {(const char *)cells, sizeof cells};
+    const char *type = "[('a', '<M8[ns]'), ('b', '<M8[D]'), ('c', '<m8[s]'), ('d', '<i8')]";
+    const DateUnit units[] = {DATE_NANOSECONDS, DATE_DAYS, NO_DATES, NO_DATES};
+    Series *series = series_of(source_of(array(type, "(1,)", data)), (ReadOptions){0});
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        assert_int_equal(series->schema.columns[i].dates, units[i]);
+    series->close(series);
+    series = series_of(source_of(array("'<M8[M]'", "(2, 2)", data)), (ReadOptions){0});
+    assert_int_equal(series->schema.columns[1].dates, DATE_MONTHS);
+    series->close(series);
+}
+
 static void long_runs_of_floats_match_single_cells(void **state) {
     (void)state;
     enum { CELLS = 222 };
@@ -154,6 +169,7 @@ static void bad_arrays_are_refused(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_is_read_in_both_byte_orders),
+        cmocka_unit_test(dates_are_marked_with_their_unit),
         cmocka_unit_test(long_runs_of_floats_match_single_cells),
         cmocka_unit_test(rows_are_gathered_in_any_order),
         cmocka_unit_test(versions_orders_and_frames),
