@@ -105,6 +105,7 @@ bool serial_paint_rows(const Frame *frame, uint32_t first_row, const Image *band
     for (size_t i = 0; i < frame->layer_count; i++)
         paint_layer(frame, box, sums, &frame->layers[i]);
     finish_band(frame, first_row, sums, band);
+    overlay_paint(frame->overlay, first_row, band, NULL);
     free(sums);
     return true;
 }

@@ -7,6 +7,7 @@
 
 #include <stddef.h>
 
+#include "kernels/core/overlay.h"
 #include "kernels/core/row_order.h"
 #include "kernels/core/row_statistics.h"
 
@@ -64,6 +65,7 @@ typedef struct {
     size_t layer_count;
     const DensityMap *density; // for BLEND_DENSITY only
     bool is_sample; // a copy for estimates, which needs no frame_prepare() and ignores the orders
+    const Overlay *overlay; // or NULL
 } Frame;
 
 // Circles [first, first + count) of a frame, all with one shading.

@@ -90,9 +90,8 @@ static bool draw_sparse_band(CpuBackend *cpu, uint32_t first_row, uint32_t least
     return true;
 }
 
-static bool cpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band,
-                     Error *error) {
-    CpuBackend *cpu = (CpuBackend *)backend;
+static bool draw_circles(CpuBackend *cpu, const Frame *frame, uint32_t first_row, Band *band,
+                         Error *error) {
     WindowJob *job = &cpu->job;
     job->frame = frame;
     if (!frame_prepare(frame, job->pool, error))
@@ -108,6 +107,15 @@ static bool cpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, B
         return false;
     for (uint32_t left = 0; left < frame->canvas.width; left += plan.window_width)
         window_draw(job, window_at(job, left, first_row));
+    return true;
+}
+
+static bool cpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band,
+                     Error *error) {
+    CpuBackend *cpu = (CpuBackend *)backend;
+    if (!draw_circles(cpu, frame, first_row, band, error))
+        return false;
+    overlay_paint(frame->overlay, first_row, &band->image, cpu->job.pool);
     return true;
 }
 
