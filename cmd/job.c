@@ -15,7 +15,11 @@
 enum { MOST_THREADS = 1024 };
 enum { ADDRESSES_PER_THREAD = 64 << 20 }; // for its stack and its share of the work
 
-static Option picture[SETTING_COUNT]; // indexed by SettingId
+// Indexed by SettingId. After the settings come the options that turn a switch off.
+static Option picture[] = {
+    [SETTING_COUNT] = {"no-axes", 0, NULL, "leave out the axes of --figure or of a scene"},
+    {"no-legend", 0, NULL, "leave out the legend"},
+};
 const OptionGroup picture_options = {"Picture", picture, COUNT_OF(picture)};
 
 // The settings describe themselves, so that scene files and options cannot drift apart.
@@ -72,9 +76,22 @@ static bool read_input_options(Job *job, const Arguments *arguments, Error *erro
     return texts != NULL;
 }
 
+// NULL where it is not given. Of --axes and --no-axes, the last counts.
+static const char *switch_text(const Arguments *arguments, const char *name) {
+    for (size_t i = arguments->given_count; i-- > 0;) {
+        const char *given = arguments->given[i].option->name;
+        const bool is_off = strncmp(given, "no-", 3) == 0;
+        if (strcmp(is_off ? given + 3 : given, name) == 0)
+            return is_off ? "false" : "true";
+    }
+    return NULL;
+}
+
 static bool read_settings(Settings *settings, const Arguments *arguments, Error *error) {
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
-        const char *name = picture[id].name, *text = arguments_text(arguments, name);
+        const char *name = picture[id].name;
+        const char *text =
+            picture[id].value ? arguments_text(arguments, name) : switch_text(arguments, name);
         if (text && !settings_parse(settings, id, text, error))
             return error_prefix(error, "%s%s", name[1] ? "--" : "-", name);
     }

@@ -129,6 +129,16 @@ PARSER(parse_text) {
     return text[0] != '\0';
 }
 
+PARSER(parse_caption) {
+    *(const char **)field = text;
+    return strlen(text) <= MAX_CAPTION_BYTES;
+}
+
+PARSER(parse_switch) {
+    *(bool *)field = strcmp(text, "true") == 0;
+    return *(bool *)field || strcmp(text, "false") == 0;
+}
+
 PARSER(parse_length) {
     Length *radius = field;
     const size_t length = strlen(text);
@@ -160,6 +170,8 @@ PARSER(parse_order) {
 
 #define FIELD(name) offsetof(Settings, name), sizeof(((Settings *)NULL)->name)
 #define COLUMN_FIELD(name) FIELD(name), parse_text, "a column's name or number", 0, 0
+#define SWITCH_FIELD(name) FIELD(name), parse_switch, "true or false", 0, 0
+#define CAPTION_FIELD(name) FIELD(name), parse_caption, "text of up to 1000 bytes", 0, 0
 #define POSITIVE_FIELD(name) FIELD(name), parse_number, "a number above 0", LEAST_DIVISOR, DBL_MAX
 
 // clang-format off
@@ -187,6 +199,30 @@ static const Setting SETTINGS[SETTING_COUNT] = {
     [SETTING_SEED] = {
         {"seed", "seed", "N", "for generators and shuffling; 0 and 1 are the same"},
         FIELD(seed), parse_whole, "a whole number from 0 to 4294967295", 0, UINT32_MAX},
+    [SETTING_FIGURE] = {
+        {"figure", "figure", NULL, "--axes and --legend, with the defaults of a plot"},
+        SWITCH_FIELD(figure)},
+    [SETTING_AXES] = {
+        {"axes", "axes", NULL, "frame the plot, with ticks and the columns' names"},
+        SWITCH_FIELD(axes)},
+    [SETTING_LEGEND] = {
+        {"legend", "legend", NULL, "show what colour and size mean, beside the plot"},
+        SWITCH_FIELD(legend)},
+    [SETTING_TITLE] = {
+        {"title", "title", "TEXT", "text above the plot; {frame}, {step} and {time} are filled in"},
+        CAPTION_FIELD(title)},
+    [SETTING_X_LABEL] = {
+        {"x_label", "x-label", "TEXT", "text under the plot, in place of the column's name"},
+        CAPTION_FIELD(x_label)},
+    [SETTING_Y_LABEL] = {
+        {"y_label", "y-label", "TEXT", "the same on its left"},
+        CAPTION_FIELD(y_label)},
+    [SETTING_LEGEND_TITLE] = {
+        {"legend_title", "legend-title", "TEXT", "the same for the legend"},
+        CAPTION_FIELD(legend_title)},
+    [SETTING_FONT_SIZE] = {
+        {"font_size", "font-size", "PX", "the height of text (default: suits the picture)"},
+        FIELD(font_size), parse_number, "a number of pixels from 5 to 2000", 5, 2000},
     [SETTING_X] = {
         {"x", "x", "COL", "the column that runs across, by name or number"},
         COLUMN_FIELD(style.x)},
@@ -252,6 +288,9 @@ static const Setting SETTINGS[SETTING_COUNT] = {
     [SETTING_FRAME_BY] = {
         {"frame_by", "frame-by", "COL", "make a frame of each value in a column, in rising order"},
         COLUMN_FIELD(style.frame_by)},
+    [SETTING_LABEL_BY] = {
+        {"label_by", "label-by", "COL", "write each category's name among its circles"},
+        COLUMN_FIELD(style.label_by)},
 };
 // clang-format on
 

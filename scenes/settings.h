@@ -10,7 +10,7 @@
 #include "kernels/core/row_statistics.h"
 #include "scenes/colormap.h"
 
-enum { MAX_PICTURE_SIDE = 65535, MAX_RANGE_STOPS = 65 };
+enum { MAX_PICTURE_SIDE = 65535, MAX_RANGE_STOPS = 65, MAX_CAPTION_BYTES = 1000 };
 
 #define LEAST_DIVISOR 1e-300 // dividing by it leaves room in a double
 
@@ -22,6 +22,14 @@ typedef enum {
     SETTING_EDGES,
     SETTING_BLEND,
     SETTING_SEED,
+    SETTING_FIGURE,
+    SETTING_AXES,
+    SETTING_LEGEND,
+    SETTING_TITLE,
+    SETTING_X_LABEL,
+    SETTING_Y_LABEL,
+    SETTING_LEGEND_TITLE,
+    SETTING_FONT_SIZE,
     // The rest make up a Style, and may differ from layer to layer.
     SETTING_X,
     SETTING_Y,
@@ -44,6 +52,7 @@ typedef enum {
     SETTING_SHADING,
     SETTING_ORDER,
     SETTING_FRAME_BY,
+    SETTING_LABEL_BY,
     SETTING_COUNT,
     SETTING_FIRST_OF_STYLE = SETTING_X,
 } SettingId;
@@ -107,6 +116,7 @@ typedef struct {
     Shading shading;
     Order order;
     const char *frame_by;
+    const char *label_by;
 } Style;
 
 typedef struct {
@@ -117,13 +127,17 @@ typedef struct {
     Edges edges;
     Blend blend;
     uint32_t seed;
-    Style style; // for every layer; its `given` also covers the members above
+    bool figure, axes, legend; // the last two follow the first, unless they are given
+    const char *title, *x_label, *y_label, *legend_title;
+    double font_size; // in pixels
+    Style style;      // for every layer; its `given` also covers the members above
 } Settings;
 
 typedef struct {
     const char *key;      // in a scene file
     const char *option;   // on the command line, without its dashes
-    const char *argument; // the forms of its value, for help: choices are separated by |
+    const char *argument; // the forms of its value, for help: choices are separated by |.
+                          // NULL for a switch, whose text is "true" or "false"
     const char *help;     // one short line
 } SettingInfo;
 

@@ -23,7 +23,10 @@ static void add_text(OptionsBuilder *builder, SettingId id, const char *value) {
     builder->failed = !word;
     if (!word)
         return;
-    (void)snprintf(word, size, name[1] ? "--%s=%s" : "-%s%s", name, value);
+    if (setting_info(id)->argument)
+        (void)snprintf(word, size, name[1] ? "--%s=%s" : "-%s%s", name, value);
+    else
+        (void)snprintf(word, size, "--%s%s", strcmp(value, "true") == 0 ? "" : "no-", name);
     builder->fixed->words[builder->fixed->count++] = word;
     builder->is_added[id] = true;
 }

@@ -138,6 +138,8 @@ static bool append(SettingText *list, const char *text, bool is_item, Error *err
 
 static bool spell(const JsonTree *tree, const cJSON *node, unsigned depth, SettingText *list,
                   Error *error) {
+    if (cJSON_IsBool(node) && !setting_info(list->id)->argument)
+        return append(list, cJSON_IsTrue(node) ? "true" : "false", false, error);
     if (cJSON_IsString(node))
         return append(list, node->valuestring, depth > 0, error);
     if (cJSON_IsNumber(node))
