@@ -1,17 +1,26 @@
 #include "cmd/command.h"
+#include "cmd/console.h"
+#include "cmd/frames/range.h"
 #include "cmd/info/report.h"
 #include "cmd/job.h"
 
 static const Option REPORT[] = {
     {"json", 0, NULL, "print one JSON object, with the exact view and colours"},
+    {"frames", 0, "K|A:B[:STEP]|last", "the frames whose circles are counted (default: all)"},
 };
 static const OptionGroup report_options = {"Report", REPORT, COUNT_OF(REPORT)};
 
 static bool run_info(const Arguments *arguments, Error *error) {
+    const char *frames = arguments_text(arguments, "frames");
+    FrameRange range = {0, RANGE_OPEN_END, 1};
+    if (frames && !range_parse(frames, &range, error))
+        return false;
     Job job;
     FilmDescription description = {0};
     FixedOptions fixed = {0};
-    bool done = job_open(&job, arguments, error) && film_describe(job.film, &description, error) &&
+    bool done = job_open(&job, arguments, error) && range_resolve(&range, job.film, error) &&
+                film_describe(job.film, range, &description, error) &&
+                (!frames || range_check_against(range, job.film, true, &console_reporter, error)) &&
                 fixed_options_make(&fixed, &description, error);
     if (done && arguments_has(arguments, "json"))
         done = report_as_json(&description, &fixed, error);

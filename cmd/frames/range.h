@@ -3,12 +3,6 @@
 
 #include "scenes/film/film.h"
 
-#define RANGE_OPEN_END UINT64_MAX
-
-typedef struct {
-    uint64_t first, end, step; // `end` is excluded
-} FrameRange;
-
 // "K", "A:B", "A:B:STEP" or "last". A may be left out for 0, and B for the end of the film.
 bool range_parse(const char *text, FrameRange *range, Error *error) MUST_CHECK;
 

@@ -1,5 +1,6 @@
 #include "cmd/frames/worker.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +49,18 @@ static bool worker_write(void *context, const void *bytes, size_t size, Error *e
     return written;
 }
 
+// Every band takes a pass over all the circles.
+static void note_costly_bands(const FrameWorker *worker, const Frame *frame, uint32_t band_rows) {
+    enum { MANY_BANDS = 16, MANY_READS = 1 << 28 };
+    const uint64_t bands = DIVIDE_UP(frame->canvas.height, band_rows);
+    if (bands >= MANY_BANDS && bands * frame_circle_count(frame) >= MANY_READS)
+        report_notice(worker->plan->reporter, NOTICE_NOTE,
+                      "the memory cap cuts the picture into about %" PRIu64
+                      " bands, and the circles "
+                      "are read again for each; a higher --memory is faster",
+                      bands);
+}
+
 static bool draw_and_encode(FrameWorker *worker, const Frame *frame, Error *error) {
     const uint32_t height = frame->canvas.height;
     Band band;
@@ -56,6 +69,8 @@ static bool draw_and_encode(FrameWorker *worker, const Frame *frame, Error *erro
         const double start = clock_seconds();
         if (!worker->backend->draw(worker->backend, frame, top, &band, error))
             return false;
+        if (top == 0 && worker->position == 0)
+            note_costly_bands(worker, frame, band_end(&band));
         const double drawn = clock_seconds();
         worker->sink_seconds = 0;
         if (!worker->writer->write(worker->writer, &band, (Sink){worker_write, worker}, error))

@@ -92,7 +92,9 @@ static void print_counts(const FilmDescription *description) {
     printf("%" PRIu64 "\n", description->frames);
     start_line("circles");
     printf("%" PRIu64, totals->rows - totals->skipped.count);
-    if (description->frames > 1)
+    if (totals->frames < description->frames)
+        printf(" in %" PRIu64 " of the frames", totals->frames);
+    else if (description->frames > 1)
         printf(" in all; at most %" PRIu64 " rows in a frame", totals->most_rows);
     putchar('\n');
     start_line("skipped");

@@ -6,6 +6,7 @@
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 #include "scenes/resolve/ink_sample.h"
+#include "scenes/resolve/view.h"
 
 enum { DENSITY_FRAMES = 5 };    // spread over the film, since its first may be unlike the rest
 #define LONG_SURVEY_SECONDS 2.0 // after which a note names the options that avoid it
@@ -21,9 +22,10 @@ struct Film {
     uint64_t signature;      // of the documents that it serves
     uint64_t resolved_start; // the first frame of the latest of them
 
-    pthread_mutex_t lock; // over these two
+    pthread_mutex_t lock; // over the rest
     SkippedRows skipped;  // that have not been warned of
     uint64_t first_skipping_frame;
+    uint64_t first_outgrown_frame; // with circles outside a view fitted to an earlier one; or 0
 };
 
 // Skipped rows get one warning: at once if all have been seen, and otherwise at the end.
@@ -49,7 +51,12 @@ static void add_skipped(Film *film, uint64_t frame, const SkippedRows *found) {
     pthread_mutex_unlock(&film->lock);
 }
 
-static void note_long_survey(const Film *film) {
+static void note_long_survey(const Film *film, const FilmStatistics *statistics) {
+    if (statistics->measures_all) {
+        report_notice(film->request.read.reporter, NOTICE_NOTE,
+                      "every frame is read for the counts and bounds; --frames 0 spares that");
+        return;
+    }
     Error options = {0};
     for (SettingId id = 0; id < SETTING_COUNT; id++)
         if (document_lacks(film->sequence.current, id))
@@ -60,12 +67,12 @@ static void note_long_survey(const Film *film) {
                   options.message);
 }
 
-// Measures frames [first, end), or as many of them as there are.
-static bool survey_frames(Film *film, uint64_t first, uint64_t end, FilmStatistics *statistics,
-                          Error *error) {
+// Measures as many of the frames as there are.
+static bool survey_frames(Film *film, FrameRange range, FilmStatistics *statistics, Error *error) {
     InputSequence *sequence = &film->sequence;
-    double note_at = statistics->measures_all ? HUGE_VAL : clock_seconds() + LONG_SURVEY_SECONDS;
-    for (uint64_t frame = first; frame < end; frame++) {
+    const uint64_t first = range.first;
+    double note_at = range.end == RANGE_OPEN_END ? clock_seconds() + LONG_SURVEY_SECONDS : HUGE_VAL;
+    for (uint64_t frame = first; frame < range.end; frame += range.step) {
         bool found = false;
         if (!sequence_load(sequence, frame, &found, error) ||
             (found &&
@@ -81,8 +88,9 @@ static bool survey_frames(Film *film, uint64_t first, uint64_t end, FilmStatisti
         else if (open->document->is_scene) // readers tell the rest
             report_progress(film->request.read.reporter, "surveying frames",
                             frame - sequence->current_start, frames == UNKNOWN_FRAMES ? 0 : frames);
-        if (frame > first && clock_seconds() > note_at && document_needs_statistics(open)) {
-            note_long_survey(film);
+        if (frame > first && clock_seconds() > note_at &&
+            (statistics->measures_all || document_needs_statistics(open))) {
+            note_long_survey(film, statistics);
             note_at = HUGE_VAL;
         }
     }
@@ -127,7 +135,7 @@ static bool measure(Film *film, uint64_t first, uint64_t end, Error *error) {
     do {
         had_text = sequence->guesses.has_text_categories;
         statistics_free(&film->statistics);
-        if (!survey_frames(film, first, end, &film->statistics, error))
+        if (!survey_frames(film, (FrameRange){first, end, 1}, &film->statistics, error))
             return false;
     } while (sequence->guesses.has_text_categories && !had_text && film->statistics.has_values &&
              end > first + 1);
@@ -165,6 +173,11 @@ void film_close(Film *film) {
         return;
     if (!film->request.read.strict)
         warn_of_skipped(film);
+    if (film->first_outgrown_frame > 0)
+        report_notice(film->request.read.reporter, NOTICE_WARNING,
+                      "in frame %" PRIu64 " circles leave the view, which was settled on the "
+                      "pipe's first frame; give a larger --view, or save the input to a file",
+                      film->first_outgrown_frame);
     picture_release(film->picture);
     sequence_close(&film->sequence);
     statistics_free(&film->statistics);
@@ -238,6 +251,8 @@ bool film_read(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
         !(*frame = prepared_frame_make(sequence->current, film->picture, error)))
         return false;
     (*frame)->index = index;
+    (*frame)->has_fitted_view =
+        sequence->has_pipe && document_lacks(sequence->current, SETTING_VIEW);
     for (size_t i = 0; i < sequence->current->layer_count; i++) {
         LoadedTable *loaded = (*frame)->tables[i].loaded;
         if (!loaded || loaded->is_checked || (film->covers_film && !sequence->has_pipe))
@@ -253,9 +268,17 @@ bool film_read(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
     return false;
 }
 
+static void note_outgrown_view(Film *film, uint64_t frame) {
+    pthread_mutex_lock(&film->lock);
+    if (film->first_outgrown_frame == 0 || frame < film->first_outgrown_frame)
+        film->first_outgrown_frame = frame;
+    pthread_mutex_unlock(&film->lock);
+}
+
 bool film_check_rows(Film *film, PreparedFrame *frame, Pool *pool, Error *error) {
     const ReadOptions *options = &film->request.read;
     SkippedRows skipped = {0};
+    bool loses_circles = false;
     for (size_t i = 0; i < frame->document->layer_count; i++) {
         if (!frame->tables[i].needs_check)
             continue;
@@ -269,8 +292,11 @@ bool film_check_rows(Film *film, PreparedFrame *frame, Pool *pool, Error *error)
         if (!table_measure(table, &channels, pool, options->reporter, &rows, error) ||
             !layer_count_skipped(choice, table, &rows, options->strict, &skipped, error))
             return false;
+        loses_circles |= view_loses_circles(frame->picture->shown, rows.centres, 0);
     }
     add_skipped(film, frame->index, &skipped);
+    if (loses_circles && frame->has_fitted_view)
+        note_outgrown_view(film, frame->index);
     return true;
 }
 
@@ -286,7 +312,7 @@ bool film_take(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
     return false;
 }
 
-bool film_describe(Film *film, FilmDescription *description, Error *error) {
+bool film_describe(Film *film, FrameRange range, FilmDescription *description, Error *error) {
     InputSequence *sequence = &film->sequence;
     *description = (FilmDescription){&film->request, .totals = statistics_empty()};
     film->skipped.count = 0; // the description has them
@@ -300,12 +326,14 @@ bool film_describe(Film *film, FilmDescription *description, Error *error) {
     description->picture->users++;
 
     FilmStatistics *totals = &description->totals;
-    if (film->covers_film && !sequence->has_pipe && !film->statistics.has_scene) {
+    const bool is_whole = range.first == 0 && range.end == RANGE_OPEN_END && range.step == 1;
+    if (is_whole && film->covers_film && !sequence->has_pipe && !film->statistics.has_scene) {
         *totals = film->statistics;
         film->statistics = statistics_empty();
     } else {
         totals->measures_all = true;
-        if (!survey_frames(film, 0, UNKNOWN_FRAMES, totals, error))
+        if (!survey_frames(film, range, totals, error) ||
+            (film_known_length(film) == UNKNOWN_FRAMES && !sequence_pass_to_end(sequence, error)))
             return false;
     }
     description->frames = film_known_length(film);

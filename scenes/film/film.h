@@ -6,6 +6,12 @@
 
 typedef struct Film Film;
 
+#define RANGE_OPEN_END UINT64_MAX
+
+typedef struct {
+    uint64_t first, end, step; // `end` is excluded
+} FrameRange;
+
 // Opens the inputs, and measures what must be the same in all frames. What the request points to
 // must outlive the film.
 Film *film_open(const FilmRequest *request, Error *error) MUST_CHECK;
@@ -32,11 +38,13 @@ bool film_take(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
 typedef struct {
     const FilmRequest *request;
     uint64_t frames;
-    FilmStatistics totals;    // the counts and bounds of all frames
+    FilmStatistics totals;    // the counts and bounds of the frames that were asked for
     OpenDocument *document;   // the first
     ResolvedPicture *picture; // of that document
 } FilmDescription;
 
-// Reads a newly opened film to its end. Free the description before the film, even on failure.
-bool film_describe(Film *film, FilmDescription *description, Error *error) MUST_CHECK;
+// Measures these frames of a newly opened film. Free the description before the film, even on
+// failure.
+bool film_describe(Film *film, FrameRange range, FilmDescription *description,
+                   Error *error) MUST_CHECK;
 void film_description_free(FilmDescription *description);

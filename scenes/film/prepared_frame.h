@@ -4,8 +4,9 @@
 #include "scenes/resolve/picture.h"
 
 typedef struct {
-    Frame frame;    // with a layer for each of the document's
-    uint64_t index; // in the film
+    Frame frame;          // with a layer for each of the document's
+    uint64_t index;       // in the film
+    bool has_fitted_view; // to a pipe's first frame
     OpenDocument *document;
     ResolvedPicture *picture;
     Layer *layers;

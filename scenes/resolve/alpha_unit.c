@@ -14,7 +14,8 @@ static double misfit(const LayerStatistics *statistics, double full, bool are_we
         return least < 0 ? MIN_OF(least, -LEAST_DIVISOR) : 0;
     if (largest < LEAST_FULL_ALPHA)
         return MAX_OF(largest, LEAST_DIVISOR);
-    // An opacity may overshoot 1 as colours do, but a weight must not be clamped.
+    // An opacity may overshoot 1 as colours do, but weights, or all the values, must not be
+    // clamped.
     const double most = are_weights ? ROUNDED_ONE : COLOR_COMPONENT_MAX;
     return largest > MAX_OF(full, most) ? largest : 0;
 }
@@ -27,7 +28,7 @@ AlphaUnit alpha_unit_choose(const ColumnChoice *choice, const LayerStatistics *s
         column_label(&choice->series->schema, choice->channels.columns[CHANNEL_ALPHA]);
     const bool was_asked = style_has(&choice->style, SETTING_ALPHA_BY);
     const double full = component_full_value(statistics->rows.alpha);
-    double extreme = misfit(statistics, full, was_asked && blend == BLEND_DENSITY);
+    double extreme = misfit(statistics, full, was_asked && (blend == BLEND_DENSITY || least >= 1));
     if (!was_asked) {
         // An angle or a coefficient, most likely. What fades out may fall a little below 0.
         if (extreme == 0 && least < -statistics->rows.alpha.largest / 2 &&

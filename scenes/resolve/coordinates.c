@@ -296,7 +296,8 @@ static const char *doubt_about(const Schema *schema, const NumberKind *kinds, si
     // The axes of a grid are whole numbers too, but then both are.
     const bool precedes_pair = place + 2 < count && kinds[place + 1] == NUMBERS_FRACTIONS &&
                                kinds[place + 2] == NUMBERS_FRACTIONS;
-    if (place == 0 && precedes_pair && (kind == NUMBERS_WHOLE || kind == NUMBERS_FEW))
+    if (place == 0 && precedes_pair &&
+        (kind == NUMBERS_WHOLE || kind == NUMBERS_FEW || kind == NUMBERS_CONSTANT))
         return "an id or a type";
     return precedes_pair && kind == NUMBERS_FEW && partner == NUMBERS_WHOLE ? "a type" : NULL;
 }

@@ -12,6 +12,16 @@ size_t numbers_count_distinct(double *values, size_t count) {
     return distinct;
 }
 
+// A log of times or a spectrum rises by equal steps, and sorted ids do not.
+static bool has_equal_steps(const Table *table, size_t column) {
+    double values[FEWEST_TELLING_ROWS];
+    table->read(table, 0, FEWEST_TELLING_ROWS, &column, 1, (double *const[]){values});
+    bool are_equal = true;
+    for (size_t i = 2; i < FEWEST_TELLING_ROWS; i++)
+        are_equal &= values[i] - values[i - 1] == values[1] - values[0];
+    return are_equal;
+}
+
 NumberKind column_number_kind(const Table *table, size_t column) {
     double values[ROWS_EXAMINED];
     const uint64_t parts = MIN_OF(table->rows, ROWS_EXAMINED);
@@ -30,12 +40,12 @@ NumberKind column_number_kind(const Table *table, size_t column) {
     if (count < FEWEST_TELLING_ROWS)
         return NUMBERS_TOO_FEW;
     if (MAX_OF(rises, falls) == count - 1)
-        return NUMBERS_STEPS;
+        return has_equal_steps(table, column) ? NUMBERS_STEPS : NUMBERS_WHOLE;
     const size_t distinct = numbers_count_distinct(values, count);
     const double span = values[count - 1] - values[0];
     if (span <= 1)
         return span == 0 ? NUMBERS_CONSTANT : NUMBERS_FLAG;
-    if (distinct == count && span < 1.1 * (double)table->rows)
+    if (distinct == count && fabs((span + 1) / (double)table->rows - 1) < 0.05)
         return NUMBERS_IDS;
     return distinct <= MIN_OF(count / 2, MOST_TYPES) ? NUMBERS_FEW : NUMBERS_WHOLE;
 }

@@ -10,7 +10,7 @@ typedef enum {
     NUMBERS_FLAG,  // two neighbouring values
     NUMBERS_FEW,   // some values, each in many rows
     NUMBERS_IDS,   // all different, with hardly a gap between them
-    NUMBERS_STEPS, // rising or falling throughout, as times and wavelengths do
+    NUMBERS_STEPS, // rising or falling by equal steps, as times and wavelengths do
     NUMBERS_WHOLE, // any others
 } NumberKind;
 

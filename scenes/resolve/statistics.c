@@ -19,7 +19,8 @@ FilmStatistics statistics_empty(void) {
 }
 
 LayerStatistics layer_statistics_empty(void) {
-    return (LayerStatistics){.rows = row_statistics_empty(), .sample_stride = 1};
+    return (LayerStatistics){
+        .rows = row_statistics_empty(), .alphas.least = INFINITY, .sample_stride = 1};
 }
 
 void statistics_free(FilmStatistics *statistics) {
@@ -299,7 +300,8 @@ bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t fra
     statistics->rows += open_document_rows(open);
     statistics->most_rows = MAX_OF(statistics->most_rows, open_document_rows(open));
     for (size_t i = 0; i < open->layer_count; i++)
-        if (open->layers[i].loaded && open->layers[i].loaded->frame == frame &&
+        if (open->layers[i].loaded &&
+            (open->layers[i].loaded->frame == frame || statistics->frames == 1) &&
             !add_layer(statistics, open, i, options, measurer, error))
             return false;
     return true;

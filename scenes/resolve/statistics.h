@@ -13,7 +13,7 @@ typedef struct {
 // What the pass over all rows does not find of an alpha column.
 typedef struct {
     uint64_t count, negatives;
-    double least; // 0 where none is negative; of all rows where none is positive
+    double least; // of all rows, where none is positive
 } AlphaSample;
 
 // Layers are matched by their place, from one document to the next.

@@ -1,4 +1,6 @@
 // Inputs that are too large, or only claim to be, are refused within 512 MB and 5 seconds.
+#include <string.h>
+
 #include "tests/cmd/samples.h"
 
 #if SANITIZED
@@ -87,6 +89,14 @@ static void a_picture_larger_than_the_memory_is_drawn_in_bands(void **state) {
     assert_contains(assert_succeeds(run_shell("pngcheck rgb.png")).out, "65535x3000");
 }
 
+static void a_cap_that_costs_much_time_says_so(void **state) {
+    (void)state;
+    const char *start = "circler render %s -s 65535 --backend cpu --memory 32M --format ppm -o - | "
+                        "head -c 1";
+    assert_contains(run_shell(start, "rand1M --radius 1px").err, "a higher --memory is faster");
+    assert_null(strstr(run_shell(start, "rgb").err, "--memory"));
+}
+
 static void many_cores_fit_under_the_cap(void **state) {
     (void)state;
     static const char *const FILMS[] = {"--frames 0:32", "--frames 0:6 -s 3000"};
@@ -114,6 +124,7 @@ int main(void) {
         scratch_test(files_cut_short_anywhere_end_cleanly),
         scratch_test(huge_circles_have_their_edges_in_place),
         scratch_test(a_picture_larger_than_the_memory_is_drawn_in_bands),
+        scratch_test(a_cap_that_costs_much_time_says_so),
         scratch_test(many_cores_fit_under_the_cap),
         scratch_test(a_lack_of_memory_names_the_option_that_helps),
     };

@@ -1,5 +1,6 @@
 // The right columns are drawn, or the table is refused.
 #include "tests/scenes/filming.h"
+#include "tests/support/run.h"
 
 // Column n holds n + 0.5 in the first row, so a circle's place tells which were chosen.
 static Filmed try_header(const char *header, const char *options) {
@@ -135,6 +136,8 @@ static const char *try_kinds(const char *letters) {
             const int mixed = (row * 17 + 5) % 40, place = (int)(letter - letters);
             const double value = *letter == 'f'   ? row / 3 % 2
                                  : *letter == 'i' ? 100 + mixed
+                                 : *letter == 's' ? row * 10
+                                 : *letter == 'u' ? row * row * 3
                                  : *letter == 't' ? mixed % 4
                                  : *letter == 'w' ? mixed * 53 % 97
                                                   : mixed + place + 0.5;
@@ -150,9 +153,15 @@ static void a_flag_an_id_or_a_type_is_never_guessed(void **state) {
     assert_contains(try_kinds("imm"), "column 1 looks like an id");
     assert_contains(try_kinds("tmm"), "column 1 looks like an id or a type");
     assert_contains(try_kinds("wtmm"), "column 2 looks like a type");
+    assert_contains(try_kinds("umm"), "column 1 looks like an id or a type");
+    assert_string_equal(try_kinds("smm"), "0 6");
     assert_string_equal(try_kinds("mmf"), "5 6");
     assert_string_equal(try_kinds("wwm"), "71 71");
     assert_string_equal(try_kinds("fm"), "0 6");
+    // A sample of many pixel positions may be all different too.
+    assert_succeeds(
+        run_shell("seq 0 9999 | awk '{ print $1 * 7 %% 7919, $1 * 3 %% 101, 1 }' > p.txt"));
+    assert_null(film_frame("p.txt", "", 0).error);
 }
 
 static void later_inputs_share_the_guess(void **state) {

@@ -67,6 +67,19 @@ static void the_printed_options_fix_everything(void **state) {
             CASES[i], CASES[i]));
 }
 
+static void frames_limit_the_counts_but_not_the_view(void **state) {
+    (void)state;
+    write_frames();
+    const Run all = run_shell("circler info f?.csv --json");
+    const Run some = run_shell("circler info f?.csv --json --frames 0::2");
+    assert_string_equal(field(all, "circles"), "1800");
+    assert_string_equal(field(some, "circles"), "1200");
+    assert_string_equal(field(some, "view"), field(all, "view"));
+    assert_string_equal(field(run_shell("circler info f?.csv --json --frames 0"), "frames"), "3");
+    assert_contains(run_shell("circler info snow --frames 1").out, "100000 in 1 of the frames");
+    assert_contains(run_shell("circler info f?.csv --frames 3").err, "there is no frame 3");
+}
+
 static void a_pipe_is_counted_to_its_end(void **state) {
     (void)state;
     const Run run = run_shell("echo '[{\"x\": 1, \"y\": 2}] [] [{\"x\": 5, \"y\": 0}]' | "
@@ -131,6 +144,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_report_matches_the_picture),
         scratch_test(the_printed_options_fix_everything),
+        scratch_test(frames_limit_the_counts_but_not_the_view),
         scratch_test(a_pipe_is_counted_to_its_end),
         scratch_test(text_from_a_file_stays_text),
         scratch_test(public_data_sets_have_their_counts_and_bounds),

@@ -168,6 +168,43 @@ static void large_tables_are_sorted_and_shuffled(void **state) {
                     "limit of 4096 categories");
 }
 
+static void weights_keep_their_ratios_in_any_unit(void **state) {
+    (void)state;
+    static const double UNITS[] = {1e-10, 1e-290, 0.45, 1e9, -3, -1e-12};
+    for (size_t i = 0; i < COUNT_OF(UNITS); i++) {
+        const double unit = UNITS[i];
+        const char *table = test_text("x,y,w\n1,1,%g\n5,5,%g\n9,9,%g\n", unit, 2 * unit, 4 * unit);
+        assert_values(table, "blend=density alpha_by=w", FILMED_ALPHA, "0.25 0.5 1");
+    }
+    assert_values("x,y,w\n1,1,1.2\n5,5,1.6\n", "alpha_by=w", FILMED_ALPHA, "0.75 1");
+    const char *signed_weights = "x,y,w\n1,1,-0.5\n5,5,0.5\n";
+    assert_contains(film_text(signed_weights, "alpha_by=w").notices, "--alpha-max -0.5 draws");
+    assert_values(signed_weights, "alpha_by=w alpha_max=-0.5", FILMED_ALPHA, "1 0");
+}
+
+static void a_column_alpha_that_is_no_opacity_is_left_unused(void **state) {
+    (void)state;
+    const char *indices = "x,y,alpha\n1,1,-0.7\n5,5,-0.9\n9,1,-1.2\n";
+    assert_values(indices, "", FILMED_ALPHA, "1 1 1");
+    assert_contains(film_text(indices, "").notices, "reaches -1.2, so it is not taken for opacity");
+    assert_values("x,y,alpha\n1,1,-0.7\n5,5,0.2\n9,1,-0.1\n", "", FILMED_ALPHA, "1 1 1");
+    assert_values("x,y,alpha\n1,1,-0.01\n5,5,0.5\n", "", FILMED_ALPHA, "0 0.5");
+}
+
+static void categories_survive_their_type(void **state) {
+    (void)state;
+    const char *options = "color_by=k colormap=red,lime,blue,black";
+    file_write_text("0.csv", "x,y,k\n0,0,1\n1,1,2\n");
+    file_write_text("1.csv", "x,y,k\n0,0,1\n1,1,X\n2,2,Y\n");
+    assert_string_equal(filmed_colors(film_frame("0.csv 1.csv", options, 0)), "#ff0000 #00ff00");
+    assert_string_equal(filmed_colors(film_frame("0.csv 1.csv", options, 1)),
+                        "#ff0000 #0000ff #000000");
+    options = test_text("%s color_scale=category", options);
+    assert_colors("x,y,k\n0,0,5853498713190525696\n1,1,5853498713190525697\n", options,
+                  "#ff0000 #00ff00");
+    assert_colors("x,y,k\n0,0,007\n1,1,07\n2,2,7\n", options, "#ff0000 #00ff00 #0000ff");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(radii_come_from_the_file_or_the_options),
@@ -181,6 +218,9 @@ int main(void) {
         scratch_test(order_is_stable_with_missing_keys_at_the_bottom),
         scratch_test(dumps_are_ordered_and_shuffled_by_id),
         scratch_test(large_tables_are_sorted_and_shuffled),
+        scratch_test(weights_keep_their_ratios_in_any_unit),
+        scratch_test(a_column_alpha_that_is_no_opacity_is_left_unused),
+        scratch_test(categories_survive_their_type),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -138,8 +138,7 @@ static void explain_blank(const Adviser *adviser, Error *cause) {
         explain_faintness(adviser, &most, cause);
     } else {
         error_append(cause, "%s",
-                     blend == BLEND_DENSITY ? "the ink stays far below --color-range"
-                     : blend == BLEND_ADD
+                     blend == BLEND_ADD
                          ? "--blend add needs bright circles on a dark --background"
                          : "the circles have the background's colour; change --color or "
                            "--background");
@@ -231,11 +230,37 @@ static bool is_packed_solid(const Adviser *adviser) {
     return true;
 }
 
+// A pixel's ink lies between that of the faintest circle and that of all of them together.
+static bool advise_on_ink_range(const Adviser *adviser) {
+    const Style *style = &adviser->picture->density_style;
+    if (adviser->picture->canvas.blend != BLEND_DENSITY ||
+        document_lacks_ink_range(adviser->open) || has_later_frames(adviser))
+        return false;
+    Interval ink = {INFINITY, 0};
+    for (size_t i = 0; i < adviser->sample.count; i++) {
+        const SampledCircle *circle = &adviser->sample.circles[i];
+        const double own = coverage(adviser, circle) * (double)circle->color.alpha;
+        if (circle->is_in_view)
+            ink = (Interval){fmin(ink.low, own), ink.high + own * adviser->sample.weight};
+    }
+    const double first = style->color_range.stops[0],
+                 last = style->color_range.stops[style->color_range.count - 1];
+    if (ink.high > fmin(first, last) && ink.low < fmax(first, last))
+        return false;
+    report_notice(adviser->reporter, NOTICE_WARNING,
+                  "%s: the ink takes one colour, since it lies %s --color-range; 1 is a pixel "
+                  "covered once",
+                  adviser->open->document->name, ink.high > fmin(first, last) ? "above" : "below");
+    return true;
+}
+
 void advise_on_flood(const Adviser *adviser) {
     const OpenDocument *open = adviser->open;
     for (size_t i = 0; i < open->layer_count; i++)
         if (open->layers[i].choice.style.shading != SHADING_FLAT)
             return;
+    if (advise_on_ink_range(adviser))
+        return;
     if (is_covered_alike(adviser))
         report_notice(adviser->reporter, NOTICE_WARNING,
                       "%s: circles cover the whole picture in one colour; try a smaller --radius "

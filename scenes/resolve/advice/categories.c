@@ -182,6 +182,11 @@ bool advise_on_categories(const Adviser *adviser, size_t layer, Error *error) {
         report_notice(adviser->reporter, NOTICE_WARNING,
                       "%s: all the circles are grey, since column %s holds no values",
                       choice->series->name, column.text);
+    else if (names->count == 1 && !list && !is_listed && adviser->sample.count > 1 &&
+             adviser->open->layer_count == 1)
+        report_notice(adviser->reporter, NOTICE_WARNING,
+                      "%s: all the circles take one colour, since column %s holds only \"%.80s\"",
+                      choice->series->name, column.text, names->texts[0]);
     else if (names->count > 1 && list && !strchr(list, ',') && !is_listed)
         report_notice(adviser->reporter, NOTICE_WARNING,
                       "%s: --colormap has one colour for the %zu categories of column %s",

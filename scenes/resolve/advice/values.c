@@ -80,12 +80,25 @@ static bool looks_like_kinds(const SortedValues *sorted) {
            sorted->whole.high <= fmin(LARGEST_KIND, 4 * (double)sorted->distinct);
 }
 
-// The largest share of the values that lies in a small part of a linear scale.
-static double crowded_share(const SortedValues *sorted) {
-    const double width = (sorted->whole.high - sorted->whole.low) * CROWDED_SHARE;
+static double place_on_scale(double value, ColorScale scale) {
+    return scale == SCALE_LOG ? log(value) : value;
+}
+
+// The largest share of the values that a scale puts in a small part of the map, or leaves grey.
+static double crowded_share(const SortedValues *sorted, ColorScale scale) {
+    const double *values = sorted->values;
+    size_t first = 0;
+    while (scale == SCALE_LOG && first < sorted->count && values[first] <= 0)
+        first++;
+    if (first > sorted->count / 20)
+        return 1;
+    const double low = scale == SCALE_LOG ? values[first] : sorted->whole.low;
+    const double width =
+        (place_on_scale(sorted->whole.high, scale) - place_on_scale(low, scale)) * CROWDED_SHARE;
     size_t most = 0;
-    for (size_t first = 0, end = 0; first < sorted->count; first++) {
-        while (end < sorted->count && sorted->values[end] - sorted->values[first] <= width)
+    for (size_t end = first; first < sorted->count; first++) {
+        const double last = place_on_scale(values[first], scale) + width;
+        while (end < sorted->count && place_on_scale(values[end], scale) <= last)
             end++;
         most = MAX_OF(most, end - first);
     }
@@ -110,14 +123,13 @@ static void advise_on_scale(const Adviser *adviser, const ColumnChoice *choice,
     const double spread = sorted->values[sorted->count - 1] - sorted->values[0];
     if (has_later_frames(adviser) && spread < (sorted->whole.high - sorted->whole.low) / 4)
         return;
-    const double share = crowded_share(sorted);
-    const bool is_positive = sorted->whole.low >= 0 && sorted->values[sorted->count / 20] > 0;
+    const double share = crowded_share(sorted, SCALE_LINEAR);
     if (share >= CROWDED_ROWS)
         report_notice(adviser->reporter, NOTICE_NOTE,
                       "%s: a few far values of column %s leave about %.0f%% of the circles in one "
                       "colour; try --color-scale %s",
                       file, name.text, fmin(100 * share, 99),
-                      is_positive ? "log or equalize" : "equalize");
+                      crowded_share(sorted, SCALE_LOG) < 0.5 ? "log or equalize" : "equalize");
 }
 
 void advise_on_values(const Adviser *adviser, size_t layer) {

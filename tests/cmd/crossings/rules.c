@@ -45,6 +45,7 @@ const Production PRODUCTIONS[] = {
     {"view", 4, "fit"},
     {"view", 2, "$(real -1 0.3),$(real -1 0.3),$(real 0.7 2),$(real 0.7 2)"},
     {"view", 1, "0,1,1,0"},
+    {"view", 1, "box"},
     {"color", 1, "$(one red|teal|gold|navy|#3a7|#c04080|#10e0f0a0)"},
     {"color", 1, "$(one $(list 3 $(real 0 1))|$(list 4 $(real 0.3 1))|$(list 3 $(whole 3 255)))"},
 
