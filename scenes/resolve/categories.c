@@ -140,7 +140,7 @@ bool categories_collect(Labels *found, const Series *series, const Table *table,
                         Error *error) {
     size_t count = 0;
     const char *const *labels = table->labels(table, column, &count);
-    double known[MAX_NUMBERED_CATEGORIES], values[BLOCK_ROWS];
+    double known[MAX_NUMBERED_CATEGORIES] = {0}, values[BLOCK_ROWS];
     for (uint64_t first = 0; !labels && first < table->rows; first += BLOCK_ROWS) {
         const size_t rows = (size_t)MIN_OF(table->rows - first, BLOCK_ROWS);
         table->read(table, first, rows, &column, 1, (double *const[]){values});

@@ -19,6 +19,7 @@ static bool take_words(Bytes *text, const char *words) {
 // Another frame may start inside any line, or at the start of one that must hold a value.
 static bool take_filled_line(Lines *lines, FrameHeader *header, bool is_value, Bytes *text,
                              Error *error) {
+    *text = (Bytes){0};
     Line line;
     if (!lines_peek_filled(lines, &line, error))
         return false;

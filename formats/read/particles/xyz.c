@@ -103,7 +103,7 @@ static Bytes take_comment_word(Bytes *comment) {
 static void read_step_and_time(Bytes comment, FrameHeader *header) {
     for (Bytes key = take_comment_word(&comment), value; comment.size > 0; key = value) {
         value = take_comment_word(&comment);
-        const char letter = key.size == 1 ? key.data[0] : '\0';
+        const int letter = key.size == 1 ? key.data[0] : '\0';
         if (!header->has_step && (letter == 'i' || word_is_among(key, "step timestep")))
             header->has_step = word_to_count(value, &header->step);
         if (!header->has_time && (letter == 't' || word_is(key, "time")))
@@ -244,13 +244,13 @@ bool xyz_probe(Source *source, const ReadOptions *options, bool *matches, Error 
     if (!start.has_count || find_value(second, "Properties", &value) ||
         find_value(second, "Lattice", &value))
         return true;
-    if (start.follows_comment &&
-        (leading_numbers(third, NULL, 0) > 0 || !starts_with_species(third)))
-        *matches = false; // tables start with comments too
+    const bool has_species = starts_with_species(third);
+    const size_t numbers = leading_numbers(third, NULL, 0);
+    const bool is_commented_table = start.follows_comment && (numbers > 0 || !has_species);
+    if (is_commented_table || (start.count > 0 && !has_species && numbers < 2))
+        *matches = false;
     else if (start.count == 0)
         *matches = word_count(second) == 0 || leading_numbers(second, NULL, 0) < word_count(second);
-    else if (!starts_with_species(third) && leading_numbers(third, NULL, 0) < 2)
-        *matches = false;
     else if (heads_table(second, third))
         return count_shows_comment(source, &start, matches, error);
     return true;

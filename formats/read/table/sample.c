@@ -198,6 +198,7 @@ bool sample_take(TableSample *sample, Bytes text, uint64_t first_line, const Rea
 }
 
 void sample_free(TableSample *sample) {
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): each trial of sample_take() is freed once
     free(sample->records);
     free(sample->cells);
     *sample = (TableSample){0};

@@ -96,33 +96,33 @@ static bool follows_empty_line(const Table *table, uint64_t line) {
     return row > 0 && table->line_of_row(table, row - 1) + 1 < line;
 }
 
-// Returns the line that shows a second table, frame or section, and describes it; or NULL.
-static const Occurrences *find_section(const StrayContext *context, const Findings *findings,
-                                       const Table *table, const char **description) {
+// Finds and describes a line that shows a second table, frame or section; else STRAY_KIND_COUNT.
+static StrayKind find_section(const StrayContext *context, const Findings *findings,
+                              const Table *table, const char **description) {
     const TableLayout *layout = context->layout;
     const Occurrences *strays = findings->strays;
     const bool is_spaced = layout->separator == SEPARATOR_BLANKS;
     *description = "is another header, with other columns";
     if (is_among_rows(context, table, &strays[STRAY_OTHER_HEADER]))
-        return &strays[STRAY_OTHER_HEADER];
+        return STRAY_OTHER_HEADER;
     *description =
         "is like a line above the first row, so the file holds several frames or sections";
     if ((is_spaced || !layout->has_header || findings->repeated_headers.count > 0) &&
         is_among_rows(context, table, &strays[STRAY_TITLE]))
-        return &strays[STRAY_TITLE];
+        return STRAY_TITLE;
     *description = "starts another table";
     if (is_among_rows(context, table, &strays[STRAY_NAMES]) &&
         follows_empty_line(table, strays[STRAY_NAMES].first_line))
-        return &strays[STRAY_NAMES];
+        return STRAY_NAMES;
     *description = "is one of several lines of text among the rows, so the file holds several "
                    "frames or sections";
     if (!is_spaced || layout->has_header ||
         strays[STRAY_NAMES].count + strays[STRAY_WORDS].count < 2)
-        return NULL;
+        return STRAY_KIND_COUNT;
     for (StrayKind kind = STRAY_NAMES; kind <= STRAY_WORDS; kind++)
         if (is_among_rows(context, table, &strays[kind]))
-            return &strays[kind];
-    return NULL;
+            return kind;
+    return STRAY_KIND_COUNT;
 }
 
 // Between blanks, a row with too few values is lost whole. So are rows of numbers above a table
@@ -150,8 +150,9 @@ static bool check_lost_rows(const TableLayout *layout, const Findings *findings,
 bool check_stray_lines(const StrayContext *context, const Findings *findings, const Table *table,
                        const Lines *lines, Error *error) {
     const char *description = NULL;
-    const Occurrences *section = find_section(context, findings, table, &description);
-    if (section) {
+    const StrayKind kind = find_section(context, findings, table, &description);
+    if (kind != STRAY_KIND_COUNT) {
+        const Occurrences *section = &findings->strays[kind];
         error_format(error, false,
                      "\"%s\" %s. Save each as a file of its own, or convert the file to CSV or XYZ",
                      section->first_text, description);

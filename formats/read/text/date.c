@@ -107,8 +107,10 @@ static bool take_fraction(Bytes *text, double *fraction) {
     enum { EXACT_DIGITS = 15 };
     const size_t digits = leading_digits(*text);
     double whole = 0, unit = 1;
-    for (size_t i = 0; i < MIN_OF(digits, EXACT_DIGITS); i++, unit *= 10)
+    for (size_t i = 0; i < MIN_OF(digits, EXACT_DIGITS); i++) {
         whole = whole * 10 + (text->data[i] - '0');
+        unit *= 10;
+    }
     *fraction = whole / unit;
     *text = bytes_after(*text, digits);
     return digits > 0;
