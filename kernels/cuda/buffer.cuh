@@ -6,6 +6,12 @@
 
 enum class Memory { DEVICE, PINNED };
 
+// Pinned memory comes in multiples of a huge page. Kernels may use it by the host's address.
+constexpr size_t PINNED_UNIT = size_t{2} << 20;
+
+[[nodiscard]] cudaError_t pinned_allocate(uint8_t **bytes, size_t size);
+[[nodiscard]] cudaError_t pinned_free(uint8_t *bytes);
+
 template <Memory WHERE>
 struct Buffer {
     uint8_t *bytes;
@@ -17,7 +23,7 @@ struct Buffer {
             return cudaSuccess;
         release();
         const cudaError_t status =
-            WHERE == Memory::DEVICE ? cudaMalloc(&bytes, needed) : cudaMallocHost(&bytes, needed);
+            WHERE == Memory::DEVICE ? cudaMalloc(&bytes, needed) : pinned_allocate(&bytes, needed);
         if (status == cudaSuccess)
             size = needed;
         else
@@ -28,7 +34,7 @@ struct Buffer {
     // A failure here repeats one that was already reported, and leaves nothing to undo.
     void release() {
         if (bytes)
-            (void)(WHERE == Memory::DEVICE ? cudaFree(bytes) : cudaFreeHost(bytes));
+            (void)(WHERE == Memory::DEVICE ? cudaFree(bytes) : pinned_free(bytes));
         *this = {};
     }
 

@@ -6,10 +6,9 @@
 
 namespace {
 
-// Pinning memory is slow, so there is room only for a picture that shrinks to a sixth, within these
-// bounds. A larger one comes back in several bands.
-constexpr size_t LEAST_DELIVERY = size_t{2} << 20, MOST_DELIVERY = size_t{8} << 20;
-constexpr size_t USUAL_RATIO = 6;
+// Pinning memory is slow, so there is room only for a picture that shrinks to a sixth, up to a
+// limit. A larger one comes back in several bands.
+constexpr size_t USUAL_RATIO = 6, MOST_DELIVERY = 4 * PINNED_UNIT;
 
 StripJob job_from(const GpuRenderer &renderer, const Canvas &canvas, uint32_t top, uint32_t bottom,
                   uint32_t first_row) {
@@ -31,13 +30,12 @@ cudaError_t reserve_delivery(const StripJob &job, Buffer<Memory::PINNED> &host,
                              Delivery *delivery) {
     const StripShape &shape = job.shape;
     const size_t usual = size_t{job.picture_height} * shape.row_bytes / USUAL_RATIO;
-    const size_t worst = size_t{DIVIDE_UP(job.picture_height, shape.rows)} * shape.deflated_bytes;
-    const size_t capacity = std::min(std::clamp(usual, LEAST_DELIVERY, MOST_DELIVERY), worst);
     const size_t start = ROUND_UP(STRIP_RECORD_BYTES + shape.row_bytes, DELIVERY_ALIGNMENT);
-    const cudaError_t status = host.reserve(start + capacity);
+    const size_t size = std::min(ROUND_UP(start + usual, PINNED_UNIT), MOST_DELIVERY);
+    const cudaError_t status = host.reserve(size);
     if (status == cudaSuccess)
         *delivery = {host.at<DeflatedStrip>(0), host.at<uint8_t>(STRIP_RECORD_BYTES),
-                     host.at<uint8_t>(start), static_cast<uint32_t>(capacity)};
+                     host.at<uint8_t>(start), static_cast<uint32_t>(size - start)};
     return status;
 }
 
