@@ -2,8 +2,10 @@
 //
 // A picture is cut into strips of rows. Each row has PNG's Up filter. A filtered byte "repeats" if
 // it equals the byte one pixel before it in its row, and a run of such bytes becomes deflate's
-// matches, all at that one distance; every other byte is a literal. So a byte's fate depends only
-// on its neighbours, and no search is needed.
+// matches at that distance; every other byte is a literal. A run is "uniform" if its bytes are all
+// equal. Its distance is then 1, and it starts just after the first byte of the pixel before it,
+// unless another run holds that byte. So a byte's fate depends only on its neighbours, and no
+// search is needed.
 //
 // Each strip is one block (RFC 1951) with its own Huffman code. The code's lengths are found by
 // package-merge, with the symbols sorted by count and then by value, and with a symbol placed
@@ -66,6 +68,21 @@ SHARED_INLINE uint64_t bits_in_runs(uint64_t repeats) {
     return bits | bits << 4;
 }
 
+// Given a bit for each byte that equals the one before, marks the last of each pixel's worth of
+// equal bytes.
+SHARED_INLINE uint64_t bits_after_equals(uint64_t equals, uint32_t channels) {
+    return equals & equals << 1 & equals << (channels - 2);
+}
+
+// Adds the bytes by which uniform runs start earlier. The result is right except in the RUN_MARGIN
+// bits at either end.
+enum { RUN_MARGIN = LEAST_RUN + 4 };
+
+SHARED_INLINE uint64_t bits_extended(uint64_t in_runs, uint64_t after_equals, uint32_t channels) {
+    const uint64_t starts = in_runs & ~(in_runs << 1 | in_runs << channels) & after_equals << 1;
+    return in_runs | starts >> 1 | starts >> 2 | starts >> (channels - 1);
+}
+
 // The matches that make up a run, in their order.
 typedef struct {
     uint32_t longest;  // how many of LONGEST_MATCH
@@ -108,7 +125,7 @@ typedef struct {
     BitString suffix; // the length's extra bits, and then the distance in one bit
 } MatchCode;
 
-SHARED_INLINE MatchCode match_code(uint32_t length, uint32_t channels) {
+SHARED_INLINE MatchCode match_code(uint32_t length, bool is_uniform) {
     const uint32_t number = length - SHORTEST_MATCH;
     const uint32_t extra = length == LONGEST_MATCH
                                ? 0U
@@ -117,7 +134,7 @@ SHARED_INLINE MatchCode match_code(uint32_t length, uint32_t channels) {
     const MatchCode code = {
         length == LONGEST_MATCH ? (uint32_t)LONGEST_MATCH_SYMBOL
                                 : END_OF_BLOCK + 1 + 4 * extra + (number >> extra),
-        bits_joined(bits_of(number & ((1U << extra) - 1), extra), bits_of(channels == 4, 1))};
+        bits_joined(bits_of(number & ((1U << extra) - 1), extra), bits_of(!is_uniform, 1))};
     return code;
 }
 
@@ -161,9 +178,10 @@ SHARED_INLINE BitString header_entry(uint32_t unused, uint32_t length) {
     return bits_joined(bits, bits_of_code(length + 1, 4));
 }
 
-// The distances 3 and 4 take one bit each.
-SHARED_INLINE BitString header_ending(void) {
-    return bits_joined(header_entry(2, 1), header_entry(0, 1));
+// The distances of a byte and of a pixel take one bit each.
+SHARED_INLINE BitString header_ending(uint32_t channels) {
+    return bits_joined(bits_joined(header_entry(0, 1), header_entry(channels - 2, 1)),
+                       bits_of(0, 3 * (4 - channels)));
 }
 
 // After END_OF_BLOCK, an empty stored block brings a strip to a whole byte: so many zero bits,

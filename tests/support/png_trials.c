@@ -38,8 +38,9 @@ Image trial_picture(Random *random, uint32_t width, uint32_t height, uint32_t ch
         for (; done < MIN_OF(literals, size); done++)
             bytes[done] = literal(random, is_even);
         const size_t run = done + run_length(random, longest_run);
+        const size_t distance = random_below(random, 2) ? 1 : channels;
         for (; done < MIN_OF(run, size); done++)
-            bytes[done] = bytes[done - channels];
+            bytes[done] = bytes[done - distance];
     }
     for (size_t i = stride; i < size; i++)
         bytes[i] += bytes[i - stride];

@@ -32,7 +32,7 @@ SHARED_INLINE void put_string(BitWriter *writer, BitString bits) {
     put_bits(writer, bits.value, bits.count);
 }
 
-static BitWriter put_header(BitWriter writer, const BitString *codes) {
+static BitWriter put_header(BitWriter writer, const BitString *codes, uint32_t channels) {
     for (uint32_t part = 0; part < HEADER_OPENING_PARTS; part++)
         put_string(&writer, header_opening(part));
     for (uint32_t symbol = 0, listed = 0; symbol < SYMBOL_COUNT; symbol++) {
@@ -41,7 +41,7 @@ static BitWriter put_header(BitWriter writer, const BitString *codes) {
         put_string(&writer, header_entry(symbol - listed, codes[symbol].count));
         listed = symbol + 1;
     }
-    put_string(&writer, header_ending());
+    put_string(&writer, header_ending(channels));
     return writer;
 }
 
@@ -158,7 +158,7 @@ size_t block_write(const Tokens *tokens, Vectors vectors, uint8_t *result) {
         for (uint32_t value = 0; value < 1U << count; value++)
             codes[FIRST_SUFFIX + (1U << count | value)] = bits_of(value, count);
 
-    BitWriter writer = put_header((BitWriter){result, 0, 0}, codes);
+    BitWriter writer = put_header((BitWriter){result, 0, 0}, codes, tokens->channels);
     writer = put_all(writer, codes, tokens, vectors);
     put_string(&writer, codes[END_OF_BLOCK]);
     put_bits(&writer, 0, STORED_BLOCK_TYPE_BITS);

@@ -16,9 +16,10 @@ typedef struct {
 } MatchTokens;
 
 typedef struct {
-    MatchTokens matches[LONGEST_MATCH + 1]; // by length
-    uint8_t *repeats;                       // a bit for each filtered byte
-    uint32_t *edges;                        // where runs start and end, by turns
+    uint32_t channels;
+    MatchTokens matches[LONGEST_MATCH + 1][2]; // by length, and by whether the run is uniform
+    uint8_t *repeats;                          // a bit for each filtered byte
+    uint32_t *edges;                           // where runs start and end, by turns
     uint16_t *tokens;
     size_t token_count;
     uint32_t counts[TOKEN_KINDS]; // of the symbols; the rest is scratch

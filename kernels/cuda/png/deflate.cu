@@ -1,4 +1,4 @@
-// A block deflates a strip: it finds the repeats, counts the symbols, builds their code, and writes
+// A block deflates a strip: it finds the runs, counts the symbols, builds their code, and writes
 // the bits. A thread takes a piece at a time, and filters its pixels anew in each pass, which costs
 // less than storing them.
 #include "kernels/cuda/png/bit_stream.cuh"
@@ -13,7 +13,7 @@ constexpr int MATCH_LENGTHS = LONGEST_MATCH - SHORTEST_MATCH + 1;
 // In so many bytes at most one run ends, and no literal comes before its end.
 constexpr int GROUPS = PIECE_BYTES / LEAST_RUN;
 
-static_assert(THREADS >= SYMBOL_THREADS && THREADS >= MATCH_LENGTHS);
+static_assert(THREADS >= SYMBOL_THREADS && THREADS == 2 * MATCH_LENGTHS);
 static_assert(THREADS * (PIECE_BYTES + 1) * LONGEST_CODE +
                       (IMAGE_MAX_SIDE * 4 / LONGEST_MATCH + 8) * (LONGEST_CODE + 1) <
                   RING_WORDS * 32,
@@ -34,11 +34,11 @@ struct PackedBits {
 struct DeflateMemory {
     uint32_t ring[RING_WORDS];
     HuffmanMemory huffman;
-    uint32_t is_broken[ROUND_UP(MOST_PIECES, THREADS) / WARP];
+    uint32_t is_broken[DIVIDE_UP(MOST_PIECES, WARP_PIECES)];
     uint32_t counts[SYMBOL_COUNT];
-    PackedBits codes[SYMBOL_COUNT], matches[MATCH_LENGTHS];
+    PackedBits codes[SYMBOL_COUNT], matches[2][MATCH_LENGTHS]; // by whether the run is uniform
     uint32_t warp_totals[WARPS];
-    uint32_t adler_low, adler_high, bytes_in_runs;
+    uint32_t adler_low, adler_high, literals;
 };
 
 using Stream = BitStream<WARPS>;
@@ -74,23 +74,33 @@ struct AdlerSums {
     }
 };
 
-__device__ void find_repeats(const DeviceStrip &strip, DeflateMemory &memory) {
+// Also takes the checksum, and counts the literals.
+__device__ void find_runs(const DeviceStrip &strip, DeflateMemory &memory) {
+    const bool is_inner = lane_index() > 0 && lane_index() < WARP - 1;
     AdlerSums adler = {};
-    for (uint32_t first = 0; first < strip.pieces; first += THREADS) {
-        const uint32_t piece = first + threadIdx.x;
-        uint32_t repeats = 0;
+    uint32_t literals = 0;
+    for (uint32_t turn = warp_index(); turn * WARP_PIECES < strip.pieces; turn += WARPS) {
+        const uint32_t piece = turn * WARP_PIECES + lane_index() - 1;
+        PieceEquals found = {};
+        uint32_t byte_mask = 0;
         if (piece < strip.pieces) {
             const PiecePlace place = piece_place(strip, piece);
             const PieceBytes bytes = piece_filtered(strip, place);
-            strip.repeats[piece] = repeats = piece_repeats(strip, place, bytes);
-            adler.add(strip, place, bytes);
+            found = piece_compare(strip, place, bytes);
+            byte_mask = place.byte_mask();
+            if (is_inner)
+                adler.add(strip, place, bytes);
         }
-        const uint32_t is_broken = __ballot_sync(ALL_LANES, repeats != ALL_LANES);
+        const PieceRuns runs = piece_runs(found, byte_mask, strip.channels);
+        if (is_inner && piece < strip.pieces) {
+            strip.runs[piece] = runs;
+            literals += __popc(runs.literals);
+        }
+        const uint32_t is_broken = __ballot_sync(ALL_LANES, is_inner && runs.in_runs != ALL_LANES);
         if (lane_index() == 0)
-            strip.is_broken[piece / WARP] = is_broken;
+            strip.is_broken[turn] = is_broken >> 1;
     }
-    if (threadIdx.x == 0)
-        strip.repeats[-1] = strip.repeats[strip.pieces] = 0;
+    add_over_block(memory.literals, literals);
     add_over_block(memory.adler_low, adler.plain);
     add_over_block(memory.adler_high, static_cast<uint32_t>(adler.weighted % ADLER_MODULUS));
 }
@@ -98,28 +108,24 @@ __device__ void find_repeats(const DeviceStrip &strip, DeflateMemory &memory) {
 __device__ void count_matches(const DeviceStrip &strip, DeflateMemory &memory) {
     const auto count = [&](uint32_t length, uint32_t times) {
         if (times > 0)
-            atomicAdd(&memory.counts[match_code(length, strip.channels).symbol], times);
+            atomicAdd(&memory.counts[match_code(length, false).symbol], times);
     };
-    uint32_t bytes_in_runs = 0;
     for (uint32_t piece = threadIdx.x; piece < strip.pieces; piece += THREADS) {
-        const PieceRuns runs = piece_runs(strip, piece);
+        const PieceRuns runs = strip.runs[piece];
         const RunMatches long_run = piece_long_run(strip, piece, runs);
-        bytes_in_runs += __popc(runs.in_runs);
         count(LONGEST_MATCH, long_run.longest);
         count(SHORTEST_MATCH, long_run.has_shortest);
         for (uint32_t ends = runs.ends; ends != 0; ends &= ends - 1)
-            count(runs.match_length(__ffs(ends) - 1, long_run), 1);
+            count(last_match_length(runs, __ffs(ends) - 1, long_run), 1);
     }
-    add_over_block(memory.bytes_in_runs, bytes_in_runs);
 }
 
 __device__ void count_literals(const DeviceStrip &strip, uint32_t step, DeflateMemory &memory) {
     for (uint32_t piece = threadIdx.x * step; piece < strip.pieces; piece += THREADS * step) {
-        const PiecePlace place = piece_place(strip, piece);
-        const uint32_t literals = ~piece_runs(strip, piece).in_runs & place.byte_mask();
+        const uint32_t literals = strip.runs[piece].literals;
         if (literals == 0)
             continue;
-        const PieceBytes bytes = piece_filtered(strip, place);
+        const PieceBytes bytes = piece_filtered(strip, piece_place(strip, piece));
 #pragma unroll
         for (int i = 0; i < PIECE_BYTES; i++)
             if (literals >> i & 1)
@@ -143,7 +149,7 @@ __device__ void write_header(const DeviceStrip &strip, uint32_t step, DeflateMem
     if (count > 0)
         parts[HEADER_OPENING_PARTS] = header_entry(code.unused_before, code.code.count);
     if (symbol == SYMBOL_COUNT)
-        parts[HEADER_OPENING_PARTS + 1] = header_ending();
+        parts[HEADER_OPENING_PARTS + 1] = header_ending(strip.channels);
     uint32_t size = 0;
     for (const BitString &part : parts)
         size += part.count;
@@ -152,15 +158,15 @@ __device__ void write_header(const DeviceStrip &strip, uint32_t step, DeflateMem
             packer.put(part);
     });
 
-    if (threadIdx.x < MATCH_LENGTHS) {
-        const MatchCode match = match_code(SHORTEST_MATCH + threadIdx.x, strip.channels);
-        memory.matches[threadIdx.x] =
-            PackedBits::of(bits_joined(memory.codes[match.symbol].bits(), match.suffix));
-    }
+    const uint32_t is_uniform = threadIdx.x / MATCH_LENGTHS, index = threadIdx.x % MATCH_LENGTHS;
+    const MatchCode match = match_code(SHORTEST_MATCH + index, is_uniform);
+    memory.matches[is_uniform][index] =
+        PackedBits::of(bits_joined(memory.codes[match.symbol].bits(), match.suffix));
 }
 
 // All that a piece writes, in its order.
 struct PieceBits {
+    PackedBits longest_match;
     uint32_t longest_matches;
     PackedBits lead; // the row's type, or a long run's shortest match
     struct {
@@ -173,10 +179,9 @@ __device__ PieceBits piece_bits(const DeviceStrip &strip, uint32_t piece,
                                 const DeflateMemory &memory) {
     const PiecePlace place = piece_place(strip, piece);
     const PieceBytes bytes = piece_filtered(strip, place);
-    const PieceRuns runs = piece_runs(strip, piece);
-    const uint32_t literals = ~runs.in_runs & place.byte_mask();
+    const PieceRuns runs = strip.runs[piece];
     PieceBits bits = {};
-    if ((literals | runs.ends) == 0)
+    if ((runs.literals | runs.ends) == 0)
         return bits;
 
     const RunMatches long_run = piece_long_run(strip, piece, runs);
@@ -185,19 +190,24 @@ __device__ PieceBits piece_bits(const DeviceStrip &strip, uint32_t piece,
         return PackedBits::of(string);
     };
     const auto literal = [&](int i) {
-        return (literals >> i & 1 ? memory.codes[bytes.at(i)] : PackedBits{}).bits();
+        return (runs.literals >> i & 1 ? memory.codes[bytes.at(i)] : PackedBits{}).bits();
     };
+    const auto matches_ending = [&](uint32_t end) {
+        return memory.matches[(runs.uniform_ends & end) != 0];
+    };
+    const PackedBits *first_matches = matches_ending(runs.ends & -runs.ends);
+    bits.longest_match = first_matches[MATCH_LENGTHS - 1];
     bits.longest_matches = long_run.longest;
-    bits.count = long_run.longest * memory.matches[MATCH_LENGTHS - 1].bits().count;
+    bits.count = long_run.longest * bits.longest_match.bits().count;
     if (place.column == 0 || long_run.has_shortest)
         bits.lead =
-            counted((place.column == 0 ? memory.codes[UP_FILTER_TYPE] : memory.matches[0]).bits());
+            counted((place.column == 0 ? memory.codes[UP_FILTER_TYPE] : first_matches[0]).bits());
 #pragma unroll
     for (int group = 0; group < GROUPS; group++) {
         const int first = group * LEAST_RUN;
         if (const uint32_t end = runs.ends & ((1U << LEAST_RUN) - 1) << first) {
-            const uint32_t length = runs.match_length(31 - __clz(end), long_run);
-            bits.groups[group].match = counted(memory.matches[length - SHORTEST_MATCH].bits());
+            const uint32_t length = last_match_length(runs, 31 - __clz(end), long_run);
+            bits.groups[group].match = counted(matches_ending(end)[length - SHORTEST_MATCH].bits());
         }
 #pragma unroll
         for (int i = 0; i < LEAST_RUN; i += 2)
@@ -214,10 +224,9 @@ __device__ void write_pieces(const DeviceStrip &strip, const DeflateMemory &memo
         const PieceBits bits =
             piece < strip.pieces ? piece_bits(strip, piece, memory) : PieceBits{};
         stream.append(bits.count, [&](BitPacker &packer) {
-            const BitString longest = memory.matches[MATCH_LENGTHS - 1].bits();
             KEEP_ROLLED
             for (uint32_t i = 0; i < bits.longest_matches; i++)
-                packer.put(longest);
+                packer.put(bits.longest_match.bits());
             packer.put(bits.lead.bits());
 #pragma unroll
             for (const auto &group : bits.groups) {
@@ -251,7 +260,7 @@ __device__ DeviceStrip strip_of_block(const StripJob &job, DeflateMemory &memory
             job.first_row + top == 0,
             shape.pieces_across,
             rows * shape.pieces_across,
-            reinterpret_cast<uint32_t *>(job.slot(blockIdx.x) + shape.deflated_bytes),
+            reinterpret_cast<PieceRuns *>(job.slot(blockIdx.x) + shape.deflated_bytes),
             memory.is_broken};
 }
 
@@ -261,7 +270,7 @@ __device__ void clear_sums(DeflateMemory &memory) {
     if (threadIdx.x < SYMBOL_COUNT)
         memory.counts[threadIdx.x] = 0;
     if (threadIdx.x == 0)
-        memory.adler_low = memory.adler_high = memory.bytes_in_runs = 0;
+        memory.adler_low = memory.adler_high = memory.literals = 0;
 }
 
 __global__ __launch_bounds__(THREADS, 2) void deflate_strips(const StripJob job) {
@@ -271,11 +280,10 @@ __global__ __launch_bounds__(THREADS, 2) void deflate_strips(const StripJob job)
     Stream stream = {memory.ring, memory.warp_totals, reinterpret_cast<uint32_t *>(slot), 0};
     clear_sums(memory);
     __syncthreads();
-    find_repeats(strip, memory);
+    find_runs(strip, memory);
     __syncthreads();
     count_matches(strip, memory);
-    __syncthreads();
-    const uint32_t step = sample_step(strip.rows * strip.row_bytes - memory.bytes_in_runs);
+    const uint32_t step = sample_step(memory.literals);
     count_literals(strip, step, memory);
     __syncthreads();
     write_header(strip, step, memory, stream);

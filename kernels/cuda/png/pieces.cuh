@@ -7,15 +7,16 @@
 constexpr int PIECE_WORDS = PIECE_BYTES / sizeof(uint32_t);
 // A strip's last row may begin just short of STRIP_BYTES, and each row may end in a short piece.
 constexpr int MOST_PIECES = (STRIP_BYTES + IMAGE_MAX_SIDE * 4) / PIECE_BYTES + STRIP_MOST_ROWS + 1;
+// A warp finds the runs in so many pieces. Its outer lanes only supply their margins.
+constexpr int WARP_PIECES = WARP - 2;
 
 struct DeviceStrip {
     const uint8_t *pixels;
     uint32_t stride, channels, row_bytes, rows;
     bool is_top;
     uint32_t pieces_across, pieces;
-    // A bit for each byte that repeats. No row's first byte does, so a run never leaves its row.
-    uint32_t *repeats;
-    // In shared memory: a bit for each piece in which some byte does not repeat.
+    PieceRuns *runs;
+    // In shared memory: a word for each WARP_PIECES, with a bit for each that is not all in a run.
     uint32_t *is_broken;
 };
 
@@ -62,43 +63,45 @@ __device__ inline PieceBytes piece_filtered(const DeviceStrip &strip, PiecePlace
              __vsub4(b.z, above_b.z), __vsub4(b.w, above_b.w)}};
 }
 
-__device__ inline uint32_t piece_repeats(const DeviceStrip &strip, PiecePlace place,
-                                         const PieceBytes &bytes) {
+// Whether each byte equals the one a pixel before it in its row, and the one just before it.
+struct PieceEquals {
+    uint32_t repeats, equals;
+};
+
+__device__ inline PieceEquals piece_compare(const DeviceStrip &strip, PiecePlace place,
+                                            const PieceBytes &bytes) {
     uint32_t here = 0, above = 0;
     if (place.column > 0)
         load_with_above(strip, place.row, place.column - uint32_t{sizeof here}, here, above);
-    uint32_t before = __vsub4(here, above), repeats = 0;
+    uint32_t before = __vsub4(here, above);
+    PieceEquals found = {};
 #pragma unroll
     for (int i = 0; i < PIECE_WORDS; before = bytes.words[i++]) {
-        const uint32_t earlier = __funnelshift_r(before, bytes.words[i], 32 - 8 * strip.channels);
-        repeats |= equal_bytes(bytes.words[i], earlier) << 4 * i;
+        const auto equal_to_earlier = [&](uint32_t distance) {
+            const uint32_t earlier = __funnelshift_r(before, bytes.words[i], 32 - 8 * distance);
+            return equal_bytes(bytes.words[i], earlier) << 4 * i;
+        };
+        found.repeats |= equal_to_earlier(strip.channels);
+        found.equals |= equal_to_earlier(1);
     }
-    return repeats & place.byte_mask() & ALL_LANES << (place.column == 0 ? strip.channels : 0);
+    found.repeats &= place.byte_mask() & ALL_LANES << (place.column == 0 ? strip.channels : 0);
+    return found;
 }
 
-// A run's matches are written by the piece in which it ends.
-struct PieceRuns {
-    uint32_t repeats;
-    uint32_t in_runs;
-    uint32_t ends; // the last byte of each run
-
-    // Whether a run that holds the first byte, and so may have any length, ends here.
-    __device__ bool ends_long_run() const {
-        return (in_runs & 1) != 0 && ends != 0;
-    }
-    // Of the last match of the run that ends at a byte.
-    __device__ uint32_t match_length(int end, const RunMatches &long_run) const {
-        const uint32_t breaks = ~repeats << (31 - end);
-        return breaks != 0 ? __clz(breaks) : long_run.last;
-    }
-};
-
-__device__ inline PieceRuns piece_runs(const DeviceStrip &strip, uint32_t piece) {
-    const uint32_t *repeats = strip.repeats + piece;
+// All lanes call this, with consecutive pieces. The result is wrong in the outer two.
+__device__ inline PieceRuns piece_runs(PieceEquals found, uint32_t byte_mask, uint32_t channels) {
+    constexpr int MARGIN = 16;
+    static_assert(MARGIN > RUN_MARGIN);
+    const auto with_margins = [](uint32_t bits) {
+        return __shfl_up_sync(ALL_LANES, bits, 1) >> (32 - MARGIN) | uint64_t{bits} << MARGIN |
+               uint64_t{__shfl_down_sync(ALL_LANES, bits, 1)} << (32 + MARGIN);
+    };
+    const auto own = [](uint64_t bits) { return static_cast<uint32_t>(bits >> MARGIN); };
+    const uint64_t after_equals = bits_after_equals(with_margins(found.equals), channels);
     const uint64_t in_runs =
-        bits_in_runs(repeats[-1] >> 16 | uint64_t{repeats[0]} << 16 | uint64_t{repeats[1]} << 48);
-    return {repeats[0], static_cast<uint32_t>(in_runs >> 16),
-            static_cast<uint32_t>((in_runs & ~(in_runs >> 1)) >> 16)};
+        bits_extended(bits_in_runs(with_margins(found.repeats)), after_equals, channels);
+    const uint32_t ends = own(in_runs & ~(in_runs >> 1));
+    return {~own(in_runs) & byte_mask, own(in_runs), ends, ends & own(after_equals)};
 }
 
 // The highest bit below `limit` in an array of words, or -1.
@@ -110,12 +113,22 @@ __device__ inline int last_bit_below(const uint32_t *words, uint32_t limit) {
     return 32 * word + 31 - __clz(bits);
 }
 
-// All zeros unless the piece ends a long run.
+// Of a run that holds a piece's first byte and ends in it, and so may have any length. All zeros
+// where there is none.
 __device__ inline RunMatches piece_long_run(const DeviceStrip &strip, uint32_t piece,
                                             const PieceRuns &runs) {
-    if (!runs.ends_long_run())
+    if ((runs.in_runs & 1) == 0 || runs.ends == 0)
         return {};
-    const auto first = static_cast<uint32_t>(last_bit_below(strip.is_broken, piece));
-    return run_matches(__clz(~strip.repeats[first]) + (piece - first - 1) * PIECE_BYTES +
+    const auto bit = static_cast<uint32_t>(
+        last_bit_below(strip.is_broken, piece / WARP_PIECES * 32 + piece % WARP_PIECES));
+    const uint32_t first = bit / 32 * WARP_PIECES + bit % 32;
+    return run_matches(__clz(~strip.runs[first].in_runs) + (piece - first - 1) * PIECE_BYTES +
                        __ffs(runs.ends));
+}
+
+// Of the last match of the run that ends at a byte.
+__device__ inline uint32_t last_match_length(const PieceRuns &runs, int end,
+                                             const RunMatches &long_run) {
+    const uint32_t breaks = ~runs.in_runs << (31 - end);
+    return breaks != 0 ? __clz(breaks) : long_run.last;
 }

@@ -10,8 +10,15 @@
 // At a time. This is 4096 x 4096 in RGB, and more blocks than any GPU runs at once.
 constexpr uint32_t MOST_STRIPS = 256;
 
+// A bit for each byte of a piece. No run holds a row's first byte, so none leaves its row.
+struct alignas(uint4) PieceRuns {
+    uint32_t literals, in_runs;
+    uint32_t ends; // the last byte of each run, whose piece writes all its matches
+    uint32_t uniform_ends;
+};
+
 // How a picture's strips lie in the device's scratch memory: after a DeflatedStrip for each, each
-// has a slot with its deflated bytes, and then a word of repeats for each of its pieces.
+// has a slot with its deflated bytes, and then the PieceRuns of each of its pieces.
 struct StripShape {
     uint32_t channels, row_bytes;
     uint32_t rows;
@@ -28,12 +35,10 @@ inline StripShape strip_shape(uint32_t width, uint32_t height, uint32_t channels
     shape.row_bytes = width * channels;
     shape.rows = MIN_OF(strip_rows_for(shape.row_bytes), height);
     shape.pieces_across = DIVIDE_UP(shape.row_bytes, PIECE_BYTES);
-    // The repeats have a word of zeros before and after them.
     const size_t deflated = deflated_capacity(size_t{shape.rows} * (shape.row_bytes + 1));
-    shape.deflated_bytes = static_cast<uint32_t>(ROUND_UP(deflated + sizeof(uint32_t), LINE));
-    shape.slot_bytes =
-        shape.deflated_bytes +
-        ROUND_UP((shape.rows * shape.pieces_across + 1) * uint32_t{sizeof(uint32_t)}, LINE);
+    const size_t runs = size_t{shape.rows} * shape.pieces_across * sizeof(PieceRuns);
+    shape.deflated_bytes = static_cast<uint32_t>(ROUND_UP(deflated, LINE));
+    shape.slot_bytes = shape.deflated_bytes + static_cast<uint32_t>(ROUND_UP(runs, LINE));
     return shape;
 }
 
