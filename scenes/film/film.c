@@ -114,7 +114,7 @@ static bool sample_ink(Film *film, uint64_t first, uint64_t count, Error *error)
         PreparedFrame *prepared =
             picture ? prepared_frame_make(sequence->current, picture, error) : NULL;
         sampled = prepared && frame_prepare(&prepared->frame, film->request.read.pool, error) &&
-                  ink_sample_add(&sample, &prepared->frame, error);
+                  ink_sample_add(&sample, &prepared->frame, film->request.read.pool, error);
         scale = picture && i == 0 ? picture->density_style.color_scale : scale;
         prepared_frame_close(prepared);
         picture_release(picture);

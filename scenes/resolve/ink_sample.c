@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
+#include "kernels/core/vectors.h"
 
 #include "kernels/core/lanes_scalar.h"
 
@@ -15,6 +16,9 @@
 // which grow only where most circles lie outside the view.
 enum { SHORTEST_RUN = 16, LONGEST_RUN = 512, MOST_RUNS = 1 << 15, PILOT_CIRCLES = 2048 };
 enum { KEPT_INKS = 1 << 15 };
+// Each thread draws a band of the grid, so that a cell's sum has one order. Each also reads the
+// whole sample, so more would gain little.
+enum { MOST_BANDS = 8, LEAST_CIRCLES_PER_BAND = 1 << 13 };
 
 #define MOST_CIRCLES ((double)MOST_RUNS * SHORTEST_RUN) // in view
 #define MOST_CELLS 0x1p20
@@ -33,34 +37,44 @@ typedef struct {
     double *cells;
 } InkGrid;
 
-typedef void CircleVisitor(InkGrid *inks, Disc disc, float alpha, Shading shading);
+// Runs of circles from all over a frame.
+typedef struct {
+    uint64_t total, count, length;
+    bool takes_all;
+} SampleRuns;
 
-// Visits about `wanted` circles from all over the frame, and returns how many it was.
-static double visit_sample(InkGrid *inks, double wanted, CircleVisitor *visit) {
-    const uint64_t total = frame_circle_count(inks->frame);
-    uint64_t length = (uint64_t)fmin(fmax(wanted / MOST_RUNS, SHORTEST_RUN), LONGEST_RUN);
-    const uint64_t runs = (uint64_t)ceil(wanted / (double)length);
-    const bool takes_all = runs * length >= total;
-    length = takes_all ? LONGEST_RUN : length;
-    for (uint64_t run = 0; run < runs && run * length < total; run++) {
-        const uint64_t first = takes_all ? run * length : sample_place(total, runs, run, length);
-        const size_t count = (size_t)MIN_OF(total - first, length);
-        Disc discs[LONGEST_RUN];
-        Color colors[LONGEST_RUN];
-        frame_read(inks->frame, first, count, discs, colors);
-        for (size_t i = 0; i < count; i++)
-            visit(inks, discs[i], colors[i].alpha,
-                  frame_slab_before(inks->frame, first + i + 1, 1).shading);
-    }
-    return (double)MIN_OF(runs * length, total);
+typedef struct {
+    uint64_t first;
+    size_t count;
+    Disc discs[LONGEST_RUN];
+    Color colors[LONGEST_RUN];
+} SampleRun;
+
+static SampleRuns runs_for(const Frame *frame, double wanted) {
+    const uint64_t total = frame_circle_count(frame);
+    const uint64_t length = (uint64_t)fmin(fmax(wanted / MOST_RUNS, SHORTEST_RUN), LONGEST_RUN);
+    const uint64_t count = (uint64_t)ceil(wanted / (double)length);
+    if (count * length >= total)
+        return (SampleRuns){total, DIVIDE_UP(total, LONGEST_RUN), LONGEST_RUN, true};
+    return (SampleRuns){total, count, length, false};
+}
+
+static double circles_in(SampleRuns runs) {
+    return (double)MIN_OF(runs.count * runs.length, runs.total);
+}
+
+static void read_run(const Frame *frame, SampleRuns runs, uint64_t index, SampleRun *run) {
+    run->first = runs.takes_all ? index * runs.length
+                                : sample_place(runs.total, runs.count, index, runs.length);
+    run->count = (size_t)MIN_OF(runs.total - run->first, runs.length);
+    frame_read(frame, run->first, run->count, run->discs, run->colors);
 }
 
 static PixelBox whole_of(const Canvas *canvas) {
     return (PixelBox){0, 0, (int32_t)canvas->width, (int32_t)canvas->height};
 }
 
-static void measure_circle(InkGrid *inks, Disc disc, float alpha, Shading shading) {
-    (void)shading;
+static void measure_circle(InkGrid *inks, Disc disc, float alpha) {
     const Canvas *canvas = &inks->frame->canvas;
     const double radius = (double)(disc.radius * canvas->pixel_count),
                  area = M_PI * radius * radius;
@@ -74,36 +88,100 @@ static void measure_circle(InkGrid *inks, Disc disc, float alpha, Shading shadin
     }
 }
 
+static void measure_sample(InkGrid *inks, SampleRuns runs) {
+    SampleRun run;
+    for (uint64_t index = 0; index < runs.count; index++) {
+        read_run(inks->frame, runs, index, &run);
+        for (size_t i = 0; i < run.count; i++)
+            measure_circle(inks, run.discs[i], run.colors[i].alpha);
+    }
+    inks->area /= circles_in(runs);
+    inks->in_view /= circles_in(runs);
+}
+
 // The radius of a circle on the grid.
-static double drawn_radius(const InkGrid *inks, double radius) {
-    return fmax(fmin(radius, SMALL_RADIUS), radius * inks->shrink[0]);
+SHARED_INLINE double drawn_radius(const InkGrid *inks, double radius) {
+    return MAX_OF(MIN_OF(radius, SMALL_RADIUS), radius * inks->shrink[0]);
 }
 
 // How many times its own area a circle on the grid stands for.
-static double weight_of(const InkGrid *inks, double radius) {
+SHARED_INLINE double weight_of(const InkGrid *inks, double radius) {
     const double drawn = drawn_radius(inks, radius);
     return drawn < radius ? (radius / drawn) * (radius / drawn) : 1;
 }
 
-static void draw_circle(InkGrid *inks, Disc disc, float alpha, Shading shading) {
-    const Canvas *grid = &inks->grid;
+SHARED_INLINE Disc place_on_grid(const InkGrid *inks, Disc disc) {
     const double to_pixels = inks->frame->canvas.pixel_count;
-    const double radius = (double)disc.radius * to_pixels;
-    const double drawn = drawn_radius(inks, radius), weight = weight_of(inks, radius);
-    const Disc placed = disc_place(grid, (double)disc.x * to_pixels * inks->shrink[0],
-                                   (double)disc.y * to_pixels * inks->shrink[1], drawn);
+    return disc_place(&inks->grid, (double)disc.x * to_pixels * inks->shrink[0],
+                      (double)disc.y * to_pixels * inks->shrink[1],
+                      drawn_radius(inks, (double)disc.radius * to_pixels));
+}
+
+SHARED_INLINE void draw_circle(const InkGrid *inks, const SampleRun *run, size_t index, Disc placed,
+                               PixelBox box) {
+    const Canvas *grid = &inks->grid;
+    const double weight =
+        weight_of(inks, (double)run->discs[index].radius * (double)inks->frame->canvas.pixel_count);
+    const Shading shading = frame_slab_before(inks->frame, run->first + index + 1, 1).shading;
     const DrawMode mode = {grid->edges, shading, grid->giant_radius};
     const PreparedDisc prepared = disc_prepare(placed, mode);
-    const PixelBox box = disc_box(grid, placed, whole_of(grid));
+    const Color color = {.alpha = run->colors[index].alpha};
     for (int32_t row = box.top; row < box.bottom; row++)
         for (int32_t column = box.left; column < box.right; column++) {
-            const Fragment fragment =
-                disc_fragment(prepared, (Color){.alpha = alpha}, canvas_column_x(grid, column),
-                              canvas_row_y(grid, row), mode);
+            const Fragment fragment = disc_fragment(prepared, color, canvas_column_x(grid, column),
+                                                    canvas_row_y(grid, row), mode);
             if (fragment.reached)
                 inks->cells[(size_t)row * grid->width + (size_t)column] +=
                     (double)fragment.alpha * weight;
         }
+}
+
+typedef struct {
+    const InkGrid *inks;
+    SampleRuns runs;
+    size_t band_count;
+    PixelBox band;
+} DrawJob;
+
+// The circles that reach the band are listed first, since a branch on that is hard to predict.
+SHARED_INLINE void draw_band(const DrawJob *job) {
+    const InkGrid inks = *job->inks;
+    SampleRun run;
+    struct {
+        size_t index;
+        Disc placed;
+        PixelBox box;
+    } reaching[LONGEST_RUN];
+    for (uint64_t index = 0; index < job->runs.count; index++) {
+        read_run(inks.frame, job->runs, index, &run);
+        size_t count = 0;
+        for (size_t i = 0; i < run.count; i++) {
+            reaching[count].index = i;
+            reaching[count].placed = place_on_grid(&inks, run.discs[i]);
+            reaching[count].box = disc_box(&inks.grid, reaching[count].placed, job->band);
+            count += reaching[count].box.top < reaching[count].box.bottom;
+        }
+        for (size_t i = 0; i < count; i++)
+            draw_circle(&inks, &run, reaching[i].index, reaching[i].placed, reaching[i].box);
+    }
+}
+
+VECTOR_VARIANTS(DRAW_BAND, draw_band);
+
+static void draw_task(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    DrawJob job = *(const DrawJob *)context;
+    const size_t rows = job.inks->grid.height;
+    job.band.top = (int32_t)(rows * task / job.band_count);
+    job.band.bottom = (int32_t)(rows * (task + 1) / job.band_count);
+    DRAW_BAND[vectors_widest()](&job);
+}
+
+static void draw_sample(const InkGrid *inks, SampleRuns runs, Pool *pool) {
+    const size_t worthwhile = 1 + (size_t)circles_in(runs) / LEAST_CIRCLES_PER_BAND;
+    DrawJob job = {inks, runs, MIN_OF(MIN_OF(pool_size(pool), MOST_BANDS), worthwhile),
+                   whole_of(&inks->grid)};
+    pool_run(pool, job.band_count, draw_task, &job);
 }
 
 // Sizes the grid, and returns how many circles to draw on it.
@@ -152,21 +230,19 @@ static bool keep_inks(InkSample *sample, const InkGrid *inks, double weight, Err
     return true;
 }
 
-bool ink_sample_add(InkSample *sample, const Frame *frame, Error *error) {
+bool ink_sample_add(InkSample *sample, const Frame *frame, Pool *pool, Error *error) {
     InkGrid inks = {.frame = frame};
     const double total = (double)frame_circle_count(frame);
-    const double piloted = visit_sample(&inks, PILOT_CIRCLES, measure_circle);
+    measure_sample(&inks, runs_for(frame, PILOT_CIRCLES));
     if (inks.inked == 0)
         return true;
-    inks.area /= piloted;
-    inks.in_view /= piloted;
-    const double wanted = size_grid(&inks, total);
+    const SampleRuns runs = runs_for(frame, size_grid(&inks, total));
     inks.cells = memory_zeroed((size_t)inks.grid.width * inks.grid.height, sizeof(double), error);
     if (!inks.cells)
         return false;
-    const double drawn = visit_sample(&inks, wanted, draw_circle);
+    draw_sample(&inks, runs, pool);
     const bool kept =
-        keep_inks(sample, &inks, inks.shrink[0] * inks.shrink[1] * total / drawn, error);
+        keep_inks(sample, &inks, inks.shrink[0] * inks.shrink[1] * total / circles_in(runs), error);
     free(inks.cells);
     return kept;
 }

@@ -3,6 +3,7 @@
 // Ink is counted in layers: 1 is a pixel wholly covered once at alpha 1.
 #pragma once
 
+#include "kernels/core/pool.h"
 #include "scenes/resolve/color_range.h"
 
 // The ink of some pixels of some frames. Zeroed, it is empty.
@@ -13,7 +14,7 @@ typedef struct {
 } InkSample;
 
 // Its work is bounded, and its result depends on nothing but the frame.
-bool ink_sample_add(InkSample *sample, const Frame *frame, Error *error) MUST_CHECK;
+bool ink_sample_add(InkSample *sample, const Frame *frame, Pool *pool, Error *error) MUST_CHECK;
 
 // Frees the sample.
 ColorRange ink_sample_finish(InkSample *sample, ColorScale scale);
