@@ -9,7 +9,7 @@
 enum { HELP_COLUMN = 30, LINE_WIDTH = 80 };
 
 void print_overview(FILE *stream, const Command *const *commands, size_t count) {
-    (void)fputs("circler draws ordered, semi-transparent circles as PNG and PPM pictures.\n\n"
+    (void)fputs("circler draws ordered, semi-transparent circles as pictures and videos.\n\n"
                 "Usage: circler COMMAND [options]\n\nCommands:\n",
                 stream);
     for (size_t i = 0; i < count; i++)

@@ -131,6 +131,7 @@ void process_prepare(void) {
     handle(SIGPIPE, ending);
     handle(SIGBUS, (struct sigaction){.sa_sigaction = on_lost_input, .sa_flags = SA_SIGINFO});
     (void)signal(SIGXFSZ, SIG_IGN); // the write then fails, and is reported
+    (void)signal(SIGCHLD, SIG_DFL); // where it is ignored, a child's exit status is lost
 
     // CUDA's default of 8 work queues doubles the time it takes to start and leave. This is set
     // here because no other thread runs yet; the user's own value wins, and a failure only costs

@@ -5,6 +5,8 @@
 
 static bool render_job(Job *job, OutputPlan *plan, const Drawing *drawing, bool shows_stats,
                        Error *error) {
+    if (plan->is_done)
+        return true;
     const double start = clock_seconds();
     job->request.measurer = chooser_measurer(drawing->chooser);
     job->film = film_open(&job->request, error);
@@ -42,7 +44,7 @@ static bool run_render(const Arguments *arguments, Error *error) {
 const Command render_command = {
     .name = "render",
     .operands = "INPUT...",
-    .summary = "draw a still or frames",
+    .summary = "draw a still, frames or a video",
     .description =
         "Draws scene files, tables, NumPy arrays and simulation dumps. INPUT is a file,\n"
         "- for standard input, or a name from 'circler scenes'. Several inputs are the\n"
@@ -51,8 +53,7 @@ const Command render_command = {
                 "  circler render points.csv -x UMAP-1 -y UMAP-2 --color-by cluster\n"
                 "  circler render stars.npy --blend density --size 4096 --backend gpu\n"
                 "  circler render dump.* -o frames/%04d.png --skip-existing\n"
-                "  circler render snow --frames 0:600 -o - --format ppm |\n"
-                "      ffmpeg -f image2pipe -framerate 60 -i - -pix_fmt yuv420p snow.mp4\n",
+                "  circler render snow --frames 0:600 -o snow.mp4\n",
     .groups = (const OptionGroup *const[]){&output_options, &picture_options, &frame_options,
                                            &input_options, &drawing_options, NULL},
     .run = run_render,

@@ -19,7 +19,7 @@ _circler_scenes() {
 _circler_choices() {
     case $1 in
     COLOUR) echo white black transparent ;;
-    *) tr '|' '\n' <<<"${1%...}" | grep -x '[a-z][a-z]*' ;;
+    *) tr '|' '\n' <<<"${1%...}" | grep -x '[a-z][a-z0-9]*' ;;
     esac
 }
 

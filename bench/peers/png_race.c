@@ -34,7 +34,7 @@ static void encode_with_circler(const Image *image, Sink sink) {
     Error error;
     Writer *writer = png_writer_open(&options, &error);
     const Band band = band_of_pixels(*image, 0, image->rows);
-    if (!writer || !writer->write(writer, &band, sink, &error) || !writer_finish(writer, &error))
+    if (!writer || !writer->write(writer, &band, sink, &error))
         errx(1, "%s", error.message);
     writer_close(writer);
 }

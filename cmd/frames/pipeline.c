@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "cmd/frames/video_output.h"
 #include "cmd/frames/worker.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
@@ -174,12 +175,28 @@ static bool make_workers(Pipeline *pipeline, unsigned count, Error *error) {
     return true;
 }
 
+static bool open_stream(Pipeline *pipeline, const PreparedFrame *first, Error *error) {
+    const OutputPlan *plan = pipeline->plan;
+    pipeline->stream = output_open(plan->name.text, plan->safeguards, error);
+    return pipeline->stream &&
+           (!plan->format->video ||
+            video_output_start(pipeline->stream, plan, first, pipeline->total, error));
+}
+
+static bool commit_stream(Pipeline *pipeline, Error *error) {
+    if (!pipeline->stream)
+        return true;
+    const double start = clock_seconds();
+    const bool committed = output_commit(pipeline->stream, error);
+    pipeline->threads[0].worker.totals.seconds[STAGE_WRITE] += clock_seconds() - start;
+    return committed;
+}
+
 static PipelineResult run_from(Pipeline *pipeline, QueuedFrame first, Error *error) {
     const OutputPlan *plan = pipeline->plan;
     const Frame *frame = &first.prepared->frame;
     chooser_expect_frames(pipeline->drawing->chooser, frame, pipeline->total);
-    if ((plan->is_stream &&
-         !(pipeline->stream = output_open(plan->name.text, plan->safeguards, error))) ||
+    if ((plan->is_stream && !open_stream(pipeline, first.prepared, error)) ||
         !make_workers(pipeline, count_workers(pipeline, frame), error)) {
         prepared_frame_close(first.prepared);
         return PIPELINE_FAILED;
@@ -222,7 +239,8 @@ PipelineResult pipeline_run(const OutputPlan *plan, Film *film, const Drawing *d
     PipelineResult result =
         take_frame(pipeline, &first) ? run_from(pipeline, first, error) : PIPELINE_DONE;
     if (turns_get_failure(&pipeline->turns, error) ||
-        (result == PIPELINE_DONE && !queue_finish(&pipeline->queue, error)))
+        (result == PIPELINE_DONE &&
+         !(queue_finish(&pipeline->queue, error) && commit_stream(pipeline, error))))
         result = MAX_OF(result, PIPELINE_FAILED);
     if (result == PIPELINE_STALLED)
         return result; // NOLINT(clang-analyzer-unix.Malloc): the stalled thread still uses it

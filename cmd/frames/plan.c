@@ -6,14 +6,16 @@
 #include <unistd.h>
 
 #include "cmd/console.h"
+#include "cmd/frames/video_output.h"
 #include "cmd/job.h"
 #include "cmd/process.h"
 
 static const Option OUTPUT[] = {
     {"output", 'o', "FILE",
-     "a .png or .ppm file, in which %04d takes the frame number, or - for standard output "
-     "(default: the input's stem + .png)"},
-    {"format", 0, "png|ppm", "the picture format (default: by extension, else png)"},
+     "a .png or .ppm file, in which %04d takes the frame number; a .mp4, .webm, .mkv, .mov or .gif "
+     "video, which needs ffmpeg; or - for standard output (default: the input's stem + .png)"},
+    {"format", 0, "png|ppm|mp4|webm|mkv|mov|gif", "the format (default: by extension, else png)"},
+    {"fps", 0, "N", "a video's frames in a second (default: the scene's, else 30)"},
     {"compression", 0, "fast|small", "how hard to compress a PNG (default: fast)"},
     {"stats", 0, NULL, "report the back end and the time spent in each stage"},
 };
@@ -21,7 +23,8 @@ const OptionGroup output_options = {"Output", OUTPUT, COUNT_OF(OUTPUT)};
 
 static const Option FRAMES[] = {
     {"frames", 0, "K|A:B[:STEP]|last",
-     "which frames, from 0, with B left out (default: all for a %d name or -, else the first)"},
+     "which frames, from 0, with B left out (default: all for a video, a %d name or -, else the "
+     "first)"},
     {"shard", 0, "K/N|auto", "draw every Nth of them from the Kth; auto asks Slurm or MPI"},
     {"skip-existing", 0, NULL, "draw only frames whose files are missing"},
 };
@@ -45,22 +48,31 @@ static bool is_one_of(const char *word, const char *const *words) {
 }
 
 // A PNG must not be written under the name of another format.
-static bool refuse_foreign_format(const char *path, const char *extension, Error *error) {
+static bool refuse_foreign_format(const char *extension, Error *error) {
     static const char *const PICTURES[] = {
         "jpg", "jpeg", "jxl", "jp2", "webp", "avif", "heic", "tif", "tiff", "bmp", "tga", "exr",
         "hdr", "ico",  "qoi", "pgm", "pbm",  "pam",  "svg",  "pdf", "eps",  "ps",  "gz",  NULL};
-    static const char *const VIDEOS[] = {"mp4",  "m4v", "mov", "mkv", "webm", "avi",  "mpg",
-                                         "mpeg", "ogv", "wmv", "y4m", "gif",  "apng", NULL};
+    static const char *const VIDEOS[] = {"m4v", "avi", "mpg",  "mpeg", "ogv",
+                                         "wmv", "y4m", "apng", NULL};
     if (is_one_of(extension, VIDEOS))
-        return error_usage(
-            error,
-            "circler writes PNG and PPM, not .%s; for a video use: circler render "
-            "INPUT -o - --format ppm | ffmpeg -f image2pipe -i - -pix_fmt yuv420p %s",
-            extension, path);
+        return error_usage(error,
+                           "circler writes no .%s; for a video, end the name in .mp4, .webm, .mkv, "
+                           ".mov or .gif",
+                           extension);
     if (is_one_of(extension, PICTURES))
         return error_usage(
-            error, "circler writes PNG and PPM, not .%s; end the name in .png or .ppm", extension);
+            error, "circler writes pictures as PNG and PPM, not .%s; end the name in .png or .ppm",
+            extension);
     return true;
+}
+
+static bool refuse_format_name(const char *asked, Error *error) {
+    error_format(error, true, "--format: expected %s", image_format_at(0)->name);
+    for (size_t i = 1; image_format_at(i); i++)
+        error_append(error, "%s%s", image_format_at(i + 1) ? ", " : " or ",
+                     image_format_at(i)->name);
+    error_append(error, ", not \"%s\"", asked);
+    return false;
 }
 
 static bool read_format(OutputPlan *plan, const Arguments *arguments, const char *path,
@@ -70,7 +82,10 @@ static bool read_format(OutputPlan *plan, const Arguments *arguments, const char
     const char *asked = arguments_text(arguments, "format");
     plan->format = implied && !asked ? implied : image_format_named(asked ? asked : "png");
     if (!plan->format)
-        return error_usage(error, "--format: expected png or ppm, not \"%s\"", asked);
+        return refuse_format_name(asked, error);
+    if (implied && implied != plan->format && (implied->video || plan->format->video))
+        return error_usage(error, "--format says %s, but %s is named as %s; leave --format out",
+                           plan->format->name, path, implied->name);
     if (implied && implied != plan->format)
         report_notice(&console_reporter, NOTICE_WARNING, "%s will hold %s data, as --format says",
                       path, plan->format->name);
@@ -79,7 +94,7 @@ static bool read_format(OutputPlan *plan, const Arguments *arguments, const char
                           &compression, error))
         return false;
     plan->compression = (Compression)compression;
-    return refuse_foreign_format(path, extension, error);
+    return refuse_foreign_format(extension, error);
 }
 
 static bool name_after_input(OutputPlan *plan, const char *input, Error *error) {
@@ -119,8 +134,8 @@ static bool refuse_one_name(const OutputPlan *plan, const char *subject, Error *
     char better[PATH_MAX];
     plan_suggest_name(plan, better);
     return error_usage(error,
-                       "%s, but %s is one file; number the frames with -o %s, or stream them "
-                       "with -o -",
+                       "%s, but %s is one file; number the frames with -o %s, make a video with -o "
+                       "film.mp4, or stream them with -o -",
                        subject, plan->name.text, better);
 }
 
@@ -132,7 +147,7 @@ static bool read_frames(OutputPlan *plan, const Arguments *arguments, Error *err
     if ((frames && !range_parse(frames, &plan->asked, error)) ||
         (shard && !shard_parse(shard, &plan->shard, error)))
         return false;
-    if (plan->name.is_numbered || strcmp(plan->name.text, "-") == 0)
+    if (plan->name.is_numbered || plan->format->video || strcmp(plan->name.text, "-") == 0)
         return true;
 
     const char *subject = NULL;
@@ -166,5 +181,10 @@ bool plan_read(OutputPlan *plan, const Arguments *arguments, FileSet *inputs, Er
     // Said now, so that nobody waits for a picture that will have nowhere to go.
     if (!plan->name.is_numbered && !output_may_replace(plan->name.text, error))
         return false;
-    return read_frames(plan, arguments, error);
+    if (plan->format->video) {
+        plan->is_done = plan->skips_existing && output_exists(plan->name.text);
+        plan->skips_existing = false;
+        plan->is_stream = true;
+    }
+    return read_frames(plan, arguments, error) && video_output_plan(plan, arguments, error);
 }

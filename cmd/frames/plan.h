@@ -6,14 +6,15 @@
 #include "cmd/frames/shard.h"
 #include "formats/io/output.h"
 
-extern const OptionGroup output_options; // --output, --format, --compression, --stats
+extern const OptionGroup output_options; // --output, --format, --fps, --compression, --stats
 extern const OptionGroup frame_options;  // --frames, --shard, --skip-existing
 
 typedef struct {
     NamePattern name;
-    bool is_stream; // all frames go, in order, to one pipe or device or to standard output
+    bool is_stream; // all frames go, in order, to one video, pipe or device, or standard output
     const ImageFormat *format;
     Compression compression;
+    double fps; // 0 where it is not given
     Safeguards safeguards;
     const Reporter *reporter;
     uint64_t address_cap; // see process_address_cap()
@@ -21,7 +22,8 @@ typedef struct {
     FrameRange asked; // by all shards together
     Shard shard;
     bool may_leave_frames; // only the first is drawn, for want of a name for the others
-    bool skips_existing;
+    bool skips_existing;   // frames
+    bool is_done;          // it is one video, which exists and is to be skipped
 } OutputPlan;
 
 // There is at least one operand.

@@ -6,18 +6,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cmd/frames/video_output.h"
+
 FrameQueue queue_make(const OutputPlan *plan, Film *film) {
     return (FrameQueue){.plan = plan, .film = film, .left = shard_range(plan->shard, plan->asked)};
 }
 
-// An empty file is no picture of ours, but a power cut or a build tool can leave one.
 static bool is_already_drawn(const OutputPlan *plan, uint64_t frame) {
     if (!plan->skips_existing)
         return false;
     char name[PATH_MAX];
     pattern_name(&plan->name, frame, name);
-    struct stat file;
-    return stat(name, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0;
+    return output_exists(name);
 }
 
 _Static_assert(UNKNOWN_FRAMES == RANGE_OPEN_END, "an unknown length leaves a range open");
@@ -46,12 +46,13 @@ static bool note_further_frames(const FrameQueue *queue, Error *error) {
     if (length > 1)
         report_notice(plan->reporter, NOTICE_NOTE,
                       "drawing frame 0, but the input has %s frames; pick one with --frames K, or "
-                      "draw them all with -o %s",
-                      amount, plan->is_stream ? "-" : better);
+                      "draw them all with -o %s%s",
+                      amount, plan->is_stream ? "-" : better,
+                      plan->is_stream ? "" : " or -o film.mp4");
     return true;
 }
 
-static void warn_about_video(const OutputPlan *plan, const Canvas *canvas) {
+static void warn_about_stream(const OutputPlan *plan, const Canvas *canvas) {
     if (canvas->width % 2 != 0 || canvas->height % 2 != 0)
         report_notice(plan->reporter, NOTICE_WARNING,
                       "the frames are %u x %u, but most video codecs need an even width and "
@@ -63,18 +64,22 @@ static void warn_about_video(const OutputPlan *plan, const Canvas *canvas) {
         fstat(STDOUT_FILENO, &file) == 0 && S_ISREG(file.st_mode))
         report_notice(plan->reporter, NOTICE_WARNING,
                       "several PNGs are running into one file, of which viewers show only the "
-                      "first; use -o frames/%%04d.png, or pipe them into ffmpeg");
+                      "first; use -o frames/%%04d.png, or -o film.mp4");
 }
 
-static bool check_frame(const FrameQueue *queue, const Canvas *canvas, Error *error) {
+static bool check_frame(FrameQueue *queue, const Canvas *canvas, Error *error) {
     const OutputPlan *plan = queue->plan;
     if (canvas_channels(canvas) == 4 && !plan->format->has_alpha)
         return error_usage(error,
-                           "the background is transparent, which %s cannot hold; write PNG, "
+                           "the background is transparent, which %s cannot hold; write %s, "
                            "or give an opaque --background",
-                           plan->format->name);
-    if (plan->is_stream && queue->taken == 1) // a second frame makes it a video
-        warn_about_video(plan, canvas);
+                           plan->format->name, plan->format->video ? ".webm or .mov" : "PNG");
+    if (queue->taken == 0)
+        queue->first_canvas = *canvas;
+    if (plan->format->video)
+        return video_output_check_frame(&queue->first_canvas, canvas, error);
+    if (plan->is_stream && queue->taken == 1) // a second frame suggests that an encoder reads it
+        warn_about_stream(plan, canvas);
     return !plan->may_leave_frames || note_further_frames(queue, error);
 }
 

@@ -9,6 +9,7 @@ typedef struct {
     FrameRange left; // of this shard's frames
     uint64_t taken;
     uint64_t skipped; // because their files exist
+    Canvas first_canvas;
 } FrameQueue;
 
 typedef struct {

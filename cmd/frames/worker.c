@@ -109,11 +109,12 @@ static bool begin_output(FrameWorker *worker, const QueuedFrame *queued, Error *
 
 static bool end_output(FrameWorker *worker, bool is_whole, Error *error) {
     const double start = clock_seconds();
-    const bool committed = is_whole && output_commit(worker->output, error);
+    const bool is_written = is_whole && (worker->stream ? output_flush(worker->output, error)
+                                                        : output_commit(worker->output, error));
     if (!worker->stream)
         output_close(worker->output);
     worker->totals.seconds[STAGE_WRITE] += clock_seconds() - start;
-    return committed;
+    return is_written;
 }
 
 bool worker_render(FrameWorker *worker, const QueuedFrame *queued, Error *error) {

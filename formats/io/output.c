@@ -9,6 +9,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "formats/io/subprocess.h"
 #include "kernels/core/memory.h"
 
 enum { BUFFER_SIZE = 32 << 10 }; // gathers small writes; larger ones are not copied
@@ -29,6 +30,8 @@ struct Output {
     DestinationKind kind;
     int descriptor;
     PendingFile file; // for DESTINATION_FILE
+    TemporaryFiles *temporaries;
+    Subprocess *program; // may be NULL
     char name[PATH_MAX];
     size_t buffered;
     uint8_t buffer[BUFFER_SIZE];
@@ -85,6 +88,11 @@ bool output_is_stream(const char *path) {
     Destination destination;
     return find_destination(path, &destination) && destination.kind != DESTINATION_FILE &&
            !S_ISDIR(destination.status.st_mode);
+}
+
+bool output_exists(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISREG(file.st_mode) && file.st_size > 0;
 }
 
 static bool holds_picture(const char *path) {
@@ -179,12 +187,27 @@ Output *output_open(const char *path, Safeguards safeguards, Error *error) {
     if (!output)
         return NULL;
     output->buffered = 0;
+    output->temporaries = safeguards.temporaries;
+    output->program = NULL;
     (void)snprintf(output->name, sizeof output->name, "%s",
                    strcmp(path, "-") == 0 ? "standard output" : path);
     if (open_destination(output, path, safeguards, error))
         return output;
     free(output);
     return NULL;
+}
+
+bool output_is_file(const Output *output) {
+    return output->kind == DESTINATION_FILE;
+}
+
+static bool program_failed(const Output *output, Error *error) {
+    return error_prefix(error, "cannot write %s", output->name);
+}
+
+bool output_pass_through(Output *output, const char *const *arguments, Error *error) {
+    output->program = subprocess_start(arguments, output->descriptor, output->temporaries, error);
+    return output->program || program_failed(output, error);
 }
 
 // A descriptor that we inherit may have been left non-blocking.
@@ -212,6 +235,9 @@ static bool write_buffer_and(Output *output, const void *bytes, size_t size, Err
 
 static bool output_write(void *context, const void *bytes, size_t size, Error *error) {
     Output *output = context;
+    if (output->program)
+        return subprocess_write(output->program, bytes, size, error) ||
+               program_failed(output, error);
     if (size > BUFFER_SIZE - output->buffered)
         return write_buffer_and(output, bytes, size, error);
     memcpy(output->buffer + output->buffered, bytes, size);
@@ -223,8 +249,14 @@ Sink output_sink(Output *output) {
     return (Sink){output_write, output};
 }
 
+bool output_flush(Output *output, Error *error) {
+    return write_buffer_and(output, NULL, 0, error);
+}
+
 bool output_commit(Output *output, Error *error) {
-    return write_buffer_and(output, NULL, 0, error) &&
+    if (output->program && !subprocess_finish(output->program, error))
+        return program_failed(output, error);
+    return output_flush(output, error) &&
            (output->kind != DESTINATION_FILE || pending_file_publish(&output->file) ||
             cannot_write(output, error));
 }
@@ -232,6 +264,7 @@ bool output_commit(Output *output, Error *error) {
 void output_close(Output *output) {
     if (!output)
         return;
+    subprocess_close(output->program);
     if (output->kind == DESTINATION_FILE)
         pending_file_close(&output->file);
     else if (output->kind == DESTINATION_STREAM)

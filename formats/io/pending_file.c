@@ -43,6 +43,9 @@ void temporary_files_abandon(TemporaryFiles *list) {
     list->is_abandoned = true;
     while (list->changing_threads > 0)
         sched_yield();
+    const pid_t process = list->writing_process;
+    if (process != 0)
+        (void)kill(process, SIGKILL); // it may have ended already
     for (const PendingFile *file = list->first; file; file = file->next)
         unlink(file->temporary);
 }

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/types.h>
 
 typedef struct PendingFile PendingFile;
 
@@ -15,6 +16,7 @@ typedef struct {
     PendingFile *first;
     atomic_int changing_threads;
     atomic_bool is_abandoned;
+    _Atomic pid_t writing_process; // a child that writes an output for us, or 0
 } TemporaryFiles;
 
 struct PendingFile {
@@ -33,6 +35,6 @@ bool pending_file_publish(PendingFile *file);
 // Removes the file unless it was published.
 void pending_file_close(PendingFile *file);
 
-// For a signal handler that is about to end the process: removes the listed files, and blocks for
-// ever any thread that would add or rename one.
+// For a signal handler that is about to end the process: kills the writing process, removes the
+// listed files, and blocks for ever any thread that would add or rename one.
 void temporary_files_abandon(TemporaryFiles *list);

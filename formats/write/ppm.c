@@ -1,4 +1,4 @@
-// Binary PPM: a line of text, then the pixels as they are.
+// The pixels as they are: after a line of text in binary PPM, and alone for a video's encoder.
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,14 +11,9 @@ static bool write_header(uint32_t width, uint32_t height, Sink sink, Error *erro
     return sink.write(sink.context, header, (size_t)length, error);
 }
 
-static bool ppm_write(Writer *writer, const Band *band, Sink sink, Error *error) {
+static bool raw_write(Writer *writer, const Band *band, Sink sink, Error *error) {
     (void)writer;
     const Image *image = &band->image;
-    if (image->channels != 3)
-        return error_set(error, "PPM cannot hold transparency; write PNG, or give an opaque "
-                                "--background");
-    if (band->first_row == 0 && !write_header(image->width, band->picture_height, sink, error))
-        return false;
     const size_t row_size = (size_t)image->width * image->channels;
     const uint32_t rows_at_once = image->stride == row_size ? image->rows : 1;
     for (uint32_t row = 0; row < image->rows; row += rows_at_once)
@@ -27,14 +22,30 @@ static bool ppm_write(Writer *writer, const Band *band, Sink sink, Error *error)
     return true;
 }
 
-static void ppm_close(Writer *writer) {
+static bool ppm_write(Writer *writer, const Band *band, Sink sink, Error *error) {
+    const Image *image = &band->image;
+    if (image->channels != 3)
+        return error_set(error, "PPM cannot hold transparency; write PNG, or give an opaque "
+                                "--background");
+    return (band->first_row > 0 || write_header(image->width, band->picture_height, sink, error)) &&
+           raw_write(writer, band, sink, error);
+}
+
+static void raw_close(Writer *writer) {
     free(writer);
 }
 
-Writer *ppm_writer_open(const WriterOptions *options, Error *error) {
+Writer *raw_writer_open(const WriterOptions *options, Error *error) {
     (void)options;
     Writer *writer = memory_zeroed(1, sizeof *writer, error);
     if (writer)
-        *writer = (Writer){.write = ppm_write, .close = ppm_close};
+        *writer = (Writer){.write = raw_write, .close = raw_close};
+    return writer;
+}
+
+Writer *ppm_writer_open(const WriterOptions *options, Error *error) {
+    Writer *writer = raw_writer_open(options, error);
+    if (writer)
+        writer->write = ppm_write;
     return writer;
 }

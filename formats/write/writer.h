@@ -29,8 +29,6 @@ struct Writer {
     bool takes_compressed; // bands, as well as pixels; see BackendOptions.may_compress
     // Row 0 starts a picture and the last row ends it; its bands come in order, and go to one sink.
     bool (*write)(Writer *writer, const Band *band, Sink sink, Error *error);
-    // NULL where the output is complete after each picture.
-    bool (*finish)(Writer *writer, Error *error);
     void (*close)(Writer *writer);
 };
 
@@ -38,22 +36,27 @@ typedef Writer *WriterOpen(const WriterOptions *options, Error *error);
 
 WriterOpen png_writer_open;
 WriterOpen ppm_writer_open;
+WriterOpen raw_writer_open; // only the pixels
+
+typedef struct VideoFormat VideoFormat; // see video.h
 
 typedef struct {
     const char *name;      // as --format and a file's extension spell it
-    const char *signature; // what its files start with
+    const char *signature; // what its files hold
+    size_t signature_at;   // and where
     bool has_alpha;
     WriterOpen *open;
+    const VideoFormat *video; // what a program makes of the writer's bytes; NULL for a picture
 } ImageFormat;
+
+// NULL past the last.
+const ImageFormat *image_format_at(size_t index);
 
 // In any letter case. NULL for a format that we do not write.
 const ImageFormat *image_format_named(const char *name);
 
 // Whether a file that starts with these bytes is in a format that we write.
 bool image_format_recognises(Bytes head);
-
-// Completes the output, once, after the last picture. To abandon it, close the writer without this.
-bool writer_finish(Writer *writer, Error *error) MUST_CHECK;
 
 // Accepts NULL.
 void writer_close(Writer *writer);

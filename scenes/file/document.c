@@ -166,6 +166,8 @@ static bool include(const OpenScene *includer, const WrittenLayer *layer, const 
                     (json_peek(json) == JSON_END || json_expected(json, "only one scene")) &&
                     !json->failed;
     document->frames = MAX_OF(document->frames, scene.written.frames);
+    if (document->fps == 0 && written_scene_has_rate(&scene.written))
+        document->fps = scene.written.fps;
     json_finish(json);
     source_close(source);
     return ok;
@@ -338,6 +340,7 @@ static bool read_scene(Input *input, Document *document, Error *error) {
     document->is_scene = true;
     document->settings = scene.written.settings;
     document->frames = scene.written.frames ? scene.written.frames : document->frames;
+    document->fps = written_scene_has_rate(&scene.written) ? scene.written.fps : document->fps;
     return ok && (!input->can_reopen || check_what_follows(&parser->json));
 }
 

@@ -15,6 +15,7 @@ typedef struct {
     bool is_scene;         // otherwise a data file, which makes one layer and gives no settings
     Settings settings;     // only what the scene gives
     uint64_t frames;       // the length it states; with 0, it is as long as its longest layer
+    double fps;            // 0 unless it states that or a length
     DocumentLayer *layers; // in painting order
     size_t layer_count, layer_capacity;
     char **texts; // that its settings, styles and series borrow

@@ -173,6 +173,7 @@ static bool read_scene_key(ObjectParser *object, SceneKey key) {
     case SCENE_KEY_FRAMES:
         return read_frames(json, &object->scene->frames);
     case SCENE_KEY_FPS:
+        object->scene->states_fps = true;
         return read_fps(json, &object->scene->fps);
     default:
         return json_string(json, "text in double quotes", &(Bytes){0});

@@ -40,9 +40,15 @@ typedef struct {
     Settings settings;
     uint64_t frames; // 0 where it states none
     double fps;
+    bool states_fps;
     WrittenLayer *layers; // at least one
     size_t layer_count, layer_capacity;
 } WrittenScene;
+
+// Whether its `fps` is meant, as it is for any scene that moves.
+static inline bool written_scene_has_rate(const WrittenScene *scene) {
+    return scene->states_fps || scene->frames > 1;
+}
 
 // Reads the next scene, and nothing after it. `scene` starts as zeros; free its layers even after a
 // failure.

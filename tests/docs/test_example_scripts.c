@@ -50,8 +50,8 @@ static void a_trajectory_becomes_an_mp4(void **state) {
     write_trajectory("atom.dump", 13);
     run_example("trajectory-to-mp4.sh", "film.mp4 atom.dump -s 160x120 --radius 2 --color black");
     const Run probe = run_shell("ffprobe -v error -count_frames -of csv=p=0 -show_entries "
-                                "stream=codec_name,width,height,nb_read_frames film.mp4");
-    assert_string_equal(assert_succeeds(probe).out, "h264,160,120,13\n");
+                                "stream=codec_name,width,height,color_space,nb_read_frames film.mp4");
+    assert_string_equal(assert_succeeds(probe).out, "h264,160,120,bt709,13\n");
 
     assert_succeeds(run_shell("ffmpeg -v error -i film.mp4 %%02d.ppm"));
     const Image last = picture_read("13.ppm");
