@@ -109,6 +109,7 @@ clean:
 	rm -rf $(BUILD)
 
 include tests/tests.mk
+include tests/oracles/oracles.mk
 include .ci/lint.mk
 include .ci/release/release.mk
 include bench/peers/peers.mk
