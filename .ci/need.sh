@@ -18,6 +18,8 @@ build       c       cjson/cJSON.h             libcjson-dev
 build       c       isa-l/igzip_lib.h         libisal-dev
 build       c       utf8proc.h                libutf8proc-dev
 build       c++     fast_float/fast_float.h   libfast-float-dev
+build       c       stb/stb_truetype.h        libstb-dev
+build       font    DejaVuSans.ttf            fonts-dejavu-core
 test        c       cmocka.h                  libcmocka-dev
 test-tools  program xz                        xz-utils
 test-tools  program pngcheck                  pngcheck
@@ -25,7 +27,7 @@ test-tools  program ffprobe                   ffmpeg
 test-tools  program parallel                  parallel
 test-tools  program groff                     groff-base
 test-tools  program jsonschema                python3-jsonschema
-test-tools  python  matplotlib                python3-matplotlib
+test-tools  program python3                   python3
 lint        program clang                     clang
 lint        program clang-format-14           clang-format-14
 lint        program clang-tidy-14             clang-tidy-14
@@ -59,6 +61,7 @@ is_present() {
     case $1 in
     c) has_header "${CC:-cc}" c "$2" ;;
     c++) has_header "${CXX:-g++}" c++ "$2" ;;
+    font) [[ -f /usr/share/fonts/truetype/dejavu/$2 || ${CPPFLAGS-} == *FONT_FILE* ]] ;;
     program) PATH=$PATH:/usr/sbin type -P "$2" ;;
     python) python3 -c "import $2" || /usr/bin/python3 -c "import $2" ;;
     package) [[ $(dpkg-query -W -f '${db:Status-Status}' "$2") == installed ]] ;;

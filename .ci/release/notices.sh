@@ -50,7 +50,8 @@ heading "Colour maps"
 cat docs/notices.txt
 heading "turbo: the Apache License"
 cat /usr/share/common-licenses/Apache-2.0
-for file in fast_float/fast_float.h include/utf8proc.h "${@##*/}"; do
+for file in fast_float/fast_float.h include/utf8proc.h stb/stb_truetype.h dejavu/DejaVuSans.ttf \
+    "${@##*/}"; do
     package=$(package_of "$file")
     package_notice "$package"
 done

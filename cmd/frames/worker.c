@@ -6,6 +6,7 @@
 
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
+#include "scenes/film/annotation.h"
 
 // Holding its bytes lets a frame be encoded before its turn. A larger write is finished pixels,
 // which are better left where they are than copied.
@@ -120,7 +121,9 @@ static bool end_output(FrameWorker *worker, bool is_whole, Error *error) {
 bool worker_render(FrameWorker *worker, const QueuedFrame *queued, Error *error) {
     const Frame *frame = &queued->prepared->frame;
     const double start = clock_seconds();
-    if (!film_check_rows(worker->film, queued->prepared, worker->drawing.options.pool, error))
+    if (!film_check_rows(worker->film, queued->prepared, worker->drawing.options.pool, error) ||
+        !prepared_frame_annotate(queued->prepared, worker->drawing.options.pool,
+                                 worker->plan->reporter, error))
         return false;
     worker->totals.seconds[STAGE_DRAW] += clock_seconds() - start;
     if ((!worker->backend && !open_backend_and_writer(worker, error)) ||

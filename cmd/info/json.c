@@ -155,13 +155,17 @@ static cJSON *report(const FilmDescription *description, const FixedOptions *fix
     const OpenDocument *open = description->document;
     const Canvas *canvas = &description->picture->canvas;
     const View view = description->picture->shown;
+    const Size size = description->picture->settings.size;
+    const PixelBox plot = description->picture->plot;
     cJSON *root = cJSON_CreateObject(), *inputs = cJSON_CreateArray();
     for (size_t i = 0; i < description->request->input_count; i++)
         put(&inputs, NULL, text(description->request->inputs[i]));
     put(&root, "inputs", inputs);
     put_counts(&root, description);
     put_simulation(&root, &description->totals);
-    put(&root, "size", numbers((double[]){canvas->width, canvas->height}, 2));
+    put(&root, "size", numbers((double[]){size.width, size.height}, 2));
+    put(&root, "plot_area",
+        numbers((double[]){plot.left, plot.top, canvas->width, canvas->height}, 4));
     put(&root, "view", numbers((double[]){view.x0, view.y0, view.x1, view.y1}, 4));
     put(&root, "blend", text(setting_choice(SETTING_BLEND, canvas->blend).text));
     if (canvas->blend == BLEND_DENSITY) {

@@ -152,7 +152,7 @@ void report_as_text(const FilmDescription *description, const FixedOptions *fixe
         print_scale("density", &description->picture->density_style);
     print_counts(description);
     start_line("size");
-    printf("%ux%u\n", picture->canvas.width, picture->canvas.height);
+    printf("%ux%u\n", picture->settings.size.width, picture->settings.size.height);
     start_line("view");
     printf("%.10g,%.10g,%.10g,%.10g\n", view.x0, view.y0, view.x1, view.y1);
     start_line("options");

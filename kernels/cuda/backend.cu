@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
+#include "kernels/cuda/overlay.cuh"
 #include "kernels/cuda/png/encoder.cuh"
 #include "kernels/cuda/rows/supply.cuh"
 
@@ -12,6 +13,7 @@ struct GpuBackend {
     GpuRenderer renderer;
     RowSupply rows;
     Buffer<Memory::PINNED> host_band;
+    GpuOverlay overlay;
     PngEncoder png;
     // The rows on the device, and the first of them that the caller has not had.
     uint32_t band_top, band_bottom, next_row;
@@ -25,7 +27,8 @@ bool draw_band(GpuBackend &gpu, const Frame *frame, uint32_t first_row, Error *e
         !row_supply_begin(gpu.rows, frame, &circles, error))
         return false;
     const uint32_t rows = MIN_OF(gpu.renderer.layout.band_rows, frame->canvas.height - first_row);
-    if (!renderer_draw(gpu.renderer, frame, first_row, rows, circles, error))
+    if (!renderer_draw(gpu.renderer, frame, first_row, rows, circles, error) ||
+        !gpu_overlay_paint(gpu.overlay, gpu.renderer, frame, first_row, rows, error))
         return false;
     gpu.band_top = first_row;
     gpu.band_bottom = first_row + rows;
@@ -77,6 +80,7 @@ void gpu_close(Backend *backend) {
     GpuBackend &gpu = *reinterpret_cast<GpuBackend *>(backend);
     row_supply_close(gpu.rows);
     renderer_close(gpu.renderer);
+    gpu_overlay_release(gpu.overlay);
     gpu.host_band.release();
     free(backend);
 }

@@ -5,6 +5,7 @@
 
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
+#include "scenes/film/annotation.h"
 #include "scenes/resolve/ink_sample.h"
 #include "scenes/resolve/view.h"
 
@@ -253,6 +254,7 @@ bool film_read(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
     (*frame)->index = index;
     (*frame)->has_fitted_view =
         sequence->has_pipe && document_lacks(sequence->current, SETTING_VIEW);
+    prepared_frame_surround(*frame);
     for (size_t i = 0; i < sequence->current->layer_count; i++) {
         LoadedTable *loaded = (*frame)->tables[i].loaded;
         if (!loaded || loaded->is_checked || (film->covers_film && !sequence->has_pipe))
@@ -305,6 +307,7 @@ bool film_take(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
     if (!film_read(film, index, frame, error))
         return false;
     if (!*frame || (film_check_rows(film, *frame, pool, error) &&
+                    prepared_frame_annotate(*frame, pool, film->request.read.reporter, error) &&
                     frame_prepare(&(*frame)->frame, pool, error)))
         return true;
     prepared_frame_close(*frame);

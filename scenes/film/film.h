@@ -31,7 +31,7 @@ bool film_read(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
 // Counts the skipped rows of a frame that was not measured. Any thread may call it.
 bool film_check_rows(Film *film, PreparedFrame *frame, Pool *pool, Error *error) MUST_CHECK;
 
-// Both of those, and frame_prepare(): for a caller that takes one frame at a time.
+// Both of those, its overlay and frame_prepare(): for a caller that takes one frame at a time.
 bool film_take(Film *film, uint64_t index, PreparedFrame **frame, Error *error) MUST_CHECK;
 
 // What `circler info` reports of a film.

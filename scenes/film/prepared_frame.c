@@ -103,6 +103,7 @@ void prepared_frame_close(PreparedFrame *prepared) {
         loaded_table_release(prepared->tables[i].loaded);
     picture_release(prepared->picture);
     open_document_release(prepared->document);
+    free(prepared->overlay.parts[OVERLAY_CHANGING].row_starts);
     free(prepared->layers);
     free(prepared);
 }

@@ -10,6 +10,7 @@ typedef struct {
     OpenDocument *document;
     ResolvedPicture *picture;
     Layer *layers;
+    Overlay overlay; // it owns the changing part
     struct {
         LoadedTable *loaded;
         bool needs_check; // this frame is the one to count its skipped rows

@@ -89,6 +89,13 @@ static bool choose_order(ColumnChoice *choice, const Style *options, Blend blend
     return true;
 }
 
+static bool choose_labels(ColumnChoice *choice, const Style *options, Error *error) {
+    choice->label_column = NO_COLUMN;
+    return !choice->style.label_by ||
+           column_find(choice->series, setting_name(options, SETTING_LABEL_BY).text,
+                       choice->style.label_by, &choice->label_column, error);
+}
+
 static bool require_numbers(const ColumnChoice *choice, const Table *table, Channel channel,
                             const char *purpose, Error *error) {
     const Series *series = choice->series;
@@ -145,7 +152,8 @@ bool columns_choose(ColumnChoice *choice, const Style *options, Blend blend, Err
            (blend == BLEND_DENSITY ||
             find_named(choice, options, SETTING_COLOR_BY, CHANNEL_COLOR, error)) &&
            find_named(choice, options, SETTING_ALPHA_BY, CHANNEL_ALPHA, error) &&
-           check_types(choice, NULL, options, error) && choose_order(choice, options, blend, error);
+           check_types(choice, NULL, options, error) &&
+           choose_order(choice, options, blend, error) && choose_labels(choice, options, error);
 }
 
 void columns_mark_wanted(const ColumnChoice *choice, bool *wanted) {
@@ -157,6 +165,8 @@ void columns_mark_wanted(const ColumnChoice *choice, bool *wanted) {
         wanted[choice->coordinates.candidates[i]] = true;
     if (choice->order_column != NO_COLUMN)
         wanted[choice->order_column] = true;
+    if (choice->label_column != NO_COLUMN)
+        wanted[choice->label_column] = true;
 }
 
 bool columns_have_bare_categories(const ColumnChoice *choice) {

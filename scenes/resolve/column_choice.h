@@ -17,6 +17,7 @@ typedef struct {
     ColorMeaning color_meaning;
     OrderKind order;
     size_t order_column; // what is sorted or shuffled; NO_COLUMN shuffles the row numbers
+    size_t label_column; // or NO_COLUMN
 } ColumnChoice;
 
 // What the data files of a film share, so that all of them are drawn alike.

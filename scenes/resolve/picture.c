@@ -4,8 +4,10 @@
 
 #include "kernels/core/memory.h"
 #include "scenes/color.h"
+#include "scenes/overlay/figure.h"
 #include "scenes/resolve/advice/advice.h"
 #include "scenes/resolve/alpha_unit.h"
+#include "scenes/resolve/figure_content.h"
 #include "scenes/resolve/view.h"
 #include "scenes/words.h"
 
@@ -56,6 +58,11 @@ static Color default_color(const Settings *settings) {
     return color_of_hex(lightness >= 0.2F ? 0xfff3c4 : 0x7cc4ff);
 }
 
+// The largest radius in pixels, for which a fitted view leaves room.
+static double fit_margin(const FilmStatistics *statistics, double radius) {
+    return fmax(statistics->largest_pixels, radius * statistics->default_radius_scale);
+}
+
 // Returns the radius in pixels of circles that are given none.
 static double resolve_canvas(ResolvedPicture *picture, const OpenDocument *open,
                              const FilmStatistics *statistics) {
@@ -74,17 +81,10 @@ static double resolve_canvas(ResolvedPicture *picture, const OpenDocument *open,
         settings->view = (View){VIEW_CORNERS, box[0].low, box[1].low, box[0].high, box[1].high};
     else if (document_lacks(open, SETTING_VIEW))
         settings->view =
-            view_fit(statistics, settings->size, settings->aspect,
-                     fmax(statistics->largest_pixels, radius * statistics->default_radius_scale));
+            view_fit(statistics, settings->size, settings->aspect, fit_margin(statistics, radius));
     else if (!settings_has(settings, SETTING_VIEW))
         settings->view = (View){.x1 = 1, .y1 = 1};
-
-    const View view = settings->view;
-    picture->canvas = canvas_make(settings->size.width, settings->size.height, settings->edges,
-                                  view.x0 == 0 && view.y0 == 0 && view.x1 == 1 && view.y1 == 1);
-    picture->canvas.blend = settings->blend;
-    picture->canvas.background_top = settings->background.top;
-    picture->canvas.background_bottom = settings->background.bottom;
+    picture->plot = (PixelBox){0, 0, (int32_t)settings->size.width, (int32_t)settings->size.height};
     return radius;
 }
 
@@ -225,6 +225,25 @@ static void resolve_density(ResolvedPicture *picture, const OpenDocument *open,
         density_map_make(&picture->density, style);
 }
 
+void picture_place(ResolvedPicture *picture, Size plot) {
+    const Settings *settings = &picture->settings;
+    const View view = settings->view;
+    const bool is_whole =
+        plot.width == settings->size.width && plot.height == settings->size.height;
+    Canvas *canvas = &picture->canvas;
+    *canvas = canvas_make(plot.width, plot.height, settings->edges,
+                          is_whole && view.x0 == 0 && view.y0 == 0 && view.x1 == 1 && view.y1 == 1);
+    canvas->blend = settings->blend;
+    canvas->background_top = settings->background.top;
+    canvas->background_bottom = settings->background.bottom;
+    picture->shown = view_place(view, settings->aspect, canvas, &(CircleMap){0});
+    for (ResolvedLayer *layer = picture->layers; layer < picture->layers + picture->layer_count;
+         layer++) {
+        view_place(view, settings->aspect, canvas, &layer->map);
+        map_radius_and_alpha(&layer->map, &layer->style, canvas);
+    }
+}
+
 ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics *statistics,
                                  const Reporter *reporter, Error *error) {
     if (open->settings.view.kind == VIEW_BOX && !view_is_box(open, statistics)) {
@@ -241,11 +260,8 @@ ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics 
     picture->settings = open->settings;
     picture->layer_count = open->layer_count;
     const double radius = resolve_canvas(picture, open, statistics);
-    if (picture->canvas.blend == BLEND_DENSITY)
+    if (picture->settings.blend == BLEND_DENSITY)
         resolve_density(picture, open, statistics);
-    CircleMap placing = {0};
-    picture->shown =
-        view_place(picture->settings.view, picture->settings.aspect, &picture->canvas, &placing);
 
     const LayerStatistics unmeasured = layer_statistics_empty();
     bool is_made = true;
@@ -254,12 +270,15 @@ ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics 
         const LayerStatistics *measured =
             i < statistics->layer_count ? &statistics->layers[i] : &unmeasured;
         ResolvedLayer *layer = &picture->layers[i];
-        *layer = (ResolvedLayer){.style = choice->style, .map = placing};
+        *layer = (ResolvedLayer){.style = choice->style};
         layer->map.channels = choice->channels;
         resolve_style(layer, &picture->settings, radius, choice, measured, reporter);
-        map_radius_and_alpha(&layer->map, &layer->style, &picture->canvas);
         is_made = map_colors(layer, choice, &measured->categories, error);
     }
+    picture_place(picture, picture->settings.size);
+    if (is_made && picture_has_figure(picture, open))
+        is_made = picture_add_figure(picture, open, statistics, fit_margin(statistics, radius),
+                                     reporter, error);
     if (is_made && (!reporter || picture_advise(picture, open, statistics, reporter, error)))
         return picture;
     picture_release(picture);
@@ -273,6 +292,7 @@ void picture_release(ResolvedPicture *picture) {
         legend_free(&picture->layers[i].legend);
         free(picture->layers[i].levels);
     }
+    figure_free(picture->figure);
     free(picture);
 }
 

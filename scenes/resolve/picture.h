@@ -13,12 +13,18 @@ typedef struct {
     ColorLevels *levels; // for MEANS_VALUES
 } ResolvedLayer;
 
+typedef struct Figure Figure;
+
 // It never changes. Its styles borrow the document's texts, which drawing does not read.
 typedef struct {
     atomic_uint users;
     Settings settings; // every picture-wide member holds its value, given or not
+    // The plot is all of the picture, unless a figure needs margins. The canvas, the corners and
+    // the layers' maps are those of the plot alone.
+    PixelBox plot;
+    Figure *figure; // or NULL
     Canvas canvas;
-    View shown;          // the picture's exact corners
+    View shown;          // the exact corners
     Style density_style; // the colour map, scale and range of that blend
     DensityMap density;
     size_t layer_count;
@@ -29,6 +35,9 @@ typedef struct {
 // be empty where the document needs none.
 ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics *statistics,
                                  const Reporter *reporter, Error *error) MUST_CHECK;
+
+// Only while it is being resolved: lays its view on a plot of this size.
+void picture_place(ResolvedPicture *picture, Size plot);
 
 // Any thread may call it. Accepts NULL.
 void picture_release(ResolvedPicture *picture);

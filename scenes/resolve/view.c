@@ -71,8 +71,11 @@ View view_place(View view, Aspect aspect, const Canvas *canvas, CircleMap *map) 
     const double extents[2] = {canvas->width / (double)canvas->pixel_count,
                                canvas->height / (double)canvas->pixel_count};
     const double spans[2] = {view.x1 - view.x0, view.y1 - view.y0};
-    *map = (CircleMap){.origin = {view.x0, view.y0},
-                       .scale = {extents[0] / spans[0], extents[1] / spans[1]}};
+    for (int i = 0; i < 2; i++) {
+        map->origin[i] = i ? view.y0 : view.x0;
+        map->scale[i] = extents[i] / spans[i];
+        map->offset[i] = 0;
+    }
     const int axis = fabs(map->scale[1]) > fabs(map->scale[0]); // the one to widen
     const double scale = copysign(map->scale[!axis], spans[axis]);
     if (aspect == ASPECT_EQUAL && scale != map->scale[axis]) {

@@ -58,6 +58,9 @@ static void any_allocation_may_fail_for_any_kind_of_picture(void **state) {
     fail_each_allocation_of_render(
         "table.csv --color-by mass --color-scale equalize --order -mass");
     fail_each_allocation_of_render("- <table.csv --color-by kind --order shuffle");
+    // Few different characters keep the allocations few.
+    fail_each_allocation_of_render("table.csv -s 60 --color-by kind --legend-title '' "
+                                   "--label-by kind --title {frame}");
 }
 
 static void any_allocation_may_fail_in_any_command(void **state) {

@@ -48,27 +48,18 @@ static bool next_block(PageCursor *cursor, const char *language, Block *block) {
     return false;
 }
 
-// Debian's matplotlib belongs to Debian's Python, which may not be the first on PATH.
-static const char *python_with_matplotlib(void) {
-    if (run_shell("python3 -c 'import matplotlib'").status == 0)
-        return "";
-    if (run_shell("/usr/bin/python3 -c 'import matplotlib'").status != 0)
-        test_skip_unless_required("CIRCLER_REQUIRE_TOOLS", "matplotlib is not installed");
-    return "python3() { /usr/bin/python3 \"$@\"; }\n";
-}
-
 static void run_shell_blocks(const char *page) {
     const char *script = "";
     Block block;
     for (PageCursor cursor = page_start(page); next_block(&cursor, "sh", &block);)
         script = test_text("%secho '%s:%d' >&2\n%s", script, page, block.line, block.text);
 
-    const char *const tools[] = {"ffmpeg", "ffprobe", "parallel", "pngcheck", "jsonschema"};
+    const char *const tools[] = {"ffmpeg",   "ffprobe",    "parallel",
+                                 "pngcheck", "jsonschema", "python3"};
     for (size_t i = 0; i < COUNT_OF(tools); i++)
         if (strstr(script, test_text("%s ", tools[i])))
             require_program(tools[i]);
-    const char *python = strstr(script, "python3") ? python_with_matplotlib() : "";
-    assert_succeeds(run_shell("set -e\n%s%s", python, script));
+    assert_succeeds(run_shell("set -e\n%s", script));
 }
 
 static void render_json_blocks(const char *page) {

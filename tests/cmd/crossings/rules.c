@@ -10,7 +10,7 @@ const Production PRODUCTIONS[] = {
     // The parts of a command.
     {"picture", 1, "$(set rows $(row_count))$(set data_frames $(one 1|1|3|4))$(set feed )"
                    "$(inputs) --size $(size)$(canvas)$(maybe 70 $(style))"
-                   "$(maybe 2  --strict)"},
+                   "$(maybe 12 $(figure))$(maybe 2  --strict)"},
     {"drawing", 1, " --frames $(one 0|0:3|0:3|:4:2|0:12:5|$(later_frames))$(maybe 10  --exact)"},
     {"later_frames", 1, "0:2"},
     {"resources", 1, "$(maybe 70  --threads $(one 1|2|3|7))$(maybe 30  --memory $(one 32M|50M|1G))"},
@@ -42,6 +42,11 @@ const Production PRODUCTIONS[] = {
                   "$(maybe 30 $(key background $(one $(color)|transparent|#20406080)))"
                   "$(maybe 30 $(canvas_key))"},
     {"canvas_key", 1, "$(key seed $(whole 0 99))"},
+    {"canvas_key", 1, "$(key $(one title|x_label|y_label) $(one t{time}|Ag{step}))"},
+    {"figure", 1, " --size $(whole 150 330)x$(whole 120 260) --$(one figure|figure|axes|legend)"
+                  "$(maybe 15  --no-$(one axes|legend))$(maybe 30 $(key label_by $($(columns)_category)))"
+                  "$(maybe 50 $(key $(one title|x_label|y_label|legend_title) $(one µm|frame {frame})))"
+                  "$(maybe 20 $(key font_size $(whole 6 14)))"},
     {"view", 4, "fit"},
     {"view", 2, "$(real -1 0.3),$(real -1 0.3),$(real 0.7 2),$(real 0.7 2)"},
     {"view", 1, "0,1,1,0"},

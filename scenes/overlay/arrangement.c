@@ -1,0 +1,180 @@
+#include "scenes/overlay/arrangement.h"
+
+#include "scenes/overlay/ruler.h"
+
+// By default the font's height is this share of the picture's side: 10 points in a figure that is
+// printed 7 inches wide. A small picture is seen on a screen, and gets more, up to SCREEN_FONT
+// pixels.
+#define FONT_SHARE (1.0 / 50)
+#define SMALL_PICTURE_FONT_SHARE (1.0 / 30)
+#define SCREEN_FONT 14
+#define LEAST_USUAL_FONT 10
+#define TITLE_SCALE 1.2
+#define SMALL_SCALE 0.88
+
+// In ems.
+#define BORDER 0.7 // around all that is drawn
+#define CAPTION_GAP 0.35
+#define LEGEND_GAP 1.0
+
+#define MOST_LEGEND_SHARE 0.4   // of the picture's width
+#define LEAST_PLOT_SHARE 0.3    // of each side
+#define LEAST_SHAPED_SHARE 0.45 // of its room; a view that is narrower still gets widened
+
+// The margins and the plot depend on each other. After so many rounds margins only grow, so that
+// they must settle.
+enum { FREE_ROUNDS = 3 };
+
+static PixelBox picture_box(const Canvas *canvas) {
+    return (PixelBox){0, 0, (int32_t)canvas->width, (int32_t)canvas->height};
+}
+
+// Where a line of `length` starts, if it is centred on [low, high) but stays off the border.
+static int32_t centred_start(int32_t length, int32_t low, int32_t high, int32_t side,
+                             int32_t border) {
+    return MAX_OF(MIN_OF((low + high - length) / 2, side - border - length), border);
+}
+
+// Each caption goes outside `taken`, and extends it.
+static void place_axis_labels(Arrangement *arrangement, const Font *font, PixelBox *taken) {
+    const PixelBox plot = arrangement->plot;
+    const int32_t size = arrangement->sizes.label, gap = text_ems(size, CAPTION_GAP);
+    const int32_t inset = arrangement->has_axes ? 0 : 2 * text_ems(size, BORDER);
+    Caption *x = &arrangement->captions[CAPTION_X], *y = &arrangement->captions[CAPTION_Y];
+    caption_fit(x, font, size, plot.right - plot.left - inset, 2);
+    caption_fit(y, font, size, plot.bottom - plot.top - inset, 2);
+    x->place = (TextPlace){(plot.left + plot.right) / 2, taken->bottom + gap + text_ascent(x->size),
+                           .alignment = ALIGN_MIDDLE};
+    taken->bottom += x->line_count ? gap + caption_height(x) : 0;
+    taken->left -= y->line_count ? gap + caption_height(y) : 0;
+    y->place = (TextPlace){taken->left + text_ascent(y->size), (plot.top + plot.bottom) / 2,
+                           ALIGN_MIDDLE, .reads_upward = true};
+}
+
+// A title that changes starts at the plot's left, so that its words hold still as its numbers grow.
+static void place_title(Arrangement *arrangement, const Font *font, PixelBox *taken) {
+    const PixelBox plot = arrangement->plot;
+    const int32_t side = (int32_t)arrangement->canvas->width;
+    const int32_t border = text_ems(arrangement->sizes.label, BORDER);
+    Caption *title = &arrangement->captions[CAPTION_TITLE];
+    const bool changes = caption_changes(title);
+    const int32_t start = changes ? MAX_OF(plot.left, border) : border;
+    caption_fit(title, font, arrangement->sizes.title, side - border - start, MOST_TEXT_LINES);
+    if (title->line_count == 0)
+        return;
+    taken->top =
+        MIN_OF(taken->top, plot.top - text_ems(title->size, CAPTION_GAP)) - caption_height(title);
+    const int32_t middle =
+        centred_start(title->width, plot.left, plot.right, side, border) + title->width / 2;
+    title->place = (TextPlace){changes ? start : middle, taken->top + text_ascent(title->size),
+                               .alignment = changes ? ALIGN_START : ALIGN_MIDDLE};
+}
+
+// Returns a box around the plot and all that is drawn. `fits` is cleared where the legend does not.
+static PixelBox draw_around_plot(Arrangement *arrangement, MarkList *list, bool *fits) {
+    const PixelBox plot = arrangement->plot;
+    const FigureSizes sizes = arrangement->sizes;
+    PixelBox taken = plot;
+    if (arrangement->has_axes) {
+        TickAxis axes[2];
+        arrangement->describe_axes(arrangement->context, plot, axes);
+        marks_add_outline(list, plot, line_thickness(sizes.small));
+        box_include(&taken, ruler_draw(list, &axes[0], plot, SIDE_BOTTOM, sizes.small));
+        box_include(&taken, ruler_draw(list, &axes[1], plot, SIDE_LEFT, sizes.small));
+    }
+    place_axis_labels(arrangement, list->font, &taken);
+    if (arrangement->legend_parts > 0) {
+        // Without axes, the plot may reach the picture's edge.
+        const int32_t inset = arrangement->has_axes
+                                  ? 0
+                                  : text_ems(sizes.label, BORDER) + text_line_height(sizes.small);
+        const int32_t left = plot.right + text_ems(sizes.label, LEGEND_GAP);
+        const PixelBox room = {left, plot.top + inset,
+                               left + (int32_t)(arrangement->canvas->width * MOST_LEGEND_SHARE),
+                               plot.bottom - inset};
+        const PixelBox legend =
+            legend_draw(list, arrangement->legend, arrangement->legend_parts, room, sizes);
+        *fits = legend.right <= room.right &&
+                legend.bottom <= room.bottom + DIVIDE_UP(text_line_height(sizes.small) * 2, 3);
+        box_include(&taken, legend);
+    }
+    place_title(arrangement, list->font, &taken);
+    return taken;
+}
+
+void arrangement_draw(Arrangement *arrangement, MarkList *list) {
+    draw_around_plot(arrangement, list, &(bool){true});
+}
+
+// In the middle of the room that the margins leave.
+static PixelBox plot_within(const Arrangement *arrangement, const int32_t margins[SIDE_COUNT]) {
+    const PixelBox picture = picture_box(arrangement->canvas);
+    const int32_t room_width = picture.right - margins[SIDE_LEFT] - margins[SIDE_RIGHT];
+    const int32_t room_height = picture.bottom - margins[SIDE_TOP] - margins[SIDE_BOTTOM];
+    int32_t width = room_width, height = room_height;
+    const double shape = arrangement->shape;
+    if (shape > 0 && room_height * shape < room_width)
+        width = (int32_t)lround(fmax(room_height * shape, room_width * LEAST_SHAPED_SHARE));
+    else if (shape > 0)
+        height = (int32_t)lround(fmax(room_width / shape, room_height * LEAST_SHAPED_SHARE));
+    const int32_t left = margins[SIDE_LEFT] + (room_width - width) / 2;
+    const int32_t top = margins[SIDE_TOP] + (room_height - height) / 2;
+    return (PixelBox){left, top, left + width, top + height};
+}
+
+static bool leaves_a_plot(const Canvas *canvas, const int32_t margins[SIDE_COUNT]) {
+    const double most = 1 - LEAST_PLOT_SHARE;
+    return margins[SIDE_LEFT] + margins[SIDE_RIGHT] <= canvas->width * most &&
+           margins[SIDE_TOP] + margins[SIDE_BOTTOM] <= canvas->height * most;
+}
+
+static bool settle_margins(Arrangement *arrangement, Font *font) {
+    const int32_t border = text_ems(arrangement->sizes.label, BORDER);
+    int32_t margins[SIDE_COUNT] = {0};
+    for (int round = 0; leaves_a_plot(arrangement->canvas, margins); round++) {
+        const PixelBox plot = arrangement->plot = plot_within(arrangement, margins);
+        if (box_is_empty(plot))
+            return false;
+        bool fits = true, has_changed = false;
+        const PixelBox taken =
+            draw_around_plot(arrangement, &(MarkList){font, .canvas = arrangement->canvas}, &fits);
+        const int32_t needs[SIDE_COUNT] = {plot.left - taken.left, plot.top - taken.top,
+                                           taken.right - plot.right, taken.bottom - plot.bottom};
+        for (BoxSide side = 0; side < SIDE_COUNT; side++) {
+            const int32_t needed = needs[side] > 0 ? needs[side] + border : 0;
+            const int32_t margin = round < FREE_ROUNDS ? needed : MAX_OF(needed, margins[side]);
+            has_changed |= margin != margins[side];
+            margins[side] = margin;
+        }
+        if (!has_changed)
+            return fits;
+    }
+    return false;
+}
+
+static int32_t size_of_font(double height) {
+    return (int32_t)MAX_OF(lround(height * FONT_CAPITAL / FONT_EM), LEAST_TEXT_SIZE);
+}
+
+// The default size gives way to a picture that is too small for it.
+bool arrangement_settle(Arrangement *arrangement, Font *font, Error *error) {
+    const double width = arrangement->canvas->width, height = arrangement->canvas->height;
+    const double side = fmin(sqrt(width * height), 1.5 * fmin(width, height));
+    const double usual =
+        fmax(side * FONT_SHARE, fmin(side * SMALL_PICTURE_FONT_SHARE, SCREEN_FONT));
+    const bool is_given = arrangement->font_size > 0;
+    double font_size = is_given ? arrangement->font_size : fmax(usual, LEAST_USUAL_FONT);
+    for (;; font_size *= 0.9) {
+        arrangement->sizes =
+            (FigureSizes){size_of_font(font_size * TITLE_SCALE), size_of_font(font_size),
+                          size_of_font(font_size * SMALL_SCALE)};
+        if (settle_margins(arrangement, font))
+            return true;
+        if (is_given || arrangement->sizes.label == LEAST_TEXT_SIZE)
+            return error_set(
+                error,
+                "a picture of %.0fx%.0f has no room for a plot beside its axes, legend "
+                "and text; give a larger --size%s",
+                width, height, is_given ? " or a smaller --font-size" : "");
+    }
+}

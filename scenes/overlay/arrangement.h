@@ -1,0 +1,31 @@
+// Where the plot lies in a picture, with its axes, legend and captions around it.
+#pragma once
+
+#include "scenes/overlay/legend.h"
+
+typedef enum { CAPTION_TITLE, CAPTION_X, CAPTION_Y, CAPTION_COUNT } CaptionId;
+
+// All that a figure shows, but for its circles and their labels. Of each caption, give the text and
+// `is_template`. What it points to is borrowed.
+typedef struct {
+    const Canvas *canvas;
+    double font_size; // 0 suits it to the picture
+    bool has_axes;
+    double shape; // the width over the height that the plot should have, or 0 for any
+    // What a plot of this size would show. A view may be widened to its plot's shape.
+    void (*describe_axes)(void *context, PixelBox plot, TickAxis axes[2]);
+    void *context;
+    Caption captions[CAPTION_COUNT];
+    LegendPart legend[MOST_LEGEND_PARTS];
+    size_t legend_parts;
+
+    // Set by arrangement_settle().
+    FigureSizes sizes;
+    PixelBox plot;
+} Arrangement;
+
+// Finds the largest plot that leaves room for the rest. Fails where the picture is too small.
+bool arrangement_settle(Arrangement *arrangement, Font *font, Error *error) MUST_CHECK;
+
+// Draws the axes and the legend, and places all the captions, which the caller draws.
+void arrangement_draw(Arrangement *arrangement, MarkList *list);

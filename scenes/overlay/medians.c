@@ -1,0 +1,171 @@
+// Finds each category's median from counts of its circles along both axes, so that neither the
+// order of rows nor the number of threads plays a part.
+#include <stdlib.h>
+
+#include "kernels/core/memory.h"
+#include "scenes/overlay/point_labels.h"
+#include "scenes/words.h"
+
+enum { BINS = 512 }; // along each side of the plot
+enum { ROWS_PER_TASK = 1 << 16 };
+enum { MOST_COUNTS = 1 << 23 }; // beyond this many for all threads, one thread does the work
+enum { SLOTS = 4 * MOST_LABELLED_CATEGORIES };
+
+// The distinct values of a column of numbers, in a hash table.
+typedef struct {
+    double values[MOST_LABELLED_CATEGORIES];
+    uint16_t slots[SLOTS]; // 1 + an index into `values`, or 0
+    size_t count;
+} NumberSet;
+
+static size_t slot_of(const NumberSet *set, double value) {
+    uint64_t bits = 0;
+    memcpy(&bits, &(double){value + 0.0}, sizeof bits); // -0 becomes 0
+    size_t slot = scramble(bits) % SLOTS;
+    while (set->slots[slot] && set->values[set->slots[slot] - 1] != value)
+        slot = (slot + 1) % SLOTS;
+    return slot;
+}
+
+// False where there are too many.
+static bool collect_numbers(NumberSet *set, const Table *table, size_t column) {
+    double values[BLOCK_ROWS];
+    for (uint64_t first = 0; first < table->rows; first += BLOCK_ROWS) {
+        const size_t rows = (size_t)MIN_OF(table->rows - first, BLOCK_ROWS);
+        table->read(table, first, rows, &column, 1, (double *const[]){values});
+        for (size_t i = 0; i < rows; i++) {
+            uint16_t *slot = isfinite(values[i]) ? &set->slots[slot_of(set, values[i])] : NULL;
+            if (!slot || *slot)
+                continue;
+            if (set->count == MOST_LABELLED_CATEGORIES)
+                return false;
+            set->values[set->count++] = values[i] + 0.0;
+            *slot = (uint16_t)set->count;
+        }
+    }
+    return true;
+}
+
+typedef uint32_t AxisCounts[2][BINS];
+
+typedef struct {
+    Frame frame; // reads rows as they come
+    const Layer *layer;
+    size_t column, categories;
+    const NumberSet *numbers; // or NULL for text
+    PixelBox plot;
+    AxisCounts *counts; // of each category, for each thread
+} CountJob;
+
+static void count_rows(void *context, size_t task, unsigned worker) {
+    const CountJob *job = context;
+    const Table *table = job->layer->table;
+    const PixelBox plot = job->plot;
+    const float across = BINS / (float)(plot.right - plot.left);
+    const float down = BINS / (float)(plot.bottom - plot.top);
+    AxisCounts *counts = job->counts + worker * job->categories;
+    Disc discs[BLOCK_ROWS];
+    Color colors[BLOCK_ROWS];
+    double values[BLOCK_ROWS];
+    const uint64_t end = MIN_OF((task + 1) * (uint64_t)ROWS_PER_TASK, table->rows);
+    for (uint64_t first = task * (uint64_t)ROWS_PER_TASK; first < end; first += BLOCK_ROWS) {
+        const size_t rows = (size_t)MIN_OF(end - first, BLOCK_ROWS);
+        frame_read(&job->frame, job->layer->first + first, rows, discs, colors);
+        table->read(table, first, rows, &job->column, 1, (double *const[]){values});
+        for (size_t i = 0; i < rows; i++) {
+            const Footprint centre = disc_footprint(&job->frame.canvas, discs[i]);
+            const float x = (centre.column + 0.5F - (float)plot.left) * across;
+            const float y = (centre.row + 0.5F - (float)plot.top) * down;
+            if (!(x >= 0 && x <= BINS && y >= 0 && y <= BINS && isfinite(values[i])))
+                continue;
+            const size_t category = job->numbers
+                                        ? job->numbers->slots[slot_of(job->numbers, values[i])] - 1U
+                                        : (size_t)values[i];
+            counts[category][0][MIN_OF((int)x, BINS - 1)]++;
+            counts[category][1][MIN_OF((int)y, BINS - 1)]++;
+        }
+    }
+}
+
+// As a share of the side. Between two equal halves, it is in the middle of the gap.
+static double median_share(const uint32_t counts[BINS], uint64_t total) {
+    int bin = 0;
+    uint64_t before = 0;
+    for (; 2 * (before + counts[bin]) < total; bin++)
+        before += counts[bin];
+    int next = bin + 1;
+    if (2 * (before + counts[bin]) > total)
+        return (bin + ((double)total / 2 - (double)before) / counts[bin]) / BINS;
+    while (counts[next] == 0)
+        next++;
+    return (bin + 1 + next) / 2.0 / BINS;
+}
+
+static PointLabel label_of(const CountJob *job, size_t category, unsigned threads) {
+    AxisCounts sums = {{0}};
+    PointLabel label = {0};
+    for (unsigned worker = 0; worker < threads; worker++)
+        for (int axis = 0; axis < 2; axis++)
+            for (int bin = 0; bin < BINS; bin++)
+                sums[axis][bin] += job->counts[worker * job->categories + category][axis][bin];
+    for (int bin = 0; bin < BINS; bin++)
+        label.count += sums[0][bin];
+    const PixelBox plot = job->plot;
+    if (label.count > 0) {
+        label.x = plot.left + median_share(sums[0], label.count) * (plot.right - plot.left);
+        label.y = plot.top + median_share(sums[1], label.count) * (plot.bottom - plot.top);
+    }
+    return label;
+}
+
+static bool add_medians(PointLabels *labels, CountJob *job, const char *const *texts, Pool *pool,
+                        Error *error) {
+    const size_t tasks = DIVIDE_UP(job->layer->table->rows, ROWS_PER_TASK);
+    if (tasks < 2 || pool_size(pool) * job->categories * 2 * BINS > MOST_COUNTS)
+        pool = NULL;
+    job->counts = memory_zeroed(pool_size(pool) * job->categories, sizeof(AxisCounts), error);
+    bool is_added =
+        job->counts && memory_reserve(&labels->labels, &labels->capacity,
+                                      labels->count + job->categories, sizeof(PointLabel), error);
+    if (is_added)
+        pool_run(pool, tasks, count_rows, job);
+    for (size_t i = 0; is_added && i < job->categories; i++) {
+        PointLabel label = label_of(job, i, pool_size(pool));
+        uint32_t index = 0;
+        is_added = texts ||
+                   labels_index(&labels->numbers,
+                                bytes_of(number_text(job->numbers->values[i]).text), &index, error);
+        if (!is_added || label.count == 0)
+            continue;
+        label.name = texts ? texts[i] : labels->numbers.texts[index];
+        labels->labels[labels->count++] = label;
+    }
+    free(job->counts);
+    return is_added;
+}
+
+bool point_labels_add(PointLabels *labels, const Frame *frame, const Layer *layer, size_t column,
+                      PixelBox plot, Pool *pool, Error *error) {
+    CountJob job = {*frame, layer, column, .plot = plot};
+    job.frame.is_sample = true;
+    const char *const *texts = layer->table->labels(layer->table, column, &job.categories);
+    NumberSet *numbers = texts ? NULL : memory_zeroed(1, sizeof *numbers, error);
+    if (!texts && !numbers)
+        return false;
+    if (numbers)
+        job.categories = collect_numbers(numbers, layer->table, column) ? numbers->count : SIZE_MAX;
+    job.numbers = numbers;
+    const bool is_added = job.categories <= MOST_LABELLED_CATEGORIES
+                              ? add_medians(labels, &job, texts, pool, error)
+                              : error_set(error,
+                                          "the column of --label-by has more different values than "
+                                          "the limit of %d; name a column of categories",
+                                          MOST_LABELLED_CATEGORIES);
+    free(numbers);
+    return is_added;
+}
+
+void point_labels_free(PointLabels *labels) {
+    free(labels->labels);
+    labels_free(&labels->numbers);
+}
