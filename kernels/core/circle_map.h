@@ -267,10 +267,11 @@ SHARED_INLINE void map_alphas(const CircleMap *map, const RowBlock *__restrict b
     if (channels_have(&map->channels, CHANNEL_DEPTH)) {
         for (size_t i = 0; i < count; i++) {
             const float fade = 0.6F + 0.4F * (1 - (float)block->values[CHANNEL_DEPTH][i]);
-            factors[i] = fade < 1 ? fade : 1; // also where the depth is missing
+            // Named apart, since the GPU's clamp to the unit range turns NaN into 0.
+            factors[i] = isnan(fade) ? 1 : float_clamp(fade, 0, 1);
         }
         for (size_t i = 0; i < count; i++)
-            factors[i] = alpha * MAX_OF(factors[i], 0);
+            factors[i] *= alpha;
         scale_alphas(colors, factors, count);
     } else if (alpha != 1) {
         for (size_t i = 0; i < count; i++)
