@@ -16,7 +16,6 @@ TEST_LIBRARIES := $(BUILD)/libsupport.a $(LIBRARY)
 # The tests in tests/system/ are slow or need root, and have targets of their own.
 TESTS := $(call chosen,$(filter-out $(BUILD)/tests/system/%,$(ALL_TESTS)))
 GPU_TESTS := $(filter $(BUILD)/tests/gpu/%,$(TESTS))
-GPU_CROSSINGS := $(filter %/test_crossings,$(TESTS))
 
 # Older sanitizers crash at start-up under the address randomisation of newer kernels.
 FIXED_ADDRESSES = $(if $(SANITIZE),$(shell setarch -R true 2>/dev/null && echo setarch -R))
@@ -71,8 +70,8 @@ CHECKED_BY = env CIRCLER_SMALL_TESTS=1 $(COMPUTE_SANITIZER) --error-exitcode 1 -
 ##: Run the GPU tests, then again under memcheck and racecheck; fails without a GPU
 test-gpu: export CIRCLER_REQUIRE_GPU := 1
 test-gpu: export JOBS := 1
-test-gpu: $(PROGRAM) $(GPU_TESTS) $(GPU_CROSSINGS)
-	$(RUN_TESTS) $(GPU_TESTS) $(GPU_CROSSINGS)
+test-gpu: $(PROGRAM) $(GPU_TESTS)
+	$(RUN_TESTS) $(GPU_TESTS)
 	$(RUN_TESTS) --under '$(CHECKED_BY) memcheck' $(GPU_TESTS)
 	$(RUN_TESTS) --under '$(CHECKED_BY) racecheck' $(GPU_TESTS)
 

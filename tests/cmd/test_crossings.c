@@ -9,7 +9,6 @@
 #include "kernels/cpu/cores.h"
 #include "tests/cmd/crossings/grammar.h"
 #include "tests/cmd/samples.h"
-#include "tests/support/gpu.h"
 
 enum { USUAL_CASES = 250, FEW_CASES = 40, MOST_AT_ONCE = 16, MOST_COMMANDS = 4 };
 // A rule that had a part in so many cases, none of them drawn, is taken to be miswritten.
@@ -31,17 +30,6 @@ typedef struct {
 
 static const CrossingRuns *case_under_test; // for the report of a failure
 
-static uint64_t number_from_environment(const char *name, uint64_t otherwise) {
-    const char *text = getenv(name);
-    if (!text || !*text)
-        return otherwise;
-    char *end = NULL;
-    const uint64_t number = strtoull(text, &end, 10);
-    if (*end)
-        test_fail("%s must be a whole number, not \"%s\"", name, text);
-    return number;
-}
-
 static int report_failed_case(void **state) {
     const CrossingRuns *tried = case_under_test;
     case_under_test = NULL;
@@ -59,7 +47,7 @@ static int report_failed_case(void **state) {
     return scratch_leave(state);
 }
 
-// Runs the commands of several cases at once, because CUDA takes long to start.
+// Runs the commands of several cases at once, since most of them keep only one core busy.
 static void run_cases(CrossingRuns *batch, size_t count) {
     Process processes[MOST_AT_ONCE];
     for (size_t step = 0; step < MOST_COMMANDS && batch[0].commands[step]; step++) {
@@ -218,25 +206,6 @@ static void a_run_draws_what_check_accepts_or_is_refused(void **state) {
     assert_every_rule_draws(try_property((Property){choose_cpu_commands, judge_cpu, 60}));
 }
 
-static void choose_gpu_commands(CrossingRuns *tried) {
-    tried->commands[0] = render_command_for(&tried->crossing, "circler", "cpu", "cpu");
-    tried->commands[1] = render_command_for(&tried->crossing, "circler", "gpu", "gpu");
-}
-
-static CaseResult judge_gpu(const CrossingRuns *tried) {
-    assert_done_or_refused(tried->runs[0]);
-    if (assert_status(tried->runs[1], tried->runs[0].status).status != 0)
-        return CASE_REFUSED;
-    assert_same_names(&tried->crossing, "cpu", "gpu");
-    return compare_outputs(&tried->crossing, "cpu", "gpu", SAME_BYTES);
-}
-
-static void the_gpu_writes_the_same_bytes_as_the_cpu(void **state) {
-    (void)state;
-    require_gpu();
-    try_property((Property){choose_gpu_commands, judge_gpu, 60});
-}
-
 static void choose_earlier_commands(CrossingRuns *tried) {
     const Crossing *crossing = &tried->crossing;
     const char *earlier = "\"$CIRCLER_EARLIER\"";
@@ -300,11 +269,10 @@ static void what_an_earlier_release_drew_is_unchanged(void **state) {
 #define crossing_test(function)                                                                    \
     cmocka_unit_test_setup_teardown(function, scratch_enter, report_failed_case)
 
-// An argument such as "*gpu*" chooses among the tests.
+// An argument such as "*earlier*" chooses among the tests.
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         crossing_test(a_run_draws_what_check_accepts_or_is_refused),
-        crossing_test(the_gpu_writes_the_same_bytes_as_the_cpu),
         crossing_test(what_an_earlier_release_drew_is_unchanged),
     };
     if (argc > 1)

@@ -86,3 +86,14 @@ void check_contains(const char *text, const char *part, bool expected, const cha
         test_fail("%s:%d: \"%s\" should %sbe in:\n%.4000s", file, line, part,
                   expected ? "" : "not ", text);
 }
+
+uint64_t number_from_environment(const char *name, uint64_t otherwise) {
+    const char *text = getenv(name);
+    if (!text || !*text)
+        return otherwise;
+    char *end = NULL;
+    const uint64_t number = strtoull(text, &end, 10);
+    if (*end)
+        test_fail("%s must be a whole number, not \"%s\"", name, text);
+    return number;
+}

@@ -33,6 +33,8 @@ void test_release(size_t mark);
 char *test_text(const char *format, ...) PRINTF_LIKE(1);
 char *test_text_from(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
+uint64_t number_from_environment(const char *name, uint64_t otherwise);
+
 // The absolute path of a file in the repository, whatever the current folder has become.
 const char *repository_path(const char *relative);
 
