@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
+#include "kernels/core/packed_floats.h"
 #include "kernels/core/vectors.h"
 
 // Threads that fault in the same 2 MB of a mapped file wait for each other, so tasks are long.
@@ -12,18 +13,21 @@ enum {
     TASKS_PER_THREAD = 2
 };
 enum { TASKS_PER_REPORT = 16 };
+// Few enough to be still in the cache, if one of them has a missing cell.
+enum { PACKED_ROWS = 256 * PACKED_FLOAT_LANES };
 
 typedef struct {
     const Table *table;
     const Channels *channels;
     const Reporter *reporter;
-    RowStatistics *sums; // one for each worker; in a task's own copy, its worker's
+    RowStatistics *sums;        // one for each worker; in a task's own copy, its worker's
+    const PackedFloats *packed; // or NULL
     uint64_t task_rows;
-    uint64_t first; // the task's first row
+    uint64_t first, end;
 } MeasureJob;
 
 SHARED_INLINE void measure_rows(const MeasureJob *job) {
-    const uint64_t end = MIN_OF(job->first + job->task_rows, job->table->rows);
+    const uint64_t end = job->end;
     _Alignas(64) RowBlock block;
     RowStatistics sum = *job->sums;
     for (uint64_t first = job->first; first < end; first += BLOCK_ROWS) {
@@ -42,7 +46,15 @@ static void measure_task(void *context, size_t task, unsigned worker) {
     // A mapped file is really read only now.
     if (job.task_rows == MOST_TASK_ROWS && task % TASKS_PER_REPORT == TASKS_PER_REPORT - 1)
         report_progress(job.reporter, "scanning rows", job.first, job.table->rows);
-    MEASURE_ROWS[vectors_widest()](&job);
+    const uint64_t end = MIN_OF(job.first + job.task_rows, job.table->rows);
+    for (; job.first < end; job.first = job.end) {
+        const size_t count =
+            MIN_OF(end - 1 - job.first, PACKED_ROWS) / PACKED_FLOAT_LANES * PACKED_FLOAT_LANES;
+        const bool is_packed = job.packed && count > 0;
+        job.end = is_packed ? job.first + count : end;
+        if (!is_packed || !packed_floats_measure(job.packed, job.first, count, job.sums))
+            MEASURE_ROWS[vectors_widest()](&job);
+    }
 }
 
 bool table_measure(const Table *table, const Channels *channels, Pool *pool,
@@ -55,8 +67,14 @@ bool table_measure(const Table *table, const Channels *channels, Pool *pool,
     const uint64_t share =
         ROUND_UP(DIVIDE_UP(table->rows, TASKS_PER_THREAD * pool_size(pool)), BLOCK_ROWS);
     const uint64_t task_rows = MIN_OF(MAX_OF(share, LEAST_TASK_ROWS), MOST_TASK_ROWS);
-    pool_run(pool, DIVIDE_UP(table->rows, task_rows), measure_task,
-             &(MeasureJob){table, channels, reporter, sums, task_rows, 0});
+    PackedFloats packed;
+    MeasureJob job = {table,
+                      channels,
+                      reporter,
+                      sums,
+                      packed_floats_find(&packed, table, channels) ? &packed : NULL,
+                      .task_rows = task_rows};
+    pool_run(pool, DIVIDE_UP(table->rows, task_rows), measure_task, &job);
     *statistics = row_statistics_empty();
     for (unsigned i = 0; i < pool_size(pool); i++)
         row_statistics_merge(statistics, &sums[i]);

@@ -9,6 +9,7 @@
 #include "tests/cmd/crossings/grammar.h"
 #include "tests/scenes/filming.h"
 #include "tests/support/gpu.h"
+#include "tests/support/statistics.h"
 
 // More than two slabs, so that rows which are not kept take turns in their buffers.
 static size_t many_rows(void) {
@@ -39,10 +40,6 @@ static void close_backends(const RowBackends *all) {
     pool_destroy(all->pool);
 }
 
-static void assert_same_interval(Interval a, Interval b) {
-    assert_true(a.low == b.low && a.high == b.high);
-}
-
 static void assert_measures_as_cpu(const RowBackends *all, const Frame *frame, size_t index) {
     Layer layer = frame->layers[index];
     layer.order = NULL;
@@ -51,17 +48,7 @@ static void assert_measures_as_cpu(const RowBackends *all, const Frame *frame, s
     if (!all->gpus[0]->measure(all->gpus[0], &layer, index, &gpu, &error) ||
         !table_measure(layer.table, &layer.map.channels, all->pool, NULL, &cpu, &error))
         test_fail("%s", error.message);
-    assert_int_equal(gpu.skipped, cpu.skipped);
-    assert_int_equal(gpu.first_skipped, cpu.first_skipped);
-    for (int axis = 0; axis < 2; axis++) {
-        assert_same_interval(gpu.centres[axis], cpu.centres[axis]);
-        assert_same_interval(gpu.discs[axis], cpu.discs[axis]);
-    }
-    assert_same_interval(gpu.radius, cpu.radius);
-    assert_same_interval(gpu.value, cpu.value);
-    assert_same_interval(gpu.positive_value, cpu.positive_value);
-    assert_true(gpu.rgb.largest == cpu.rgb.largest && gpu.alpha.largest == cpu.alpha.largest);
-    assert_int_equal(gpu.alpha.has_fraction, cpu.alpha.has_fraction);
+    assert_same_statistics(&gpu, &cpu);
 }
 
 static void assert_frame_matches(const RowBackends *all, const Frame *frame, const char *what) {
