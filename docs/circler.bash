@@ -43,7 +43,8 @@ _circler() {
     elif [[ $previous == --encoding ]]; then
         _circler_offer "$(iconv --list | tr -d /)" "${word^^}"
     elif [[ $previous == --colormap ]]; then
-        _circler_offer 'viridis magma inferno plasma cividis turbo grey coolwarm' "$word"
+        _circler_offer 'viridis magma inferno plasma cividis turbo grey coolwarm RdBu Reds Blues
+            Greens twilight tab10 tab20 elements' "$word"
     elif [[ $value && $value != INPUT ]]; then
         _circler_offer "$(_circler_choices "$value")" "$word"
     elif [[ $word == -* ]]; then

@@ -136,3 +136,11 @@ ColorText color_text(Color color) {
     }
     return result;
 }
+
+double color_difference(Color a, Color b) {
+    const float from[] = {a.red, a.green, a.blue}, to[] = {b.red, b.green, b.blue};
+    float most = 0;
+    for (size_t i = 0; i < COUNT_OF(from); i++)
+        most = fmaxf(most, fabsf(fminf(from[i], 1) - fminf(to[i], 1)));
+    return most;
+}

@@ -21,6 +21,9 @@ Color color_of_hex(uint32_t rgb);
 
 Color color_mix(Color from, Color to, float share);
 
+// The largest difference in red, green or blue, once they are clamped to 1.
+double color_difference(Color a, Color b);
+
 // Roughly how light it looks, from 0 to 1.
 float color_lightness(Color color);
 

@@ -12,16 +12,23 @@ enum { MAX_LISTED_COLORS = 1024 };
 
 static const uint32_t GREY[] = {0x000000, 0xffffff};
 
-#define NAMED_MAP(name, stops)                                                                     \
-    { name, stops, COUNT_OF(stops) }
+#define NAMED_MAP(name, stops, kind)                                                               \
+    { name, stops, COUNT_OF(stops), COLORMAP_##kind }
 static const struct {
     const char *name;
     const uint32_t *stops;
     size_t count;
+    ColormapKind kind;
 } MAPS[] = {
-    NAMED_MAP("viridis", VIRIDIS), NAMED_MAP("magma", MAGMA),       NAMED_MAP("inferno", INFERNO),
-    NAMED_MAP("plasma", PLASMA),   NAMED_MAP("cividis", CIVIDIS),   NAMED_MAP("turbo", TURBO),
-    NAMED_MAP("grey", GREY),       NAMED_MAP("coolwarm", COOLWARM), NAMED_MAP("gray", GREY),
+    NAMED_MAP("viridis", VIRIDIS, GRADIENT), NAMED_MAP("magma", MAGMA, GRADIENT),
+    NAMED_MAP("inferno", INFERNO, GRADIENT), NAMED_MAP("plasma", PLASMA, GRADIENT),
+    NAMED_MAP("cividis", CIVIDIS, GRADIENT), NAMED_MAP("turbo", TURBO, GRADIENT),
+    NAMED_MAP("grey", GREY, GRADIENT),       NAMED_MAP("coolwarm", COOLWARM, GRADIENT),
+    NAMED_MAP("gray", GREY, GRADIENT),       NAMED_MAP("RdBu", RED_BLUE, GRADIENT),
+    NAMED_MAP("Reds", REDS, GRADIENT),       NAMED_MAP("Blues", BLUES, GRADIENT),
+    NAMED_MAP("Greens", GREENS, GRADIENT),   NAMED_MAP("twilight", TWILIGHT, CYCLIC),
+    NAMED_MAP("tab10", TAB10, DISTINCT),     NAMED_MAP("tab20", TAB20, DISTINCT),
+    NAMED_MAP("elements", TAB20, ELEMENTS),
 };
 
 static bool parse_list(const char *text, Colormap *map, Error *error) {
@@ -45,7 +52,7 @@ bool colormap_parse(const char *text, Colormap *map, Error *error) {
         const size_t length = strlen(MAPS[i].name);
         if (strncasecmp(text, MAPS[i].name, length) == 0 &&
             (text[length] == '\0' || strcasecmp(text + length, "_r") == 0)) {
-            *map = (Colormap){.named = i, .reversed = text[length] != '\0'};
+            *map = (Colormap){.named = i, .kind = MAPS[i].kind, .reversed = text[length] != '\0'};
             return true;
         }
         nearest_offer(&nearest, MAPS[i].name);
@@ -57,8 +64,9 @@ bool colormap_parse(const char *text, Colormap *map, Error *error) {
         return error_usage(error, "\"%.60s\" is not a colour map; did you mean \"%s\"?", text,
                            nearest.best);
     return error_usage(error,
-                       "expected viridis, magma, inferno, plasma, cividis, turbo, grey or coolwarm "
-                       "(add _r to reverse one), or a list of colours, not \"%.60s\"",
+                       "expected viridis, magma, inferno, plasma, cividis, turbo, grey, coolwarm, "
+                       "RdBu, Reds, Blues, Greens, twilight, tab10, tab20 or elements (add _r to "
+                       "reverse one), or a list of colours, not \"%.60s\"",
                        text);
 }
 
@@ -74,16 +82,23 @@ static size_t read_stops(const Colormap *map, Color stops[MAX_LISTED_COLORS]) {
     return count;
 }
 
-void colormap_sample(const Colormap *map, Color *colors, size_t count) {
+// The first `count` of the places that divide the map into `steps` parts.
+static void sample_in_steps(const Colormap *map, Color *colors, size_t count, size_t steps) {
     Color stops[MAX_LISTED_COLORS] = {{0}};
     const size_t stop_count = read_stops(map, stops), spans = MAX_OF(stop_count, 2) - 1;
     if (stop_count == 1)
         stops[1] = stops[0];
     for (size_t i = 0; i < count; i++) {
-        const double place = (double)(i * spans) / (double)MAX_OF(count - 1, 1);
+        const double place = (double)(i * spans) / (double)MAX_OF(steps, 1);
         const size_t span = MIN_OF((size_t)place, spans - 1);
-        colors[i] = color_mix(stops[span], stops[span + 1], (float)(place - (double)span));
+        colors[i] = map->kind >= COLORMAP_DISTINCT
+                        ? stops[MIN_OF(i * stop_count / MAX_OF(steps, 1), spans)]
+                        : color_mix(stops[span], stops[span + 1], (float)(place - (double)span));
     }
+}
+
+void colormap_sample(const Colormap *map, Color *colors, size_t count) {
+    sample_in_steps(map, colors, count, count - 1);
 }
 
 // Steps through hue, saturation and value by three irrational amounts that never fall into step,
@@ -130,16 +145,16 @@ void colormap_categories(const Colormap *map, Color *colors, size_t count) {
     static const uint32_t FIRST[] = {0x2b6cb8, 0xf28522, 0x2f9e55, 0xd9363e, 0x8e5cc7, 0x8f5a3c,
                                      0xe96fb7, 0x1fb8cd, 0xb5bd2b, 0x1b3a73, 0xf5c431, 0x0f6b62,
                                      0x9c1f5c, 0x86b6f0, 0x8fd98a, 0xf7a08b};
-    if (!map) {
+    if (!map || map->kind == COLORMAP_ELEMENTS) {
         for (size_t i = 0; i < count; i++)
             colors[i] =
                 i < COUNT_OF(FIRST) ? color_of_hex(FIRST[i]) : next_distinct_color(colors, i);
-    } else if (map->list) {
+    } else if (map->list || map->kind == COLORMAP_DISTINCT) {
         Color stops[MAX_LISTED_COLORS] = {{0}};
         const size_t listed = read_stops(map, stops);
         for (size_t i = 0; i < count; i++)
             colors[i] = stops[i % MAX_OF(listed, 1)];
     } else {
-        colormap_sample(map, colors, count);
+        sample_in_steps(map, colors, count, map->kind == COLORMAP_CYCLIC ? count : count - 1);
     }
 }

@@ -6,10 +6,18 @@
 #include "kernels/core/canvas.h"
 #include "kernels/core/error.h"
 
+typedef enum {
+    COLORMAP_GRADIENT,
+    COLORMAP_CYCLIC,   // a gradient that ends as it starts
+    COLORMAP_DISTINCT, // colours that are never mixed
+    COLORMAP_ELEMENTS, // for categories that name chemical elements
+} ColormapKind;
+
 // A named map or a list of colours. Make one with colormap_parse(); zeroed, it is viridis.
 typedef struct {
     const char *list; // borrowed; NULL for a named map
     size_t named;
+    ColormapKind kind;
     bool reversed;
 } Colormap;
 
@@ -21,6 +29,7 @@ bool colormap_parse(const char *text, Colormap *map, Error *error) MUST_CHECK;
 // The map at evenly spaced places, both ends included.
 void colormap_sample(const Colormap *map, Color *colors, size_t count);
 
-// A colour for each of `count` categories: a list's colours in turn, a named map's evenly spaced,
-// or, where `map` is NULL, colours chosen to differ, which do not depend on `count`.
+// A colour for each of `count` categories: listed or distinct colours in turn, a gradient's evenly
+// spaced, or, where `map` is NULL, colours chosen to differ, which do not depend on `count`. The
+// map of elements gives those too, and the caller replaces them where a name is an element's.
 void colormap_categories(const Colormap *map, Color *colors, size_t count);

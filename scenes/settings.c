@@ -150,8 +150,29 @@ PARSER(parse_colormap) {
     return colormap_parse(text, field, error);
 }
 
+// Two ends, of which either may have a percent sign.
+static bool read_percentiles(const char *text, ColorRange *range) {
+    *range = (ColorRange){.count = 2};
+    for (size_t i = 0; i < 2; i++) {
+        size_t length = i ? strlen(text) : strcspn(text, ",");
+        const char *next = text + length + (text[length] != '\0');
+        while (length > 0 && text[length - 1] == ' ')
+            length--;
+        const bool is_percentile = length > 0 && text[length - 1] == '%';
+        range->is_percentile[i] = is_percentile;
+        if (!words_to_numbers(text, length - is_percentile, &range->stops[i], 1) ||
+            (is_percentile && (range->stops[i] < 0 || range->stops[i] > 100)))
+            return false;
+        text = next;
+    }
+    return range->stops[0] != range->stops[1] || range->is_percentile[0] != range->is_percentile[1];
+}
+
 PARSER(parse_color_range) {
     ColorRange *range = field;
+    if (strchr(text, '%'))
+        return read_percentiles(text, range);
+    *range = (ColorRange){0};
     range->count = words_to_numbers(text, strlen(text), range->stops, MAX_RANGE_STOPS);
     for (size_t i = 1; range->count > 2 && i < range->count; i++)
         if (range->stops[i] < range->stops[i - 1])
@@ -257,9 +278,9 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"colormap", "colormap", "NAME", "viridis, magma, turbo, ... (NAME_r reverses), or colours"},
         FIELD(style.colormap), parse_colormap, "a colour map", 0, 0},
     [SETTING_COLOR_RANGE] = {
-        {"color_range", "color-range", "LO,HI", "the values at the ends of the colour map"},
+        {"color_range", "color-range", "LO,HI", "the values, or percentiles as in 1%,99%, at the map's ends"},
         FIELD(style.color_range), parse_color_range,
-        "two different numbers, LO,HI, or up to 65 in rising order", 0, 0},
+        "two different numbers or percentiles, as in 0,5 or 1%,99%, or up to 65 rising numbers", 0, 0},
     [SETTING_COLOR_SCALE] = {
         {"color_scale", "color-scale", "linear|log|equalize|category", "how values become colours"},
         FIELD(style.color_scale), parse_choice, "linear, log, equalize or category", 0, 0},

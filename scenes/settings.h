@@ -86,6 +86,7 @@ typedef struct {
 typedef struct {
     size_t count;
     double stops[MAX_RANGE_STOPS];
+    bool is_percentile[2]; // of a range with two stops, until it is resolved
 } ColorRange;
 
 typedef struct {
@@ -155,6 +156,16 @@ ChoiceText setting_choice(SettingId id, unsigned value);
 
 static inline bool style_has(const Style *style, SettingId id) {
     return style->given[id] != NULL;
+}
+
+static inline bool range_has_percentiles(const ColorRange *range) {
+    return range->is_percentile[0] || range->is_percentile[1];
+}
+
+// Whether a setting is given, in a form that does not depend on the data.
+static inline bool style_fixes(const Style *style, SettingId id) {
+    return style_has(style, id) &&
+           !(id == SETTING_COLOR_RANGE && range_has_percentiles(&style->color_range));
 }
 
 static inline bool settings_has(const Settings *settings, SettingId id) {

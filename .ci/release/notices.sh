@@ -48,7 +48,7 @@ cuda_notices() {
 echo "This copy of circler contains the following work of others."
 heading "Colour maps"
 cat docs/notices.txt
-heading "turbo: the Apache License"
+heading "turbo and ColorBrewer's maps: the Apache License"
 cat /usr/share/common-licenses/Apache-2.0
 for file in fast_float/fast_float.h include/utf8proc.h stb/stb_truetype.h dejavu/DejaVuSans.ttf \
     "${@##*/}"; do

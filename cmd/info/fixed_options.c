@@ -74,7 +74,7 @@ static void add_layer(OptionsBuilder *builder, const ColumnChoice *choice,
                       const ResolvedLayer *layer) {
     const Style *style = &layer->style;
     for (SettingId id = 0; id < SETTING_COUNT; id++)
-        builder->is_added[id] |= style_has(style, id); // the scene says these itself
+        builder->is_added[id] |= style_fixes(&choice->style, id); // the scene says these itself
     add_coordinates(builder, choice);
     if (columns_lack(choice, SETTING_RADIUS))
         add_numbers(builder, SETTING_RADIUS, &style->radius.value, 1, "px");
@@ -103,7 +103,7 @@ bool fixed_options_make(FixedOptions *fixed, const FilmDescription *description,
         add_numbers(&builder, SETTING_VIEW, (double[]){view.x0, view.y0, view.x1, view.y1}, 4, "");
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         const char *given = open->overrides->style.given[id];
-        if (given)
+        if (style_fixes(&open->overrides->style, id) || (given && open->layer_count > 1))
             add_text(&builder, id, given);
     }
     if (open->settings.blend == BLEND_DENSITY)

@@ -103,7 +103,7 @@ static bool survey_frames(Film *film, FrameRange range, FilmStatistics *statisti
 static bool sample_ink(Film *film, uint64_t first, uint64_t count, Error *error) {
     InputSequence *sequence = &film->sequence;
     const uint64_t samples = MIN_OF(count, DENSITY_FRAMES);
-    ColorScale scale = SCALE_LOG;
+    Style style = {0};
     InkSample sample = {0};
     bool sampled = true, found = false;
     for (uint64_t i = 0; sampled && i < samples; i++) {
@@ -116,11 +116,12 @@ static bool sample_ink(Film *film, uint64_t first, uint64_t count, Error *error)
             picture ? prepared_frame_make(sequence->current, picture, error) : NULL;
         sampled = prepared && frame_prepare(&prepared->frame, film->request.read.pool, error) &&
                   ink_sample_add(&sample, &prepared->frame, film->request.read.pool, error);
-        scale = picture && i == 0 ? picture->density_style.color_scale : scale;
+        if (picture && i == 0)
+            style = document_density_style(sequence->current);
         prepared_frame_close(prepared);
         picture_release(picture);
     }
-    film->statistics.ink_range = ink_sample_finish(&sample, scale);
+    film->statistics.ink_range = ink_sample_finish(&sample, &style);
     return sampled;
 }
 

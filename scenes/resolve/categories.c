@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
+#include "scenes/color.h"
+#include "scenes/elements.h"
 #include "scenes/tables/columns.h"
 #include "scenes/words.h"
 
@@ -75,6 +77,10 @@ static bool fill_legend(Legend *legend, const Style *style, const Category *sort
         uint32_t place = 0;
         if (!labels_index(&legend->names, bytes_of(sorted[i].name), &place, error))
             return false;
+        const unsigned element =
+            style->colormap.kind == COLORMAP_ELEMENTS ? element_of_name(sorted[i].name) : 0;
+        if (element)
+            legend->colors[place] = color_of_hex(element_color(element));
         legend->numbers[i] = sorted[i].value;
         legend->number_colors[i] = legend->colors[place];
         legend->number_count += isnan(sorted[i].value) ? 0 : 1;

@@ -60,7 +60,8 @@ ColorRange range_of_interval(Interval interval, ColorScale scale) {
         interval = scale == SCALE_LOG ? (Interval){MAX_OF(value / 2, DBL_TRUE_MIN), value * 2}
                                       : (Interval){value - reach, value + reach};
     }
-    return (ColorRange){2, {MAX_OF(interval.low, -DBL_MAX), MIN_OF(interval.high, DBL_MAX)}};
+    return (ColorRange){2,
+                        .stops = {MAX_OF(interval.low, -DBL_MAX), MIN_OF(interval.high, DBL_MAX)}};
 }
 
 static int compare_numbers(const void *left, const void *right) {
@@ -86,4 +87,37 @@ ColorRange range_of_quantiles(const double *values, size_t count, Interval whole
     }
     range.stops[range.count++] = whole.high;
     return range;
+}
+
+// Between the two nearest values, as NumPy finds it.
+static double percentile_of(const double *values, size_t count, Interval whole, double percent) {
+    if (percent == 0 || percent == 100 || count == 0)
+        return percent < 50 ? whole.low : whole.high;
+    const double place = percent / 100 * (double)(count - 1), share = place - floor(place);
+    const double below = values[(size_t)place],
+                 above = values[MIN_OF((size_t)place + 1, count - 1)];
+    return below == above ? below : below * (1 - share) + above * share;
+}
+
+ColorRange range_of_percentiles(const Style *style, const double *values, size_t count,
+                                Interval whole) {
+    const ColorScale scale = style->color_scale;
+    for (; scale == SCALE_LOG && count > 0 && values[0] <= 0; count--)
+        values++;
+    if (interval_is_empty(whole))
+        return range_of_interval(whole, scale);
+    const ColorRange *asked = &style->color_range;
+    double ends[2];
+    for (size_t i = 0; i < 2; i++)
+        ends[i] = asked->is_percentile[i] ? percentile_of(values, count, whole, asked->stops[i])
+                                          : asked->stops[i];
+    if (ends[0] == ends[1]) // most rows hold one value
+        return range_of_interval(whole, scale);
+    if (scale != SCALE_EQUALIZE || ends[0] > ends[1])
+        return (ColorRange){2, .stops = {ends[0], ends[1]}};
+    for (; count > 0 && values[0] < ends[0]; count--)
+        values++;
+    while (count > 0 && values[count - 1] > ends[1])
+        count--;
+    return range_of_quantiles(values, count, (Interval){ends[0], ends[1]});
 }

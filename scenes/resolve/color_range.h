@@ -22,3 +22,8 @@ void numbers_sort(double *values, size_t count);
 
 // Stops that share out some sorted values evenly between the ends of `whole`.
 ColorRange range_of_quantiles(const double *values, size_t count, Interval whole);
+
+// The style's range, with its percentiles taken from a sorted sample. `whole` holds all the values
+// that its scale can show.
+ColorRange range_of_percentiles(const Style *style, const double *values, size_t count,
+                                Interval whole);

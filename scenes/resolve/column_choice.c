@@ -116,7 +116,8 @@ static bool check_types(ColumnChoice *choice, const Table *table, const Style *o
             column_is_text(choice->series, table, choice->channels.columns[CHANNEL_COLOR]);
         const bool by_category = style_has(style, SETTING_COLOR_SCALE)
                                      ? style->color_scale == SCALE_CATEGORY
-                                     : is_text || style_has(style, SETTING_CATEGORIES);
+                                     : is_text || style_has(style, SETTING_CATEGORIES) ||
+                                           style->colormap.kind == COLORMAP_ELEMENTS;
         choice->color_meaning = by_category ? MEANS_CATEGORIES : MEANS_VALUES;
     }
     if (choice->channels.sizes_by_area && !columns_have(choice, CHANNEL_RADIUS))
@@ -216,7 +217,7 @@ bool columns_confirm(ColumnChoice *choice, const Table *table, const Style *opti
 }
 
 bool columns_lack(const ColumnChoice *choice, SettingId id) {
-    if (style_has(&choice->style, id))
+    if (style_fixes(&choice->style, id))
         return false;
     switch (id) {
     case SETTING_RADIUS:

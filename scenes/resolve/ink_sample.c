@@ -247,7 +247,8 @@ bool ink_sample_add(InkSample *sample, const Frame *frame, Pool *pool, Error *er
     return kept;
 }
 
-ColorRange ink_sample_finish(InkSample *sample, ColorScale scale) {
+ColorRange ink_sample_finish(InkSample *sample, const Style *style) {
+    const ColorScale scale = style->color_scale;
     Interval whole = sample->whole.high > 0 ? sample->whole : (Interval){1, 1};
     // A few pixels, such as a default position that many rows share, must not use up the map.
     numbers_sort(sample->inks, sample->count);
@@ -257,9 +258,12 @@ ColorRange ink_sample_finish(InkSample *sample, ColorScale scale) {
     // Nor must rounding errors, where circles hardly overlap.
     const bool is_flat = whole.high < whole.low * 1.01;
     whole.high = is_flat ? whole.low * 2 : whole.high;
-    const ColorRange range = scale == SCALE_EQUALIZE && !is_flat
-                                 ? range_of_quantiles(sample->inks, sample->count, whole)
-                                 : range_of_interval(whole, scale);
+    const ColorRange range =
+        range_has_percentiles(&style->color_range) && !is_flat
+            ? range_of_percentiles(style, sample->inks, sample->count, sample->whole)
+        : scale == SCALE_EQUALIZE && !is_flat
+            ? range_of_quantiles(sample->inks, sample->count, whole)
+            : range_of_interval(whole, scale);
     free(sample->inks);
     *sample = (InkSample){0};
     return range;

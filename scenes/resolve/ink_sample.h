@@ -17,4 +17,4 @@ typedef struct {
 bool ink_sample_add(InkSample *sample, const Frame *frame, Pool *pool, Error *error) MUST_CHECK;
 
 // Frees the sample.
-ColorRange ink_sample_finish(InkSample *sample, ColorScale scale);
+ColorRange ink_sample_finish(InkSample *sample, const Style *style);

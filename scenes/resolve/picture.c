@@ -128,11 +128,14 @@ static void resolve_style(ResolvedLayer *layer, const Settings *settings, double
         style->alpha_max = 1;
     }
     const ColorScale scale = style->color_scale;
-    if (!style_has(style, SETTING_COLOR_RANGE))
+    const Interval values = scale == SCALE_LOG ? rows->positive_value : rows->value;
+    if (range_has_percentiles(&style->color_range))
         style->color_range =
-            scale == SCALE_EQUALIZE && statistics->quantiles.count > 0
-                ? statistics->quantiles
-                : range_of_interval(scale == SCALE_LOG ? rows->positive_value : rows->value, scale);
+            range_of_percentiles(style, statistics->sample, statistics->sample_count, values);
+    else if (!style_has(style, SETTING_COLOR_RANGE))
+        style->color_range = scale == SCALE_EQUALIZE && statistics->quantiles.count > 0
+                                 ? statistics->quantiles
+                                 : range_of_interval(values, scale);
 }
 
 static void map_radius_and_alpha(CircleMap *map, const Style *style, const Canvas *canvas) {
@@ -212,14 +215,11 @@ Color color_of_label(const ResolvedLayer *resolved, ColorMeaning meaning, const 
                : MISSING_COLOR;
 }
 
-// `density` takes its colours from the first layer's style.
 static void resolve_density(ResolvedPicture *picture, const OpenDocument *open,
                             const FilmStatistics *statistics) {
     Style *style = &picture->density_style;
-    *style = open->layer_count > 0 ? open->layers[0].choice.style : open->settings.style;
-    if (!style_has(style, SETTING_COLOR_SCALE))
-        style->color_scale = SCALE_LOG;
-    if (!style_has(style, SETTING_COLOR_RANGE))
+    *style = document_density_style(open);
+    if (!style_fixes(style, SETTING_COLOR_RANGE))
         style->color_range = statistics->ink_range;
     if (style->color_range.count > 0)
         density_map_make(&picture->density, style);

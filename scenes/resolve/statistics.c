@@ -8,7 +8,8 @@
 #include "scenes/resolve/categories.h"
 #include "scenes/resolve/color_range.h"
 
-enum { SAMPLE_CAPACITY = 1 << 15 };
+// Percentiles lie in the tails, so they need more values than equalising does.
+enum { EQUALIZING_SAMPLE = 1 << 15, PERCENTILE_SAMPLE = 1 << 17 };
 
 FilmStatistics statistics_empty(void) {
     const Interval none = interval_empty();
@@ -33,9 +34,20 @@ void statistics_free(FilmStatistics *statistics) {
     *statistics = statistics_empty();
 }
 
+static const Style *first_style(const OpenDocument *open) {
+    return open->layer_count ? &open->layers[0].choice.style : &open->settings.style;
+}
+
+Style document_density_style(const OpenDocument *open) {
+    Style style = *first_style(open);
+    if (!style_has(&style, SETTING_COLOR_SCALE))
+        style.color_scale = SCALE_LOG;
+    return style;
+}
+
 bool document_lacks_ink_range(const OpenDocument *open) {
-    const Style *style = open->layer_count ? &open->layers[0].choice.style : &open->settings.style;
-    return open->settings.blend == BLEND_DENSITY && !style_has(style, SETTING_COLOR_RANGE);
+    return open->settings.blend == BLEND_DENSITY &&
+           !style_fixes(first_style(open), SETTING_COLOR_RANGE);
 }
 
 bool document_lacks(const OpenDocument *open, SettingId id) {
@@ -93,13 +105,17 @@ bool layer_count_skipped(const ColumnChoice *choice, const Table *table, const R
 }
 
 // Takes one row from each `sample_stride` of all frames, and thins out the sample when it is full.
-static bool sample_values(LayerStatistics *layer, const Table *table, size_t column, Error *error) {
-    if (!layer->sample && !(layer->sample = memory_bulk(SAMPLE_CAPACITY, sizeof(double), error)))
+static bool sample_values(LayerStatistics *layer, const ColumnChoice *choice, const Table *table,
+                          Error *error) {
+    const bool has_percentiles = range_has_percentiles(&choice->style.color_range);
+    const size_t capacity = has_percentiles ? PERCENTILE_SAMPLE : EQUALIZING_SAMPLE;
+    const size_t *channels = choice->channels.columns;
+    const size_t columns[] = {channels[CHANNEL_COLOR], channels[CHANNEL_X], channels[CHANNEL_Y]};
+    if (!memory_reserve(&layer->sample, &layer->sample_capacity, capacity, sizeof(double), error))
         return false;
     const uint64_t start = layer->sample_rows;
     layer->sample_rows += table->rows;
-    for (; layer->sample_rows / layer->sample_stride >= SAMPLE_CAPACITY;
-         layer->sample_stride *= 2) {
+    for (; layer->sample_rows / layer->sample_stride >= capacity; layer->sample_stride *= 2) {
         layer->sample_count /= 2;
         for (size_t i = 0; i < layer->sample_count; i++)
             layer->sample[i] = layer->sample[2 * i + scramble(i) % 2];
@@ -107,11 +123,12 @@ static bool sample_values(LayerStatistics *layer, const Table *table, size_t col
     const uint64_t stride = layer->sample_stride;
     for (uint64_t part = start / stride; part * stride < layer->sample_rows; part++) {
         const uint64_t row = part * stride + scramble(part) % stride;
-        if (row < start || row >= layer->sample_rows || layer->sample_count == SAMPLE_CAPACITY)
+        if (row < start || row >= layer->sample_rows || layer->sample_count >= capacity)
             continue;
-        double *value = &layer->sample[layer->sample_count];
-        table->read(table, row - start, 1, &column, 1, &value);
-        layer->sample_count += isfinite(*value) != 0;
+        double *value = &layer->sample[layer->sample_count], x = 0, y = 0;
+        table->read(table, row - start, 1, columns, has_percentiles ? COUNT_OF(columns) : 1,
+                    (double *const[]){value, &x, &y});
+        layer->sample_count += isfinite(*value) && isfinite(x) && isfinite(y);
     }
     return true;
 }
@@ -235,8 +252,10 @@ static bool measure_alphas(AlphaSample *alphas, const Channels *channels, const 
     return true;
 }
 
-static bool is_equalized(const ColumnChoice *choice) {
-    return columns_lack(choice, SETTING_COLOR_RANGE) && choice->style.color_scale == SCALE_EQUALIZE;
+static bool needs_sample(const ColumnChoice *choice) {
+    return columns_lack(choice, SETTING_COLOR_RANGE) &&
+           (choice->style.color_scale == SCALE_EQUALIZE ||
+            range_has_percentiles(&choice->style.color_range));
 }
 
 static bool measure_layer(const OpenDocument *open, size_t index, const Channels *channels,
@@ -268,7 +287,7 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
         return false;
     Channels channels;
     RowStatistics rows = row_statistics_empty();
-    bool is_sampled = is_equalized(choice);
+    bool is_sampled = needs_sample(choice);
     if (channels_to_measure(all, open, index, &channels)) {
         is_sampled |= open->document->is_scene && choice->color_meaning == MEANS_VALUES &&
                       choice->style.color_scale == SCALE_EQUALIZE;
@@ -285,7 +304,7 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
             return false;
     }
     layer->has_measured_constants |= rows.skipped == 0;
-    return !is_sampled || sample_values(layer, loaded->table, color, error);
+    return !is_sampled || sample_values(layer, choice, loaded->table, error);
 }
 
 bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t frame,
@@ -307,16 +326,23 @@ bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t fra
     return true;
 }
 
+// A column that never changes has the same percentiles in every frame.
+static bool needs_later_sample(const ColumnChoice *choice) {
+    const size_t column = choice->channels.columns[CHANNEL_COLOR];
+    return needs_sample(choice) && !(range_has_percentiles(&choice->style.color_range) &&
+                                     choice->series->schema.columns[column].is_constant);
+}
+
 bool statistics_need_later_frames(const FilmStatistics *statistics, const OpenDocument *open) {
     bool are_needed = statistics->measures_all;
     for (size_t i = 0; !are_needed && i < open->layer_count; i++) {
         const OpenLayer *layer = &open->layers[i];
         Channels channels;
-        are_needed =
-            layer->loaded && layer->loaded->frame + 1 < layer->series->frames &&
-            (channels_to_measure(statistics, open, i, &channels) || is_equalized(&layer->choice) ||
-             is_open(&statistics->layers[i], &layer->choice, SETTING_CATEGORIES, CHANNEL_COLOR,
-                     CHANNEL_COLOR));
+        are_needed = layer->loaded && layer->loaded->frame + 1 < layer->series->frames &&
+                     (channels_to_measure(statistics, open, i, &channels) ||
+                      needs_later_sample(&layer->choice) ||
+                      is_open(&statistics->layers[i], &layer->choice, SETTING_CATEGORIES,
+                              CHANNEL_COLOR, CHANNEL_COLOR));
     }
     return are_needed || open_document_frames(open) == UNKNOWN_FRAMES;
 }

@@ -21,8 +21,8 @@ typedef struct {
     RowStatistics rows;
     AlphaSample alphas;
     Labels categories;
-    double *sample; // of the colour column, to equalise it
-    size_t sample_count;
+    double *sample; // of the colour column, to equalise it or find percentiles; sorted at the end
+    size_t sample_count, sample_capacity;
     uint64_t sample_stride, sample_rows;
     ColorRange quantiles;
     bool has_measured_constants; // of the current document, in a frame that skipped no row
@@ -56,6 +56,8 @@ void statistics_free(FilmStatistics *statistics);
 
 // Whether a setting is not given, and only statistics can settle it for this document.
 bool document_lacks(const OpenDocument *open, SettingId id);
+// `density` takes its colours from the first layer's style.
+Style document_density_style(const OpenDocument *open);
 bool document_lacks_ink_range(const OpenDocument *open);
 bool document_needs_statistics(const OpenDocument *open);
 

@@ -55,7 +55,9 @@ static void the_printed_options_fix_everything(void **state) {
         "--color-by v --color-scale equalize --aspect stretch",
         "--color-by kind --radius-by v --radius-range 1,6",
         "--color-by g --color-scale category --alpha-by v --view fit --order -v",
+        "--color-by v --color-range 10%,90% --color-scale log",
         "--blend density",
+        "--blend density --color-range 5%,95%",
         "--blend density --color-scale equalize --edges hard"};
     write_frames();
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
@@ -65,6 +67,25 @@ static void the_printed_options_fix_everything(void **state) {
             "for k in 0 1 2; do circler render f$((k + 1)).csv \"$@\" -o one.png\n"
             "cmp one.png all/$k.png >&2; done; ! cmp -s all/0.png all/2.png",
             CASES[i], CASES[i]));
+}
+
+static void percentiles_are_those_of_the_drawn_rows(void **state) {
+    (void)state;
+    assert_succeeds(
+        run_shell("{ echo x,y,v; echo 1,,1e9; seq -100 100 | sed 's/^/1,2,/'; } >t.csv"));
+    static const char *const CASES[][2] = {{"1%,99%", "[-98,98]"},
+                                           {"0,87.75%", "[0,75.5]"},
+                                           {"100%,25%", "[100,-50]"},
+                                           {"0%,50% --color-scale log", "[1,50.5]"},
+                                           {"25%,75% --color-scale equalize", "[-50,50]"}};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const Run run =
+            run_shell("circler info t.csv --json --color-by v --color-range %s", CASES[i][0]);
+        assert_string_equal(field(run, "layers/0/color_range"), CASES[i][1]);
+    }
+    file_write_text("s.json", "{\"file\": \"t.csv\", \"color_by\": \"v\", "
+                              "\"color_range\": [-3, \"75%\"]}");
+    assert_contains(run_shell("circler info s.json").out, " --color-range=-3,50");
 }
 
 static void frames_limit_the_counts_but_not_the_view(void **state) {
@@ -144,6 +165,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_report_matches_the_picture),
         scratch_test(the_printed_options_fix_everything),
+        scratch_test(percentiles_are_those_of_the_drawn_rows),
         scratch_test(frames_limit_the_counts_but_not_the_view),
         scratch_test(a_pipe_is_counted_to_its_end),
         scratch_test(text_from_a_file_stays_text),

@@ -205,6 +205,23 @@ static void categories_survive_their_type(void **state) {
     assert_colors("x,y,k\n0,0,007\n1,1,07\n2,2,7\n", options, "#ff0000 #00ff00 #0000ff");
 }
 
+static void maps_for_categories_keep_their_colours_apart(void **state) {
+    (void)state;
+    const char *atoms = "x,y,k,n\n1,1,O,8\n2,2,FE2+,26\n3,3,C1,6\n4,4,OW,0\n";
+    assert_colors(atoms, "color_by=k colormap=elements", "#ff0d0d #e06633 #909090 #d9363e");
+    assert_contains(film_text(atoms, "color_by=k colormap=elements").notices, "\"OW\" in column");
+    assert_colors(atoms, "color_by=n colormap=elements", "#ff0d0d #e06633 #909090 #2b6cb8");
+    assert_colors(atoms, "color_by=k colormap=tab10", "#2ca02c #ff7f0e #1f77b4 #d62728");
+    assert_colors("x,y,v\n1,1,0\n2,2,0.95\n3,3,1.1\n4,4,10\n", "color_by=v colormap=tab10",
+                  "#1f77b4 #1f77b4 #ff7f0e #17becf");
+    assert_colors("x,y,k\n1,1,a\n2,2,b\n", "color_by=k colormap=twilight", "#e2d9e2 #301437");
+    const char *eleven = "x,y,k\n";
+    for (int i = 0; i < 11; i++)
+        eleven = test_text("%s%d,1,k%d\n", eleven, i, i);
+    assert_contains(film_text(eleven, "color_by=k colormap=tab10").notices,
+                    "has 10 colours for the 11 categories");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(radii_come_from_the_file_or_the_options),
@@ -221,6 +238,7 @@ int main(void) {
         scratch_test(weights_keep_their_ratios_in_any_unit),
         scratch_test(a_column_alpha_that_is_no_opacity_is_left_unused),
         scratch_test(categories_survive_their_type),
+        scratch_test(maps_for_categories_keep_their_colours_apart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -64,6 +64,10 @@ static void bad_values_say_what_was_expected(void **state) {
         {SETTING_COLORMAP, "virdis", "did you mean \"viridis\""},
         {SETTING_COLORMAP, "red,", "expected a colour"},
         {SETTING_COLOR_RANGE, "1,1", "two different"},
+        {SETTING_COLOR_RANGE, "5%,5%", "two different"},
+        {SETTING_COLOR_RANGE, "1%,101%", "percentiles"},
+        {SETTING_COLOR_RANGE, "99%", "percentiles"},
+        {SETTING_COLOR_RANGE, "1%,50%,99%", "percentiles"},
         {SETTING_COLOR_RANGE, "1,3,2", "rising"},
         {SETTING_ORDER, "-", "COL or -COL"},
     };
@@ -101,12 +105,23 @@ static void an_overlay_wins_and_displaces_its_rival(void **state) {
 
 static void maps_run_between_their_published_ends(void **state) {
     (void)state;
-    static const char *const CASES[][2] = {
-        {"viridis", "#440154 #fde725"},          {"MAGMA_r", "#fcfdbf #000004"},
-        {"inferno", "#000004 #fcffa4"},          {"plasma", "#0d0887 #f0f921"},
-        {"cividis", "#00224e #fee838"},          {"turbo", "#30123b #7a0403"},
-        {"grey_r", "#ffffff #000000"},           {"coolwarm", "#3b4cc0 #b40426"},
-        {"red,white,(0,0,1)", "#ff0000 #0000ff"}};
+    static const char *const CASES[][2] = {{"viridis", "#440154 #fde725"},
+                                           {"MAGMA_r", "#fcfdbf #000004"},
+                                           {"inferno", "#000004 #fcffa4"},
+                                           {"plasma", "#0d0887 #f0f921"},
+                                           {"cividis", "#00224e #fee838"},
+                                           {"turbo", "#30123b #7a0403"},
+                                           {"grey_r", "#ffffff #000000"},
+                                           {"coolwarm", "#3b4cc0 #b40426"},
+                                           {"RdBu", "#67001f #053061"},
+                                           {"reds", "#fff5f0 #67000d"},
+                                           {"Blues_r", "#08306b #f7fbff"},
+                                           {"Greens", "#f7fcf5 #00441b"},
+                                           {"twilight", "#e2d9e2 #e2d9e2"},
+                                           {"tab10", "#1f77b4 #17becf"},
+                                           {"tab20", "#1f77b4 #9edae5"},
+                                           {"red", "#ff0000 #ff0000"},
+                                           {"red,white,(0,0,1)", "#ff0000 #0000ff"}};
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const Colormap map = parsed(SETTING_COLORMAP, CASES[i][0]).style.colormap;
         Color colors[7];

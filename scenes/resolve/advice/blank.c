@@ -4,14 +4,6 @@
 
 #define LEAST_MARK (1.5 / 255) // a smaller change of colour is not seen
 
-static double color_difference(Color a, Color b) {
-    const float from[] = {a.red, a.green, a.blue}, to[] = {b.red, b.green, b.blue};
-    float most = 0;
-    for (size_t i = 0; i < COUNT_OF(from); i++)
-        most = fmaxf(most, fabsf(fminf(from[i], 1) - fminf(to[i], 1)));
-    return most;
-}
-
 // How far an opaque circle changes the background, from 0 to 1.
 static double contrast(const Adviser *adviser, const SampledCircle *circle) {
     const ResolvedPicture *picture = adviser->picture;

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 #include <utf8proc.h>
 
+#include "scenes/color.h"
+#include "scenes/elements.h"
 #include "scenes/resolve/advice/adviser.h"
 #include "scenes/resolve/number_kind.h"
 #include "scenes/words.h"
@@ -160,11 +162,44 @@ static void advise_on_order(const Adviser *adviser, const ColumnChoice *choice) 
             choice->series->name, channel_label(choice, CHANNEL_COLOR).text);
 }
 
+static void advise_on_elements(const Adviser *adviser, const ColumnChoice *choice,
+                               const Labels *names) {
+    size_t i = 0;
+    while (i < names->count && element_of_name(names->texts[i]))
+        i++;
+    if (i < names->count)
+        report_notice(adviser->reporter, NOTICE_NOTE,
+                      "%s: \"%.60s\" in column %s is no element's symbol or number, so it takes "
+                      "a colour of its own",
+                      choice->series->name, names->texts[i],
+                      channel_label(choice, CHANNEL_COLOR).text);
+}
+
+// Listed colours are the user's own choice, unless there is only one.
+static void advise_on_repeats(const Adviser *adviser, const ColumnChoice *choice,
+                              const Legend *legend) {
+    const Colormap *map = &choice->style.colormap;
+    if (map->kind != COLORMAP_DISTINCT &&
+        !(map->list && !strchr(map->list, ',') && !style_has(&choice->style, SETTING_CATEGORIES)))
+        return;
+    size_t count = 1;
+    while (count < legend->names.count &&
+           color_difference(legend->colors[count], legend->colors[0]) > 0)
+        count++;
+    if (count < legend->names.count)
+        report_notice(
+            adviser->reporter, NOTICE_WARNING,
+            "%s: --colormap has %zu colour%s for the %zu categories of column %s; without "
+            "it each has its own",
+            choice->series->name, count, count == 1 ? "" : "s", legend->names.count,
+            channel_label(choice, CHANNEL_COLOR).text);
+}
+
 bool advise_on_categories(const Adviser *adviser, size_t layer, Error *error) {
     const ColumnChoice *choice = &adviser->open->layers[layer].choice;
     const Labels *names = &adviser->picture->layers[layer].legend.names;
     const ColumnLabel column = channel_label(choice, CHANNEL_COLOR);
-    const char *twin = NULL, *list = choice->style.colormap.list;
+    const char *twin = NULL;
     Labels found = {0};
     bool matches_any = false;
     const bool is_listed = style_has(&choice->style, SETTING_CATEGORIES);
@@ -182,15 +217,14 @@ bool advise_on_categories(const Adviser *adviser, size_t layer, Error *error) {
         report_notice(adviser->reporter, NOTICE_WARNING,
                       "%s: all the circles are grey, since column %s holds no values",
                       choice->series->name, column.text);
-    else if (names->count == 1 && !list && !is_listed && adviser->sample.count > 1 &&
-             adviser->open->layer_count == 1)
+    else if (names->count == 1 && !style_has(&choice->style, SETTING_COLORMAP) && !is_listed &&
+             adviser->sample.count > 1 && adviser->open->layer_count == 1)
         report_notice(adviser->reporter, NOTICE_WARNING,
                       "%s: all the circles take one colour, since column %s holds only \"%.80s\"",
                       choice->series->name, column.text, names->texts[0]);
-    else if (names->count > 1 && list && !strchr(list, ',') && !is_listed)
-        report_notice(adviser->reporter, NOTICE_WARNING,
-                      "%s: --colormap has one colour for the %zu categories of column %s",
-                      choice->series->name, names->count, column.text);
+    if (choice->style.colormap.kind == COLORMAP_ELEMENTS)
+        advise_on_elements(adviser, choice, names);
+    advise_on_repeats(adviser, choice, &adviser->picture->layers[layer].legend);
     advise_on_order(adviser, choice);
     return judged;
 }

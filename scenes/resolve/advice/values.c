@@ -127,7 +127,7 @@ static void advise_on_scale(const Adviser *adviser, const ColumnChoice *choice,
     if (share >= CROWDED_ROWS)
         report_notice(adviser->reporter, NOTICE_NOTE,
                       "%s: a few far values of column %s leave about %.0f%% of the circles in one "
-                      "colour; try --color-scale %s",
+                      "colour; try --color-scale %s, or --color-range 1%%,99%%",
                       file, name.text, fmin(100 * share, 99),
                       crowded_share(sorted, SCALE_LOG) < 0.5 ? "log or equalize" : "equalize");
 }
@@ -152,6 +152,7 @@ void advise_on_values(const Adviser *adviser, size_t layer) {
                       "%s: most circles are grey, since a log scale needs values above 0 in column "
                       "%s; try --color-scale equalize",
                       choice->series->name, channel_label(choice, CHANNEL_COLOR).text);
-    else if (is_measured && !style_has(style, SETTING_COLOR_SCALE) && !choice->is_authored)
+    else if (!style_has(style, SETTING_COLOR_RANGE) && !style_has(style, SETTING_COLOR_SCALE) &&
+             !choice->is_authored)
         advise_on_scale(adviser, choice, &sorted);
 }

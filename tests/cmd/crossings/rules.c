@@ -66,12 +66,15 @@ const Production PRODUCTIONS[] = {
     {"color_key", 3, "$(key color_by $(column))$(maybe 50 $(colormap))"
                      "$(maybe 50 $(key color_scale $(one linear|log|equalize)))"},
     {"color_key", 1, "$(key color_by $(column))$(key color_range $(one 0.1,0.8|0.1,0.2,0.6,5))"},
+    {"color_key", 1, "$(key color_by $(column))$(key color_range $(one 1%,99%|0.1,90%|80%,20%))"
+                     "$(maybe 40 $(key color_scale $(one log|equalize)))"},
     {"color_key", 2, "$(key color_by $($(columns)_category))$(maybe 40 $(colormap))"
                      "$(maybe 50 $(key color_scale category))"},
     {"color_key", 1, "$(key color_by $($(columns)_category))$(key categories $(one B,A|C,1,A))"},
     {"color_key", 1, "$(key rgb_max $(one 1|255|2))"},
     {"colormap", 3, "$(key colormap $(one viridis|magma|inferno|plasma|cividis|turbo|grey|coolwarm)"
                     "$(maybe 30 _r))"},
+    {"colormap", 1, "$(key colormap $(one RdBu|Reds|Blues|Greens|twilight|tab10|tab20|elements))"},
     {"colormap", 1, "$(key colormap navy,#f80,teal)"},
     {"alpha_key", 2, "$(key alpha $(real 0.05 1))"},
     {"alpha_key", 2, "$(key alpha_by $(column))$(maybe 40 $(key alpha_max $(one 1|10|255)))"

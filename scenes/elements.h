@@ -1,0 +1,13 @@
+// The chemical elements, and the colours in which chemists draw them.
+#pragma once
+
+#include <stdint.h>
+
+enum { ELEMENT_COUNT = 109 };
+
+// The atomic number for a symbol in any letter case, which may have digits or a charge after it as
+// in "O2" and "Na+", or for a text that is that number. 0 for anything else.
+unsigned element_of_name(const char *name);
+
+// As 0xrrggbb, for an atomic number from 1 to ELEMENT_COUNT.
+uint32_t element_color(unsigned number);
