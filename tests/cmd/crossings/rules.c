@@ -42,7 +42,6 @@ const Production PRODUCTIONS[] = {
                   "$(maybe 30 $(key background $(one $(color)|transparent|#20406080)))"
                   "$(maybe 30 $(canvas_key))"},
     {"canvas_key", 1, "$(key seed $(whole 0 99))"},
-    {"canvas_key", 1, "$(key $(one title|x_label|y_label) $(one t{time}|Ag{step}))"},
     {"figure", 1, " --size $(whole 150 330)x$(whole 120 260) --$(one figure|figure|axes|legend)"
                   "$(maybe 15  --no-$(one axes|legend))$(maybe 30 $(key label_by $($(columns)_category)))"
                   "$(maybe 50 $(key $(one title|x_label|y_label|legend_title) $(one µm|frame {frame})))"
