@@ -151,7 +151,7 @@ SHARED_INLINE void draw_band(const DrawJob *job) {
         size_t index;
         Disc placed;
         PixelBox box;
-    } reaching[LONGEST_RUN];
+    } reaching[LONGEST_RUN] = {0};
     for (uint64_t index = 0; index < job->runs.count; index++) {
         read_run(inks.frame, job->runs, index, &run);
         size_t count = 0;
