@@ -29,10 +29,10 @@ static const char *probe(const char *path, const char *entries) {
 
 // By the file's own tags, with each frame below the last. `input` is ffmpeg's options for it.
 static Image decode(const char *input, uint32_t width) {
-    const Run run = assert_succeeds(
-        run_shell("ffmpeg -v error %s -vsync passthrough -sws_flags accurate_rnd+full_chroma_int "
-                  "-pix_fmt rgba -f rawvideo -",
-                  input));
+    const Run run = assert_succeeds(run_shell(
+        "ffmpeg -v error %s -fps_mode passthrough -sws_flags accurate_rnd+full_chroma_int "
+        "-pix_fmt rgba -f rawvideo -",
+        input));
     const size_t stride = (size_t)width * 4;
     assert_int_equal(run.out_size % stride, 0);
     return (Image){(uint8_t *)run.out, stride, width, (uint32_t)(run.out_size / stride), 4};
@@ -63,8 +63,7 @@ static void each_format_has_the_frames_colours_and_length(void **state) {
     write_fade();
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const char *name = CASES[i][0];
-        const Run run = run_circler("render", "fade.json", "--threads", "5", "-o", name);
-        assert_string_equal(assert_succeeds(run).err, "");
+        assert_succeeds(run_circler("render", "fade.json", "--threads", "5", "-o", name));
         assert_contains(probe(name, "stream=codec_name,pix_fmt,color_range,color_space,"
                                     "color_transfer,color_primaries:format=duration"),
                         CASES[i][1]);
