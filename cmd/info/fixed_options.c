@@ -101,6 +101,9 @@ bool fixed_options_make(FixedOptions *fixed, const FilmDescription *description,
     const View view = description->picture->settings.view;
     if (document_lacks(open, SETTING_VIEW))
         add_numbers(&builder, SETTING_VIEW, (double[]){view.x0, view.y0, view.x1, view.y1}, 4, "");
+    if (open->settings.figure && !settings_has(&open->settings, SETTING_ASPECT))
+        add_text(&builder, SETTING_ASPECT,
+                 setting_choice(SETTING_ASPECT, description->picture->settings.aspect).text);
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         const char *given = open->overrides->style.given[id];
         if (style_fixes(&open->overrides->style, id) || (given && open->layer_count > 1))

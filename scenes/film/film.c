@@ -6,6 +6,7 @@
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 #include "scenes/film/annotation.h"
+#include "scenes/resolve/figure_defaults.h"
 #include "scenes/resolve/ink_sample.h"
 #include "scenes/resolve/view.h"
 
@@ -95,8 +96,7 @@ static bool survey_frames(Film *film, FrameRange range, FilmStatistics *statisti
             note_at = HUGE_VAL;
         }
     }
-    statistics_finish(statistics);
-    return true;
+    return statistics_finish(statistics, error);
 }
 
 // Ink depends on the view and the radii, so it is sampled from frames that are placed already.
@@ -218,7 +218,8 @@ static bool measure_if_lacking(Film *film, uint64_t index, Error *error) {
 
 // One picture serves all the documents with one signature. Advice waits for a frame with circles.
 static bool resolve_if_lacking(Film *film, Error *error) {
-    const OpenDocument *open = film->sequence.current;
+    OpenDocument *open = film->sequence.current;
+    figure_choose_categories(open, &film->statistics);
     const bool advises = !film->has_advised && open_document_rows(open) > 0;
     const uint64_t signature = document_signature(open);
     if (!film->picture || advises || signature != film->signature) {

@@ -8,6 +8,7 @@
 #include "scenes/resolve/advice/advice.h"
 #include "scenes/resolve/alpha_unit.h"
 #include "scenes/resolve/figure_content.h"
+#include "scenes/resolve/figure_defaults.h"
 #include "scenes/resolve/view.h"
 #include "scenes/words.h"
 
@@ -28,22 +29,23 @@ static Background default_background(const OpenDocument *open) {
 
 // A share of the spacing that the circles would have if they were spread evenly. Particles in a
 // box really are, and can be drawn larger than points, which cluster. For `density` circles must
-// overlap, or there would be nothing to count.
+// overlap, or there would be nothing to count. A figure's points are markers, which must show alone
+// at any size that it is printed in.
 double default_radius(const Settings *settings, uint64_t count, bool fills_box) {
     typedef struct {
-        double of_spacing, most_of_side, least_pixels;
+        double of_spacing, most_of_side, least_pixels, least_of_side;
     } RadiusRule;
-    static const RadiusRule POINTS = {0.2, 0.01, 0.4}, PARTICLES = {0.35, 0.025, 0.4};
-    static const RadiusRule DENSITY = {0.65, 0.02, 0.5};
-    const RadiusRule *solid = fills_box ? &PARTICLES : &POINTS;
+    static const RadiusRule POINTS = {0.2, 0.01, 0.4, 0}, PARTICLES = {0.35, 0.025, 0.4, 0};
+    static const RadiusRule DENSITY = {0.65, 0.02, 0.5, 0}, MARKERS = {0.17, 0.006, 1.2, 0.0018};
+    const RadiusRule *solid = fills_box ? &PARTICLES : settings->figure ? &MARKERS : &POINTS;
     const RadiusRule *rule = settings->blend == BLEND_DENSITY ? &DENSITY : solid;
     const double width = settings->size.width, height = settings->size.height;
     const double spacing = sqrt(width * height / (double)MAX_OF(count, 1));
     const double wanted =
         fmin(spacing * rule->of_spacing, fmin(width, height) * rule->most_of_side);
     // A hard circle must reach a pixel's centre from anywhere.
-    const double least = settings->edges == EDGES_HARD ? 0.72 : rule->least_pixels;
-    return round(100 * fmax(wanted, least)) / 100;
+    const double least = fmax(settings->edges == EDGES_HARD ? 0.72 : 0, rule->least_pixels);
+    return round(100 * fmax(wanted, fmax(least, fmin(width, height) * rule->least_of_side))) / 100;
 }
 
 static Color default_color(const Settings *settings) {
@@ -73,10 +75,12 @@ static double resolve_canvas(ResolvedPicture *picture, const OpenDocument *open,
         settings->background = default_background(open);
     if (!settings_has(settings, SETTING_EDGES) && !open->document->is_scene)
         settings->edges = open->layers[0].series->schema.defaults.edges;
+    if (!settings_has(settings, SETTING_ASPECT) && settings->figure)
+        settings->aspect = figure_aspect(open, statistics, settings->size);
 
     const Interval *box = statistics->box;
     const bool has_box = !interval_is_empty(box[0]) && !interval_is_empty(box[1]);
-    const double radius = default_radius(settings, statistics->most_rows, has_box);
+    const double radius = default_radius(settings, statistics->most_shown_rows, has_box);
     if (view_is_box(open, statistics))
         settings->view = (View){VIEW_CORNERS, box[0].low, box[1].low, box[0].high, box[1].high};
     else if (document_lacks(open, SETTING_VIEW))
@@ -109,6 +113,8 @@ static void resolve_style(ResolvedLayer *layer, const Settings *settings, double
         style->radius = (Length){
             columns_have(choice, CHANNEL_RADIUS) ? default_radius(settings, 1, false) : radius,
             true};
+    if (!style_has(style, SETTING_MIN_RADIUS))
+        style->min_radius = figure_min_radius(settings, choice);
     if (!style_has(style, SETTING_RADIUS_DOMAIN))
         style->radius_domain = interval_is_empty(rows->radius) ? (Interval){0, 1} : rows->radius;
     if (!style_has(style, SETTING_COLOR))

@@ -7,6 +7,8 @@
 #include "kernels/core/memory.h"
 #include "scenes/resolve/categories.h"
 #include "scenes/resolve/color_range.h"
+#include "scenes/resolve/figure_defaults.h"
+#include "scenes/words.h"
 
 // Percentiles lie in the tails, so they need more values than equalising does.
 enum { EQUALIZING_SAMPLE = 1 << 15, PERCENTILE_SAMPLE = 1 << 17 };
@@ -285,6 +287,9 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
     if (is_open(layer, choice, SETTING_CATEGORIES, CHANNEL_COLOR, CHANNEL_COLOR) &&
         !categories_collect(&layer->categories, choice->series, loaded->table, color, error))
         return false;
+    if (layer_may_hold_kinds(open, choice) &&
+        is_open(layer, choice, SETTING_COLOR_RANGE, CHANNEL_COLOR, CHANNEL_COLOR))
+        value_counts_add_column(&layer->value_counts, loaded->table, color);
     Channels channels;
     RowStatistics rows = row_statistics_empty();
     bool is_sampled = needs_sample(choice);
@@ -318,6 +323,7 @@ bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t fra
     statistics->frames++;
     statistics->rows += open_document_rows(open);
     statistics->most_rows = MAX_OF(statistics->most_rows, open_document_rows(open));
+    statistics->most_shown_rows = MAX_OF(statistics->most_shown_rows, figure_rows_in_view(open));
     for (size_t i = 0; i < open->layer_count; i++)
         if (open->layers[i].loaded &&
             (open->layers[i].loaded->frame == frame || statistics->frames == 1) &&
@@ -347,11 +353,26 @@ bool statistics_need_later_frames(const FilmStatistics *statistics, const OpenDo
     return are_needed || open_document_frames(open) == UNKNOWN_FRAMES;
 }
 
-void statistics_finish(FilmStatistics *statistics) {
+static bool list_kinds(LayerStatistics *layer, Error *error) {
+    enum { SMALLEST_CLUSTER = 3 };
+    const ValueCounts *counts = &layer->value_counts;
+    layer->has_kinds = value_counts_name_kinds(counts, SMALLEST_CLUSTER);
+    for (size_t i = 0; layer->has_kinds && i < COUNT_OF(counts->slots); i++)
+        if (counts->slots[i].rows > 0 &&
+            !labels_index(&layer->categories, bytes_of(number_text(counts->slots[i].value).text),
+                          &(uint32_t){0}, error))
+            return false;
+    return true;
+}
+
+bool statistics_finish(FilmStatistics *statistics, Error *error) {
     for (size_t i = 0; i < statistics->layer_count; i++) {
         LayerStatistics *layer = &statistics->layers[i];
         numbers_sort(layer->sample, layer->sample_count);
         layer->quantiles =
             range_of_quantiles(layer->sample, layer->sample_count, layer->rows.value);
+        if (!list_kinds(layer, error))
+            return false;
     }
+    return true;
 }

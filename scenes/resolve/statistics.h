@@ -4,6 +4,7 @@
 #include "formats/read/columns/labels.h"
 #include "kernels/core/frame.h"
 #include "scenes/resolve/open_document.h"
+#include "scenes/resolve/value_counts.h"
 
 typedef struct {
     uint64_t count;
@@ -21,6 +22,8 @@ typedef struct {
     RowStatistics rows;
     AlphaSample alphas;
     Labels categories;
+    ValueCounts value_counts; // of a colour column whose numbers may name kinds
+    bool has_kinds;           // they do, and `categories` lists them
     double *sample; // of the colour column, to equalise it or find percentiles; sorted at the end
     size_t sample_count, sample_capacity;
     uint64_t sample_stride, sample_rows;
@@ -34,6 +37,7 @@ typedef struct {
     bool has_scene;           // so, without that, it may not have measured everything
     bool has_values;          // some layer was coloured by a scale of values
     uint64_t rows, most_rows; // in all frames, and in the fullest
+    uint64_t most_shown_rows; // for a figure, those of a frame that lie in a fixed view
     SkippedRows skipped;
     Interval centres[2], discs[2]; // along x and y; discs include radii in data units
     Interval box[2];               // the simulation boxes, along the columns drawn
@@ -69,7 +73,7 @@ bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t fra
 bool statistics_need_later_frames(const FilmStatistics *statistics, const OpenDocument *open);
 
 // Call this after the last frame.
-void statistics_finish(FilmStatistics *statistics);
+bool statistics_finish(FilmStatistics *statistics, Error *error) MUST_CHECK;
 
 // Whether a layer's loaded table may have faulty rows that nothing else reports.
 bool layer_needs_check(const OpenLayer *layer);

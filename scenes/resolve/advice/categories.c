@@ -153,8 +153,9 @@ static double hidden_share(const Adviser *adviser) {
 
 static void advise_on_order(const Adviser *adviser, const ColumnChoice *choice) {
     if (adviser->open->layer_count == 1 && !choice->is_authored &&
-        adviser->picture->canvas.blend == BLEND_OVER && !style_has(&choice->style, SETTING_ORDER) &&
-        is_sorted_by_category(adviser) && hidden_share(adviser) > HIDDEN_SHARE)
+        adviser->picture->canvas.blend == BLEND_OVER && choice->order != ORDER_SHUFFLE &&
+        !style_has(&choice->style, SETTING_ORDER) && is_sorted_by_category(adviser) &&
+        hidden_share(adviser) > HIDDEN_SHARE)
         report_notice(
             adviser->reporter, NOTICE_NOTE,
             "%s: the rows are sorted by column %s, so later categories hide earlier ones; "

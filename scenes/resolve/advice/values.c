@@ -3,8 +3,6 @@
 #include "scenes/resolve/number_kind.h"
 #include "scenes/words.h"
 
-enum { MOST_KINDS = 24, LARGEST_KIND = 100 };
-
 #define CROWDED_ROWS 0.9      // so many within
 #define CROWDED_SHARE 0.03125 // so little of the colour map look like one colour
 
@@ -71,13 +69,13 @@ static void explain_one_color(const Style *style, const SortedValues *sorted, Er
         error_append(cause, "is mapped through a --colormap of one colour");
 }
 
+// Its sample may hold few rows of a cluster, and later frames may hold other values.
 static bool looks_like_kinds(const SortedValues *sorted) {
-    for (size_t i = 0; i < sorted->count; i++)
-        if (sorted->values[i] != floor(sorted->values[i]))
-            return false;
-    return sorted->count >= FEWEST_ROWS && sorted->distinct >= 2 &&
-           sorted->distinct <= MIN_OF(sorted->count / 3, MOST_KINDS) && sorted->whole.low >= -1 &&
-           sorted->whole.high <= fmin(LARGEST_KIND, 4 * (double)sorted->distinct);
+    ValueCounts counts = {0};
+    value_counts_add(&counts, sorted->values, sorted->count);
+    value_counts_add(&counts, (double[]){sorted->whole.low, sorted->whole.high}, 2);
+    return sorted->count >= MAX_OF(FEWEST_ROWS, 3 * sorted->distinct) && sorted->distinct >= 2 &&
+           value_counts_name_kinds(&counts, 1);
 }
 
 static double place_on_scale(double value, ColorScale scale) {
@@ -110,7 +108,7 @@ static void advise_on_scale(const Adviser *adviser, const ColumnChoice *choice,
     const char *file = choice->series->name;
     const ColumnLabel name = channel_label(choice, CHANNEL_COLOR);
     if (looks_like_kinds(sorted)) {
-        if (!style_has(&choice->style, SETTING_COLORMAP))
+        if (!style_has(&choice->style, SETTING_COLORMAP) && !adviser->open->settings.figure)
             report_notice(adviser->reporter, NOTICE_NOTE,
                           "%s: column %s holds a few whole numbers; if they name kinds, "
                           "--color-scale category gives each a distinct colour",

@@ -168,7 +168,7 @@ void advise_on_fitted_view(const Adviser *adviser) {
         advise_on_longitudes(adviser) ||
         (!settings_has(&open->settings, SETTING_VIEW) && advise_on_outliers(adviser)))
         return;
-    if (!settings_has(&open->settings, SETTING_ASPECT) &&
+    if (!settings_has(&open->settings, SETTING_ASPECT) && !open->settings.figure &&
         adviser->statistics->most_rows >= FEWEST_ROWS &&
         is_strip(adviser, adviser->statistics->centres))
         report_notice(adviser->reporter, NOTICE_NOTE,

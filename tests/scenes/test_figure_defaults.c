@@ -1,0 +1,145 @@
+// --figure brings the defaults of a plot, and any option overrides its part.
+#include <math.h>
+#include <string.h>
+
+#include "tests/scenes/filming.h"
+#include "tests/support/run.h"
+
+// `cells` is awk for a row, from its number i and two random numbers u and v.
+static const char *write_rows(const char *name, const char *header, int count, const char *cells) {
+    assert_succeeds(run_shell("awk 'BEGIN { print \"%s\"; for (i = 0; i < %d; i++) "
+                              "{ u = rand(); v = rand(); print %s } }' > %s",
+                              header, count, cells, name));
+    return name;
+}
+
+static const char *printed_options(const char *inputs, const char *options) {
+    const Run run = assert_succeeds(run_shell("circler info %s %s", inputs, options));
+    return strstr(run.out, "\noptions");
+}
+
+static double radius_of(const char *input, const char *options) {
+    const Filmed filmed = film_frame(input, options, 0);
+    assert_null(filmed.error);
+    return (double)(filmed.discs[0].radius * filmed.canvas.pixel_count);
+}
+
+static void lone_points_stay_visible_at_any_size(void **state) {
+    (void)state;
+    const char *many = write_rows("many.txt", "x y", 60000, "u, v");
+    assert_true(radius_of(many, "size=400") < 0.5);
+    assert_float_equal(radius_of(many, "size=400 figure=true"), 1.2, 0.01);
+    assert_float_equal(radius_of(many, "size=3000 figure=true"), 5.4, 0.01);
+    assert_float_equal(radius_of(many, "size=400 figure=true radius=0.3px"), 0.3, 0.01);
+    const char *specks = write_rows("specks.txt", "x y r", 9, "u, v, 1e-6");
+    assert_float_equal(radius_of(specks, "figure=true"), 0.75, 0.01);
+    assert_true(radius_of(specks, "figure=true min_radius=0") < 0.01);
+}
+
+static void the_radius_suits_the_points_in_view(void **state) {
+    (void)state;
+    const char *few = write_rows("few.txt", "x y", 2000, "u / 10, v / 10");
+    const char *all = write_rows("all.txt", "x y", 200000, "u, v");
+    const char *zoom = "figure=true view=0,0,0.1,0.1";
+    assert_float_equal(radius_of(all, zoom), radius_of(few, zoom), 0.2);
+    assert_true(radius_of(all, zoom) > 2 * radius_of(all, "figure=true"));
+}
+
+static void a_few_whole_numbers_are_categories(void **state) {
+    (void)state;
+    static const char *const CASES[][3] = {
+        {"i % 30", "--figure", "--categories=0,1,2,3,"},
+        {"i % 5 - 1", "--figure", "--categories=-1,0,1,2,3"},
+        {"2020 + i % 3", "--figure", "--categories=2020,2021,2022"},
+        {"i % 3", "--colormap tab10", "--categories=0,1,2"},
+        {"i % 3", "", "--color-range=0,2"},
+        {"i % 3", "--figure --color-scale linear", "--color-range=0,2"},
+        {"i % 3", "--figure --color-range 0%,100%", "--color-range=0,2"},
+        {"i % 100", "--figure", "--color-range=0,99"},
+        {"18 + i % 40", "--figure", "--color-range=18,57"},
+        {"i < 20 ? i : i % 5", "--figure", "--color-range=0,19"},
+        {"i == 599 ? 0.5 : i % 3", "--figure", "--color-range=0,2"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        write_rows("t.txt", "x y k", 600, test_text("u, v, (%s)", CASES[i][0]));
+        assert_contains(printed_options("t.txt --color-by k", CASES[i][1]), CASES[i][2]);
+    }
+}
+
+static void every_frame_has_a_say_in_that(void **state) {
+    (void)state;
+    write_rows("a.txt", "x y k", 60, "u, v, i % 2");
+    write_rows("b.txt", "x y k", 60, "u, v, i % 4");
+    write_rows("c.txt", "x y k", 60, "u, v, u");
+    assert_contains(printed_options("a.txt b.txt", "--figure --color-by k"), "=0,1,2,3");
+    assert_contains(printed_options("a.txt c.txt", "--figure --color-by k"), "--color-range=0,1");
+}
+
+// How often the colour changes from one circle to the next.
+static size_t color_changes(const char *options) {
+    const Filmed filmed = film_frame("sorted.txt", options, 0);
+    size_t changes = 0;
+    for (size_t i = 1; i < filmed.count; i++)
+        changes += filmed.colors[i].red != filmed.colors[i - 1].red;
+    return changes;
+}
+
+static void categories_are_shuffled(void **state) {
+    (void)state;
+    write_rows("sorted.txt", "x y n k", 400, "u, v, int(i / 200), \"k\" int(i / 200)");
+    assert_in_range(color_changes("figure=true color_by=k"), 150, 250);
+    assert_in_range(color_changes("figure=true color_by=n"), 150, 250);
+    assert_int_equal(color_changes("figure=true color_by=n color_scale=linear"), 1);
+    assert_int_equal(color_changes("figure=true color_by=k order=input"), 1);
+    assert_int_equal(color_changes("axes=true color_by=k"), 1);
+}
+
+static void axes_of_unlike_quantities_are_stretched(void **state) {
+    (void)state;
+    static const char *const CASES[][4] = {
+        {"height weight", "u, v", "", "stretch"},
+        {"height weight", "u, v", "--aspect equal", "equal"},
+        {"lon lat", "u, 3 * v", "", "equal"},
+        {"vx vy vz", "u, v, 3 * v", "-x vx -y vz", "equal"},
+        {"PC1 PC2 PC3", "u, v, v / 2", "-x PC1 -y PC3", "equal"},
+        {"x y vx", "u, v, v", "-y vx", "stretch"},
+        {"x y", "u, 1000 * v", "", "stretch"},
+        {"x y", "u, 1000 * v", "--view 0,0,1,2", "equal"},
+        {"x y r", "u, 1000 * v, 1", "", "equal"},
+        {"", "u, v", "", "equal"},
+        {"", "u, 4 * v", "", "stretch"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        write_rows("t.txt", CASES[i][0], 50, CASES[i][1]);
+        assert_contains(printed_options("t.txt --figure", CASES[i][2]),
+                        test_text("--aspect=%s", CASES[i][3]));
+    }
+}
+
+// The first frame alone would have other categories, another radius and another aspect.
+static void the_printed_options_fix_these_too(void **state) {
+    (void)state;
+    write_rows("f1.txt", "x y k", 300, "u, v, 1 + i % 2");
+    write_rows("f2.txt", "x y k", 9000, "u, 50 * v, i % 4");
+    static const char *const CASES[] = {"", "--view 0,0,1,5"};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_succeeds(
+            run_shell("set -e; set -- -s 400 --figure --color-by k %s\n"
+                      "circler render f?.txt \"$@\" -o all%%d.png\n"
+                      "eval \"set -- $(circler info f?.txt \"$@\" | sed -n 's/^options *//p')\"\n"
+                      "circler render f1.txt \"$@\" -o one.png; cmp one.png all0.png >&2",
+                      CASES[i]));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        scratch_test(lone_points_stay_visible_at_any_size),
+        scratch_test(the_radius_suits_the_points_in_view),
+        scratch_test(a_few_whole_numbers_are_categories),
+        scratch_test(every_frame_has_a_say_in_that),
+        scratch_test(categories_are_shuffled),
+        scratch_test(axes_of_unlike_quantities_are_stretched),
+        scratch_test(the_printed_options_fix_these_too),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
