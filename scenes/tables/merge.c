@@ -228,7 +228,7 @@ static void merge_descriptions(Table *merged, const Table *part) {
 static Table *join_tables(MergedSeries *self, const bool *wanted, Error *error) {
     const size_t column_count = self->series.schema.column_count;
     MergedPart *const end = self->parts + self->part_count;
-    bool is_text[SERIES_MAX_COLUMNS];
+    bool is_text[SERIES_MAX_COLUMNS] = {0};
     for (size_t i = 0; i < column_count; i++) {
         is_text[i] = self->columns[i].type == COLUMN_TEXT;
         for (const MergedPart *part = self->parts; wanted[i] && part < end; part++)

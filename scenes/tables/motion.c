@@ -57,7 +57,7 @@ typedef struct {
 SHARED_INLINE void step_block(const StepJob *job) {
     const MovingSeries *series = job->series;
     particles_step(&series->motion, &series->blocks[job->block],
-                   series->launches ? &series->launches[job->block] : NULL,
+                   series->motion.rules.burst.given ? &series->launches[job->block] : NULL,
                    (uint32_t)(job->block * PARTICLE_BLOCK), job->from, job->to);
 }
 VECTOR_VARIANTS(STEP_BLOCK, step_block);

@@ -177,7 +177,8 @@ static void frames_may_be_read_in_any_order_and_warn_once(void **state) {
             assert_int_equal(table == NULL, *frame == '3');
             if (table) {
                 assert_true(cell_of(table, 1, 1) == '4' - *frame);
-                assert_int_equal(table->line_of_row(table, 0), ((int[]){10, 22, 42})[*frame - '0']);
+                static const int LINES[] = {10, 22, 42, 0};
+                assert_int_equal(table->line_of_row(table, 0), LINES[*frame - '0']);
                 table->close(table);
             }
         }
