@@ -87,12 +87,27 @@ static const char *switch_text(const Arguments *arguments, const char *name) {
     return NULL;
 }
 
-static bool read_settings(Settings *settings, const Arguments *arguments, Error *error) {
+// All the values of an option, with commas between.
+static char *join_values(const Arguments *arguments, const char *name, Error *error) {
+    size_t size = 1;
+    for (size_t i = 0; i < arguments->given_count; i++)
+        size += strlen(arguments->given[i].value) + strlen(", ");
+    char *joined = memory_zeroed(size, 1, error), *end = joined;
+    for (size_t i = 0; joined && i < arguments->given_count; i++)
+        if (strcmp(arguments->given[i].option->name, name) == 0)
+            end = stpcpy(stpcpy(end, end > joined ? ", " : ""), arguments->given[i].value);
+    return joined;
+}
+
+static bool read_settings(Job *job, const Arguments *arguments, Error *error) {
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         const char *name = picture[id].name;
         const char *text =
             picture[id].value ? arguments_text(arguments, name) : switch_text(arguments, name);
-        if (text && !settings_parse(settings, id, text, error))
+        if (text && (id == SETTING_DEFINE || id == SETTING_WHERE) &&
+            !(text = job->joined[id] = join_values(arguments, name, error)))
+            return false;
+        if (text && !settings_parse(job->settings, id, text, error))
             return error_prefix(error, "%s%s", name[1] ? "--" : "-", name);
     }
     return true;
@@ -124,7 +139,7 @@ static bool protect_inputs(Job *job, const Arguments *arguments, Error *error) {
 bool job_prepare(Job *job, const Arguments *arguments, Error *error) {
     *job = (Job){.settings = memory_zeroed(1, sizeof(Settings), error)};
     uint64_t threads = cores_usable();
-    if (!job->settings || !read_settings(job->settings, arguments, error) ||
+    if (!job->settings || !read_settings(job, arguments, error) ||
         !arguments_number(arguments, "threads", 1, MOST_THREADS, &threads, error) ||
         !read_input_options(job, arguments, error) || !check_inputs(arguments, error) ||
         !protect_inputs(job, arguments, error))
@@ -158,4 +173,6 @@ void job_close(Job *job) {
     free((void *)job->request.read.column_texts);
     file_set_free(&job->input_files);
     free(job->settings);
+    for (SettingId id = 0; id < SETTING_COUNT; id++)
+        free(job->joined[id]);
 }

@@ -10,6 +10,7 @@ extern const OptionGroup input_options;   // how inputs are read, and --threads
 typedef struct {
     FilmRequest request; // with the inputs in frame order, the pool and the console's reporter
     Settings *settings;
+    char *joined[SETTING_COUNT]; // the values of an option that adds up when it is repeated
     Film *film;
     FileSet input_files;  // those that were named, and those that scenes led to
     uint64_t input_bytes; // in those inputs that are regular files

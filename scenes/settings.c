@@ -79,7 +79,9 @@ PARSER(parse_view) {
     const ViewKind kind = strcasecmp(text, "fit") == 0   ? VIEW_FIT
                           : strcasecmp(text, "box") == 0 ? VIEW_BOX
                                                          : VIEW_CORNERS;
-    const bool has_corners = words_to_numbers(text, strlen(text), corners, 4) == 4;
+    bool are_dates[4] = {false};
+    const bool has_corners = words_to_numbers_or_dates(text, corners, are_dates, 4) == 4 &&
+                             are_dates[0] == are_dates[2] && are_dates[1] == are_dates[3];
     *(View *)field = (View){kind, corners[0], corners[1], corners[2], corners[3]};
     return kind != VIEW_CORNERS || (has_corners && is_usable_span(corners[0], corners[2]) &&
                                     is_usable_span(corners[1], corners[3]));
@@ -173,9 +175,11 @@ PARSER(parse_color_range) {
     if (strchr(text, '%'))
         return read_percentiles(text, range);
     *range = (ColorRange){0};
-    range->count = words_to_numbers(text, strlen(text), range->stops, MAX_RANGE_STOPS);
-    for (size_t i = 1; range->count > 2 && i < range->count; i++)
-        if (range->stops[i] < range->stops[i - 1])
+    bool are_dates[MAX_RANGE_STOPS] = {false};
+    range->count = words_to_numbers_or_dates(text, range->stops, are_dates, MAX_RANGE_STOPS);
+    for (size_t i = 1; i < range->count; i++)
+        if (are_dates[i] != are_dates[0] ||
+            (range->count > 2 && range->stops[i] < range->stops[i - 1]))
             return false;
     return range->count >= 2 && range->stops[0] != range->stops[range->count - 1];
 }
@@ -190,7 +194,7 @@ PARSER(parse_order) {
 }
 
 #define FIELD(name) offsetof(Settings, name), sizeof(((Settings *)NULL)->name)
-#define COLUMN_FIELD(name) FIELD(name), parse_text, "a column's name or number", 0, 0
+#define COLUMN_FIELD(name) FIELD(name), parse_text, "a column's name or number, or a formula", 0, 0
 #define SWITCH_FIELD(name) FIELD(name), parse_switch, "true or false", 0, 0
 #define CAPTION_FIELD(name) FIELD(name), parse_caption, "text of up to 1000 bytes", 0, 0
 #define POSITIVE_FIELD(name) FIELD(name), parse_number, "a number above 0", LEAST_DIVISOR, DBL_MAX
@@ -245,11 +249,17 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"font_size", "font-size", "PX", "the height of text (default: suits the picture)"},
         FIELD(font_size), parse_number, "a number of pixels from 5 to 2000", 5, 2000},
     [SETTING_X] = {
-        {"x", "x", "COL", "the column that runs across, by name or number"},
+        {"x", "x", "COL", "the column that runs across, by name, number or formula"},
         COLUMN_FIELD(style.x)},
     [SETTING_Y] = {
         {"y", "y", "COL", "the column that runs upward"},
         COLUMN_FIELD(style.y)},
+    [SETTING_DEFINE] = {
+        {"define", "define", "NAME=FORMULA", "add a column; may be repeated"},
+        FIELD(style.define), parse_text, "NAME = FORMULA", 0, 0},
+    [SETTING_WHERE] = {
+        {"where", "where", "FORMULA", "draw only these rows, such as 'z > 0 && kind == \"ion\"'"},
+        FIELD(style.where), parse_text, "a formula", 0, 0},
     [SETTING_RADIUS] = {
         {"radius", "radius", "R|Rpx", "one radius for all, in data units or pixels"},
         FIELD(style.radius), parse_length, "a radius of 0 or more, such as 0.5 or 2px", 0, DBL_MAX},
@@ -280,7 +290,7 @@ static const Setting SETTINGS[SETTING_COUNT] = {
     [SETTING_COLOR_RANGE] = {
         {"color_range", "color-range", "LO,HI", "the values, or percentiles as in 1%,99%, at the map's ends"},
         FIELD(style.color_range), parse_color_range,
-        "two different numbers or percentiles, as in 0,5 or 1%,99%, or up to 65 rising numbers", 0, 0},
+        "two different numbers, dates or percentiles, as in 0,5 or 1%,99%, or up to 65 rising numbers", 0, 0},
     [SETTING_COLOR_SCALE] = {
         {"color_scale", "color-scale", "linear|log|equalize|category", "how values become colours"},
         FIELD(style.color_scale), parse_choice, "linear, log, equalize or category", 0, 0},

@@ -33,6 +33,8 @@ typedef enum {
     // The rest make up a Style, and may differ from layer to layer.
     SETTING_X,
     SETTING_Y,
+    SETTING_DEFINE,
+    SETTING_WHERE,
     SETTING_RADIUS,
     SETTING_RADIUS_BY,
     SETTING_RADIUS_SCALE,
@@ -94,10 +96,11 @@ typedef struct {
     const char *column; // for ORDER_RISING and ORDER_FALLING
 } Order;
 
-// Columns are named as the user wrote them: by name or by number.
+// Columns are named as the user wrote them: by name, by number or as a formula.
 typedef struct {
     const char *given[SETTING_COUNT]; // the text that each was set from, or NULL
     const char *x, *y;
+    const char *define, *where; // each may be a list with commas
     Length radius;
     const char *radius_by;
     double radius_scale;

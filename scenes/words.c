@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/read/text/date.h"
 #include "kernels/core/api.h"
 
 enum { LONGEST_COMPARED = 64, LONGEST_NUMBER = 63 };
@@ -67,6 +68,21 @@ size_t words_to_numbers(const char *text, size_t length, double *numbers, size_t
         if (!comma)
             return count + 1;
         text = comma + 1;
+    }
+    return 0;
+}
+
+size_t words_to_numbers_or_dates(const char *text, double *numbers, bool *are_dates,
+                                 size_t capacity) {
+    for (size_t count = 0; count < capacity; count++) {
+        text += strspn(text, " ");
+        const size_t length = strcspn(text, ",");
+        are_dates[count] = date_parse((Bytes){text, length}, &numbers[count]);
+        if (!are_dates[count] && words_to_numbers(text, length, &numbers[count], 1) != 1)
+            return 0;
+        if (text[length] == '\0')
+            return count + 1;
+        text += length + 1;
     }
     return 0;
 }

@@ -17,6 +17,10 @@ void nearest_offer(Nearest *nearest, const char *candidate);
 // where the text is anything else or holds more than `capacity`.
 size_t words_to_numbers(const char *text, size_t length, double *numbers, size_t capacity);
 
+// The same for a whole text in which some may be ISO 8601 dates, which become seconds from 1970.
+size_t words_to_numbers_or_dates(const char *text, double *numbers, bool *are_dates,
+                                 size_t capacity);
+
 // The shortest text that reads back as exactly this number.
 typedef struct {
     char text[32];

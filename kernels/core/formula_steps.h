@@ -4,6 +4,7 @@
 // and any range of circles can be computed without those before it.
 #pragma once
 
+#include "kernels/core/calendar.h"
 #include "kernels/core/portable_math.h"
 #include "kernels/core/table.h"
 
@@ -20,6 +21,7 @@ enum { STEP_ROWS = 128 };
 enum {
     PROGRAM_MAX_STEPS = 4096,
     PROGRAM_MAX_VARIABLES = 64,
+    PROGRAM_MAX_INPUTS = 64,
     PROGRAM_MAX_PASSES = 8,
     PROGRAM_MAX_DRAWS = 64, // for one circle in one pass
     PROGRAM_SLOTS = 128,    // values that may be needed at one time
@@ -44,6 +46,9 @@ typedef enum {
     OP_BEGIN_PASS, // makes the block's random words for pass `item`
     OP_DRAW,       // the `item`th of each circle's words
     OP_IN_PASS,    // whether pass `item` includes the circle
+    OP_INPUT,      // input `item` of a ComputedRows
+    OP_TIME,       // of a ComputedRows
+    OP_ROW_COUNT,  // of its source
     OP_ADD,
     OP_SUBTRACT,
     OP_MULTIPLY,
@@ -55,6 +60,11 @@ typedef enum {
     OP_AT_MOST,
     OP_EQUAL,
     OP_UNEQUAL,
+    OP_AND,
+    OP_OR,
+    OP_NOT,
+    OP_MISSING,
+    OP_UNLESS_MISSING, // the first input, or NaN where one of the others is
     OP_IF,
     OP_MIN,
     OP_MAX,
@@ -62,13 +72,19 @@ typedef enum {
     OP_MIX,
     OP_ABS,
     OP_FLOOR,
+    OP_ROUND,
     OP_SQRT,
     OP_HYPOT,
+    OP_HYPOT_OF_THREE,
     OP_SIN,
     OP_COS,
+    OP_TAN,
     OP_ATAN2,
     OP_EXP,
     OP_LOG,
+    OP_LOG10,
+    OP_MONTHS_TO_SECONDS,
+    OP_ROW_RANDOM, // from a row's number and the number of the call
     OP_NOISE,
     OP_NORMAL, // from two draws
 } Operation;
@@ -141,6 +157,35 @@ SHARED_INLINE double choose_double(double condition, double first, double second
     return double_of_bits((bits_of_double(first) & mask) | (bits_of_double(second) & ~mask));
 }
 
+SHARED_INLINE double unless_missing(double value, double a, double b) {
+    return choose_double(fabs(a) + fabs(b) >= 0 ? 1.0 : 0.0, value, (double)NAN);
+}
+
+// NaN stands for unknown. One side that is known can settle either of the first two.
+SHARED_INLINE double logical_and(double a, double b) {
+    return choose_double(a, choose_double(b, unless_missing(1, a, b), 0), 0);
+}
+
+SHARED_INLINE double logical_or(double a, double b) {
+    const double true_sides = (fabs(a) > 0 ? 1.0 : 0.0) + (fabs(b) > 0 ? 1.0 : 0.0);
+    return choose_double(true_sides, 1, unless_missing(0, a, b));
+}
+
+SHARED_INLINE double logical_not(double a) {
+    return choose_double(a, unless_missing(0, a, a), 1);
+}
+
+// Halves go away from zero. Adding a whole half would carry the double just below one half to 1.
+SHARED_INLINE double round_half_away(double value) {
+    return copysign(floor(fabs(value) + 0x1.fffffffffffffp-2), value);
+}
+
+SHARED_INLINE double random_of_row(uint32_t salt, double row, double call) {
+    const uint64_t stream = scramble(bits_of_double(call) + salt);
+    const uint64_t bits = scramble(stream + bits_of_double(row + ROUNDING_SHIFT));
+    return double_of_bits(bits_of_double(1) | bits >> 12) - 1;
+}
+
 // Box and Muller's transform. Half a step of the generator keeps the logarithm finite.
 SHARED_INLINE double normal_of_draws(double first, double second) {
     const double size = sqrt(-2 * portable_log(clamp_between(first, 0x1p-32, 1)));
@@ -178,6 +223,11 @@ SHARED_INLINE void step_calculate(Operation operation, uint32_t salt, bool is_si
     case OP_AT_MOST:  EACH_ROW(a[i] <= b[i] ? 1.0 : 0.0);
     case OP_EQUAL:    EACH_ROW(a[i] == b[i] ? 1.0 : 0.0);
     case OP_UNEQUAL:  EACH_ROW(a[i] != b[i] ? 1.0 : 0.0);
+    case OP_AND:      EACH_ROW(logical_and(a[i], b[i]));
+    case OP_OR:       EACH_ROW(logical_or(a[i], b[i]));
+    case OP_NOT:      EACH_ROW(logical_not(a[i]));
+    case OP_MISSING:  EACH_ROW(isnan(a[i]) ? 1.0 : 0.0);
+    case OP_UNLESS_MISSING: EACH_ROW(unless_missing(a[i], b[i], c[i]));
     case OP_IF:       EACH_ROW(choose_double(a[i], b[i], c[i]));
     case OP_MIN:      EACH_ROW(b[i] < a[i] ? b[i] : a[i]);
     case OP_MAX:      EACH_ROW(b[i] > a[i] ? b[i] : a[i]);
@@ -185,13 +235,19 @@ SHARED_INLINE void step_calculate(Operation operation, uint32_t salt, bool is_si
     case OP_MIX:      EACH_ROW(a[i] + (b[i] - a[i]) * c[i]);
     case OP_ABS:      EACH_ROW(fabs(a[i]));
     case OP_FLOOR:    EACH_ROW(floor(a[i]));
+    case OP_ROUND:    EACH_ROW(round_half_away(a[i]));
     case OP_SQRT:     EACH_ROW(sqrt(a[i]));
     case OP_HYPOT:    EACH_ROW(sqrt(a[i] * a[i] + b[i] * b[i]));
+    case OP_HYPOT_OF_THREE: EACH_ROW(sqrt(a[i] * a[i] + b[i] * b[i] + c[i] * c[i]));
     case OP_SIN:      EACH_ROW(portable_sin(a[i]));
     case OP_COS:      EACH_ROW(portable_cos(a[i]));
+    case OP_TAN:      EACH_ROW(portable_tan(a[i]));
     case OP_ATAN2:    EACH_ROW(portable_atan2(a[i], b[i]));
     case OP_EXP:      EACH_ROW(portable_exp(a[i]));
     case OP_LOG:      EACH_ROW(portable_log(a[i]));
+    case OP_LOG10:    EACH_ROW(portable_log10(a[i]));
+    case OP_MONTHS_TO_SECONDS: EACH_ROW(seconds_of_months(a[i]));
+    case OP_ROW_RANDOM: EACH_ROW(random_of_row(salt, a[i], b[i]));
     case OP_NOISE:    EACH_ROW(portable_noise(salt, a[i], b[i]));
     default:          EACH_ROW(normal_of_draws(a[i], b[i]));
     }

@@ -10,6 +10,7 @@ BEGIN_C_API
 
 typedef struct Program Program;
 typedef struct Motion Motion;
+typedef struct ComputedRows ComputedRows;
 
 // One frame's rows. A table never changes, any number of threads may read it, and it stays valid
 // while later frames are taken from its series, until that series is closed.
@@ -26,6 +27,7 @@ struct Table {
     const Program *program;
     const Motion *motion;
     uint64_t frame;
+    const ComputedRows *computed; // where formulas make these rows of another table's
 
     // Writes rows [first, first + count) of `columns[i]` to `values[i]`, for each i below
     // `column_count`. A missing cell is NaN, and a text cell is its index among labels().

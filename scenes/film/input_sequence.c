@@ -64,6 +64,10 @@ static bool start_upcoming(InputSequence *sequence, uint64_t start, Error *error
     sequence->upcoming = NULL;
     if (!open)
         return false;
+    open->formula_setup = (ComputedSetup){.first_frame = start,
+                                          .pool = sequence->request->read.pool,
+                                          .reporter = sequence->request->read.reporter,
+                                          .warnings = &sequence->guesses.formula_warnings};
     open_document_release(sequence->current);
     sequence->current = open;
     sequence->current_start = start;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scenes/resolve/coordinates.h"
+#include "scenes/tables/computed.h"
 
 // What the colour column means.
 typedef enum { MEANS_NOTHING, MEANS_COLOR_NAMES, MEANS_VALUES, MEANS_CATEGORIES } ColorMeaning;
@@ -20,10 +21,14 @@ typedef struct {
     size_t label_column; // or NO_COLUMN
 } ColumnChoice;
 
+typedef enum { TEXT_UNSEEN, TEXT_MEANS_CATEGORIES, TEXT_MEANS_DATES } TextMeaning;
+
 // What the data files of a film share, so that all of them are drawn alike.
 typedef struct {
     Coordinates candidates, chosen; // of the last file whose names did not tell
     bool has_text_categories;       // the column of --color-by was text in some file
+    TextMeaning color_text_meaning; // what that text was first taken for
+    FormulaWarnings formula_warnings;
 } SharedGuesses;
 
 // Chooses from the schema alone. Set `series` and `style`, and zero the rest. `options` is the part

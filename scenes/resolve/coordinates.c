@@ -164,8 +164,8 @@ static bool is_identifier(const Schema *schema, size_t index) {
     const bool ends_in_id = length > 2 && strcasecmp(name + length - 2, "id") == 0 &&
                             (!isalpha((unsigned char)name[length - 3]) ||
                              (name[length - 2] == 'I' && islower((unsigned char)name[length - 3])));
-    return column->role == ROLE_ID || column->role == ROLE_COUNTER || ends_in_id ||
-           (schema->has_header && !plain[0]) ||
+    return column->role == ROLE_ID || column->role == ROLE_COUNTER ||
+           column->role == ROLE_FORMULA || ends_in_id || (schema->has_header && !plain[0]) ||
            name_is_among(plain, "id index idx row rowid rownames fid objectid no nr unnamed0");
 }
 

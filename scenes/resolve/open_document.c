@@ -5,6 +5,8 @@
 
 #include "kernels/core/frame.h"
 #include "kernels/core/memory.h"
+#include "scenes/resolve/date_settings.h"
+#include "scenes/resolve/layer_formulas.h"
 
 static void lookups_free(TableLookups *lookups) {
     row_order_free(lookups->order);
@@ -26,6 +28,8 @@ void open_document_release(OpenDocument *open) {
         loaded_table_release(open->layers[i].loaded);
         lookups_free(&open->layers[i].lookups);
         free(open->layers[i].wanted);
+        if (open->layers[i].computed)
+            open->layers[i].computed->close(open->layers[i].computed);
     }
     document_close(open->document);
     free(open);
@@ -38,8 +42,8 @@ OpenDocument *open_document_make(Document *document, const Settings *overrides, 
         document_close(document);
         return NULL;
     }
-    *open =
-        (OpenDocument){1, document, overrides, document->settings, false, document->layer_count};
+    *open = (OpenDocument){1, document, overrides, document->settings,
+                           .layer_count = document->layer_count};
     settings_overlay(&open->settings, overrides);
     // An address could come back with another document, and a counter would be process-wide state.
     uint64_t id = 0;
@@ -98,15 +102,16 @@ static bool load_layer(OpenLayer *layer, uint64_t frame, Error *error) {
     return true;
 }
 
-static bool confirm_layer(const OpenDocument *open, OpenLayer *layer, SharedGuesses *shared,
+static bool confirm_layer(OpenDocument *open, OpenLayer *layer, SharedGuesses *shared,
                           Error *error) {
-    if (!columns_confirm(&layer->choice, table_of(layer), &open->overrides->style, shared, error))
+    if (!layer_convert_color_dates(open, layer, shared, error) ||
+        !columns_confirm(&layer->choice, table_of(layer), &open->overrides->style, shared, error))
         return false;
     columns_mark_wanted(&layer->choice, layer->wanted);
-    return true;
+    return !layer->loaded || date_settings_apply(open, layer, error);
 }
 
-static bool guess_coordinates(const OpenDocument *open, OpenLayer *layer, SharedGuesses *shared,
+static bool guess_coordinates(OpenDocument *open, OpenLayer *layer, SharedGuesses *shared,
                               const Reporter *reporter, Error *error) {
     Coordinates *coordinates = &layer->choice.coordinates;
     if (open->document->is_scene || memcmp(shared->candidates.candidates, coordinates->candidates,
@@ -125,6 +130,8 @@ bool open_document_choose(OpenDocument *open, SharedGuesses *shared, const Repor
                           Error *error) {
     for (size_t i = 0; !open->has_choices && i < open->layer_count; i++) {
         OpenLayer *layer = &open->layers[i];
+        if (!layer_add_formulas(open, i, layer, error))
+            return false;
         layer->wanted = memory_zeroed(layer->series->schema.column_count, sizeof(bool), error);
         if (!layer->wanted ||
             !columns_choose(&layer->choice, &open->overrides->style, open->settings.blend, error))

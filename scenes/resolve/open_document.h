@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     Series *series;
+    Series *computed;   // the same, where formulas lie over the document's series; or NULL
     uint64_t series_id; // as in Layer
     ColumnChoice choice;
     bool *wanted;
@@ -37,6 +38,7 @@ typedef struct {
     Settings settings; // the document's, with the options on top
     bool has_choices;
     size_t layer_count;
+    ComputedSetup formula_setup; // the film sets the members that the document cannot know
     OpenLayer layers[];
 } OpenDocument;
 

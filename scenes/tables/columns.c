@@ -48,16 +48,24 @@ static size_t column_matching(const Schema *schema, const char *text,
     return NO_COLUMN;
 }
 
+bool is_column_number(const char *text) {
+    return text[strspn(text, "0123456789")] == '\0';
+}
+
+size_t column_called(const Schema *schema, const char *text) {
+    size_t column = column_matching(schema, text, strcmp);
+    if (column == NO_COLUMN)
+        column = column_matching(schema, text, strcasecmp);
+    if (column != NO_COLUMN || !is_column_number(text))
+        return column;
+    const unsigned long long number = strtoull(text, NULL, 10);
+    return number >= 1 && number <= schema->column_count ? number - 1 : NO_COLUMN;
+}
+
 bool column_find(const Series *series, const char *option, const char *text, size_t *column,
                  Error *error) {
     const Schema *schema = &series->schema;
-    *column = column_matching(schema, text, strcmp);
-    if (*column == NO_COLUMN)
-        *column = column_matching(schema, text, strcasecmp);
-    if (*column == NO_COLUMN && text[strspn(text, "0123456789")] == '\0') {
-        const unsigned long long number = strtoull(text, NULL, 10);
-        *column = number >= 1 && number <= schema->column_count ? number - 1 : NO_COLUMN;
-    }
+    *column = column_called(schema, text);
     if (*column != NO_COLUMN)
         return true;
 
@@ -78,7 +86,7 @@ size_t column_with_role(const Schema *schema, ColumnRole role) {
 }
 
 void column_plain_name(const Column *column, char plain[PLAIN_NAME_SIZE]) {
-    const char *name = column->name;
+    const char *name = column->role == ROLE_FORMULA ? "" : column->name;
     size_t end = strcspn(name, "([");
     // "c_pos[1]" is numbered, and has no unit.
     if (end == 0 || (name[end] && isdigit((unsigned char)name[end + 1]) && name[end + 2] == ']'))

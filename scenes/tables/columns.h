@@ -9,8 +9,12 @@
 
 enum { COLUMN_LABEL_SIZE = 64, PLAIN_NAME_SIZE = 64 };
 
-// The column called `text` in any letter case or, failing that, with that number from 1. The error
-// names `option`, the nearest match and all the columns.
+// The column called `text` in any letter case or, failing that, with that number from 1; or else
+// NO_COLUMN.
+size_t column_called(const Schema *schema, const char *text);
+bool is_column_number(const char *text);
+
+// The same, with an error that names `option`, the nearest match and all the columns.
 bool column_find(const Series *series, const char *option, const char *text, size_t *column,
                  Error *error) MUST_CHECK;
 

@@ -54,7 +54,7 @@ bool program_append(Program *program, Step step, StepId *id, Error *error) {
     if (!memory_reserve((void *)&program->steps, &program->step_capacity, program->step_count + 1,
                         sizeof step, error))
         return false;
-    step.depends_on_frame = step.operation == OP_FRAME;
+    step.depends_on_frame = step.operation == OP_FRAME || step.operation == OP_TIME;
     for (size_t i = 0; i < COUNT_OF(step.inputs); i++)
         if (step.inputs[i] != 0)
             step.depends_on_frame |= program->steps[step.inputs[i]].depends_on_frame;

@@ -1,4 +1,4 @@
-// Builds a generator's Program, step by step.
+// Builds a Program, step by step.
 #pragma once
 
 #include "kernels/core/formula_steps.h"

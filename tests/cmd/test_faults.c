@@ -58,6 +58,11 @@ static void any_allocation_may_fail_for_any_kind_of_picture(void **state) {
     fail_each_allocation_of_render(
         "table.csv --color-by mass --color-scale equalize --order -mass");
     fail_each_allocation_of_render("- <table.csv --color-by kind --order shuffle");
+    fail_each_allocation_of_render(
+        "table.csv --define 'm = 2 * mass' --where 'kind == kind, m > 2' "
+        "-y 'y + m' --color-by kind --order m");
+    file_write_text("dates.csv", "x,y,day\n1,1,2024-01-01\n2,2,2024-01-02\n");
+    fail_each_allocation_of_render("dates.csv --color-by day");
     // Few different characters keep the allocations few.
     fail_each_allocation_of_render("table.csv -s 60 --color-by kind --legend-title '' "
                                    "--label-by kind --title {frame}");

@@ -105,7 +105,7 @@ const BadScene senseless_scenes[] = {
     {FORMULA("x = 0', 'red = 1"), "all of red, green and blue"},
     {FORMULA("x = 1 +"), "1:49: generate.formulas[1]: expected a number, a name or '(' at the end"},
     {FORMULA("x = (1"), "expected ')'"},
-    {FORMULA("x = 2 y"), "== != at \"y\""},
+    {FORMULA("x = 2 y"), "&& || at \"y\""},
     {FORMULA("x = 1e999"), "expected a finite number"},
     {FORMULA("x = colunm"), "unknown name \"colunm\"; did you mean \"column\"?"},
     {FORMULA("x = randon()"), "unknown function \"randon\"; there are random, normal, "},

@@ -53,7 +53,8 @@ const Production PRODUCTIONS[] = {
     {"color", 1, "$(one red|teal|gold|navy|#3a7|#c04080|#10e0f0a0)"},
     {"color", 1, "$(one $(list 3 $(real 0 1))|$(list 4 $(real 0.3 1))|$(list 3 $(whole 3 255)))"},
 
-    {"style", 1, "$(maybe 50 $(radius_key))$(maybe 15 $(key radius_scale $(real 0.3 3)))"
+    {"style", 1, "$(maybe 20 $(rows_key))"
+                 "$(maybe 50 $(radius_key))$(maybe 15 $(key radius_scale $(real 0.3 3)))"
                  "$(maybe 15 $(key min_radius $(real 0.5 3)))$(maybe 55 $(color_key))"
                  "$(maybe 40 $(alpha_key))$(maybe 20 $(key shading $(one flat|snow|snow)))"
                  "$(maybe 40 $(key order $(one input|shuffle|$(column)|-$(column))))"},
@@ -79,7 +80,19 @@ const Production PRODUCTIONS[] = {
     {"alpha_key", 2, "$(key alpha_by $(column))$(maybe 40 $(key alpha_max $(one 1|10|255)))"
                      "$(maybe 30 $(key alpha 0.7))"},
 
-    {"column", 1, "$($(columns)_number)"},
+    {"column", 6, "$($(columns)_number)"},
+    {"column", 1, "$(data_formula)"},
+    {"term", 4, "`$($(columns)_number)`"},
+    {"term", 1, "$(one i / n|frame|time|random()|normal()|$(real 0 2))"},
+    {"data_formula", 2, "abs($(term) $(one +|-|*) $(term))"},
+    {"data_formula", 1, "$(one log10|round|tan|missing)(9 * $(term))"},
+    {"data_formula", 1, "$(one hypot|clamp|if)($(term), $(term), $(term))"},
+    {"condition", 3, "$(term) $(one <|>) $(real 0.2 0.8)"},
+    {"condition", 1, "$(term) < $(term) $(one &&|$(either)) !($(condition))"},
+    {"condition", 1, "`$($(columns)_category)` $(one ==|!=) $(whole 1 2)"},
+    {"either", 1, "||"},
+    {"rows_key", 3, "$(key where $(condition))"},
+    {"rows_key", 1, "$(key define d = $(data_formula))$(key where d > 0.1)"},
     {"named_number", 1, "$(one mass|mass|x|y|z|vx)"},
     {"named_category", 1, "kind"},
     {"xy_number", 1, "$(one x|y)"},
@@ -203,6 +216,8 @@ const Production PRODUCTIONS[] = {
     {"operation", 2, "($(value) $(one <|<=|>|>=|==|!=) $(value))"},
     {"operation", 3, "$(one sin|cos|abs|floor)($(value))"},
     {"operation", 2, "$(one sqrt|log)($(one $(value)|0.1 + abs($(value))))"},
+    {"operation", 1, "($(value) $(one &&|$(either)) !$(value))"},
+    {"operation", 1, "$(one round|tan|log10|missing)($(value))"},
     {"operation", 1, "exp($(value) % 9)"},
     {"operation", 4, "$(one noise|atan2|hypot|min|max)($(value), $(value))"},
     {"operation", 3, "$(one clamp|mix|if)($(value), $(value), $(value))"},

@@ -1,0 +1,292 @@
+#include "scenes/tables/computed_values.h"
+
+#include <stdlib.h>
+
+#include "kernels/core/memory.h"
+#include "kernels/core/vectors.h"
+
+enum {
+    CHUNK_ROWS = 1024,
+    MOST_OUTPUTS = 16, // computed together
+    MOST_CELLS = PROGRAM_MAX_INPUTS + MOST_OUTPUTS,
+    BUFFER_VALUES = PROGRAM_MAX_INPUTS * STEP_ROWS,
+    // Converting a run of stored cells costs about a quarter of gathering as many.
+    SPARSEST_READ_WHOLE = 4,
+    TASK_GROUPS = 64,
+};
+
+// Too large to clear, so evaluator_start() sets what is needed.
+typedef struct {
+    _Alignas(64) double slots[PROGRAM_SLOTS][STEP_ROWS];
+    double input_buffer[BUFFER_VALUES];
+    const ComputedRows *rows;
+    bool needed[PROGRAM_MAX_STEPS];
+    size_t chunk_rows;
+
+    // What is read from the source: the program's inputs, then the outputs that are no formula.
+    const SourceCells *cells[MOST_CELLS];
+    size_t columns[MOST_CELLS], input_count, cell_count;
+    double *cell_values[MOST_CELLS];
+    const double *inputs[PROGRAM_MAX_INPUTS];
+    size_t variables[MOST_OUTPUTS], variable_count;
+    double *variable_values[MOST_OUTPUTS];
+
+    // The source's rows in the chunk at hand: those listed, or else those from `first` on.
+    const uint32_t *listed;
+    uint64_t first;
+    size_t count;
+} RowEvaluator;
+
+static void add_cells(RowEvaluator *evaluator, const SourceCells *cells, double *values) {
+    evaluator->cells[evaluator->cell_count] = cells;
+    evaluator->columns[evaluator->cell_count] = cells->column;
+    evaluator->cell_values[evaluator->cell_count++] = values;
+}
+
+static void evaluator_start(RowEvaluator *evaluator, const ComputedRows *rows,
+                            const ComputedColumn *const *outputs, size_t count,
+                            double *const *values) {
+    const Program *program = rows->program;
+    evaluator->rows = rows;
+    evaluator->cell_count = evaluator->variable_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (outputs[i]->variable != NO_COLUMN) {
+            evaluator->variables[evaluator->variable_count] = outputs[i]->variable;
+            evaluator->variable_values[evaluator->variable_count++] = values[i];
+        }
+    program_mark_needed(program, evaluator->variables, evaluator->variable_count,
+                        evaluator->needed);
+    const uint64_t items = program_needed_inputs(program, evaluator->needed);
+    evaluator->input_count = (size_t)__builtin_popcountll(items);
+    evaluator->chunk_rows =
+        MIN_OF(PROGRAM_MAX_INPUTS / MAX_OF(evaluator->input_count, 1) * STEP_ROWS, CHUNK_ROWS);
+    for (uint64_t left = items; left != 0; left &= left - 1) {
+        double *buffer = evaluator->input_buffer + evaluator->cell_count * evaluator->chunk_rows;
+        evaluator->inputs[__builtin_ctzll(left)] = buffer;
+        add_cells(evaluator, &rows->inputs[__builtin_ctzll(left)], buffer);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (outputs[i]->variable == NO_COLUMN)
+            add_cells(evaluator, &outputs[i]->cells, values[i]);
+}
+
+// Gathers rising rows by reading the runs that they lie in.
+static void pick_from_runs(const RowEvaluator *evaluator) {
+    const Table *source = evaluator->rows->source;
+    const uint32_t *rows = evaluator->listed;
+    const size_t longest = BUFFER_VALUES / evaluator->cell_count;
+    _Alignas(64) double buffer[BUFFER_VALUES];
+    double *runs[MOST_CELLS];
+    for (size_t cell = 0; cell < evaluator->cell_count; cell++)
+        runs[cell] = buffer + cell * longest;
+    for (size_t done = 0, count = 0; done < evaluator->count; done += count) {
+        const uint32_t start = rows[done];
+        for (count = evaluator->count - done; rows[done + count - 1] - start >= longest;)
+            count /= 2;
+        source->read(source, start, rows[done + count - 1] - start + 1, evaluator->columns,
+                     evaluator->cell_count, runs);
+        for (size_t cell = 0; cell < evaluator->cell_count; cell++) {
+            const double *restrict run = runs[cell];
+            double *restrict values = evaluator->cell_values[cell];
+            UNROLL(4)
+            for (size_t i = done; i < done + count; i++)
+                values[i] = run[rows[i] - start];
+        }
+    }
+}
+
+static void read_cells(const RowEvaluator *evaluator, bool rows_rise) {
+    const Table *source = evaluator->rows->source;
+    const uint32_t *rows = evaluator->listed;
+    const size_t count = evaluator->count;
+    if (!rows)
+        source->read(source, evaluator->first, count, evaluator->columns, evaluator->cell_count,
+                     evaluator->cell_values);
+    // A source that computes its rows gathers slowly.
+    else if (rows_rise &&
+             (source->prepare || rows[count - 1] - rows[0] < SPARSEST_READ_WHOLE * count))
+        pick_from_runs(evaluator);
+    else
+        source->gather(source, rows, count, evaluator->columns, evaluator->cell_count,
+                       evaluator->cell_values);
+    for (size_t cell = 0; cell < evaluator->cell_count; cell++) {
+        double *values = evaluator->cell_values[cell];
+        const double *lookup = evaluator->cells[cell]->lookup;
+        for (size_t i = 0; lookup && i < count; i++)
+            values[i] = look_up_cell(lookup, values[i]);
+        if (cell < evaluator->input_count) // steps run over whole blocks
+            memset(values + count, 0, (ROUND_UP(count, STEP_ROWS) - count) * sizeof *values);
+    }
+}
+
+SHARED_INLINE void fetch(const RowEvaluator *evaluator, const Step *step, size_t done,
+                         double *restrict out) {
+    const bool is_index = step->operation == OP_INDEX;
+    const double value =
+        is_index ? (double)(evaluator->first + done) : computed_constant(evaluator->rows, step);
+    if (!is_index)
+        for (int i = 0; i < STEP_ROWS; i++)
+            out[i] = value;
+    else if (!evaluator->listed)
+        for (int i = 0; i < STEP_ROWS; i++)
+            out[i] = value + i;
+    else
+        for (size_t i = 0; i < STEP_ROWS; i++)
+            out[i] = evaluator->listed[MIN_OF(done + i, evaluator->count - 1)];
+}
+
+SHARED_INLINE void run_steps(RowEvaluator *evaluator) {
+    const Program *program = evaluator->rows->program;
+    const Step *steps = program->steps;
+    const uint32_t salt = salt_of_seed(program->setup.seed);
+    const double *held[PROGRAM_SLOTS]; // an input stays where it was read to
+    for (size_t done = 0; done < evaluator->count; done += STEP_ROWS) {
+        held[0] = evaluator->slots[0];
+        for (size_t id = 0; id < program->step_count; id++) {
+            const Step *step = &steps[id];
+            double *out = evaluator->slots[step->slot];
+            if (!evaluator->needed[id] || (id == 0 && done > 0))
+                continue;
+            if (step->operation >= OP_ADD)
+                step_calculate(step->operation, salt, false, out, held[steps[step->inputs[0]].slot],
+                               held[steps[step->inputs[1]].slot],
+                               held[steps[step->inputs[2]].slot]);
+            else if (step->operation != OP_INPUT)
+                fetch(evaluator, step, done, out);
+            held[step->slot] =
+                step->operation == OP_INPUT ? evaluator->inputs[step->item] + done : out;
+        }
+        for (size_t i = 0; i < evaluator->variable_count; i++)
+            memcpy(evaluator->variable_values[i] + done,
+                   held[steps[program->variables[evaluator->variables[i]].step].slot],
+                   MIN_OF(evaluator->count - done, STEP_ROWS) * sizeof(double));
+    }
+}
+VECTOR_VARIANTS(RUN_STEPS, run_steps);
+
+// Computes the chunk at hand, and moves the outputs past it.
+static void run_chunk(RowEvaluator *evaluator, bool rows_rise) {
+    if (evaluator->cell_count > 0)
+        read_cells(evaluator, rows_rise);
+    if (evaluator->variable_count > 0)
+        RUN_STEPS[vectors_widest()](evaluator);
+    for (size_t i = evaluator->input_count; i < evaluator->cell_count; i++)
+        evaluator->cell_values[i] += evaluator->count;
+    for (size_t i = 0; i < evaluator->variable_count; i++)
+        evaluator->variable_values[i] += evaluator->count;
+}
+
+// Some of the table's rows: those listed, or else those from `first` on.
+typedef struct {
+    const uint32_t *listed, *kept_list;
+    uint64_t first;
+    size_t count;
+} AskedRows;
+
+static void run_asked(RowEvaluator *evaluator, AskedRows asked) {
+    const KeptRows *kept = &evaluator->rows->kept;
+    uint32_t rows[CHUNK_ROWS + KEPT_WORD_ROWS];
+    for (size_t done = 0; done < asked.count; done += evaluator->count) {
+        const uint32_t *listed = asked.listed ? asked.listed + done : NULL;
+        evaluator->first = asked.first + done;
+        evaluator->count = MIN_OF(asked.count - done, evaluator->chunk_rows);
+        evaluator->listed = kept->words ? rows : listed;
+        if (kept->words && !listed)
+            kept_rows_list(kept, evaluator->first, evaluator->count, rows);
+        for (size_t i = 0; kept->words && listed && i < evaluator->count; i++)
+            rows[i] =
+                asked.kept_list ? asked.kept_list[listed[i]] : (uint32_t)kept_row(kept, listed[i]);
+        run_chunk(evaluator, !listed);
+    }
+}
+
+static void compute(const ComputedRows *rows, AskedRows asked, const size_t *columns,
+                    size_t column_count, double *const *values) {
+    RowEvaluator evaluator;
+    for (size_t done = 0; done < column_count; done += MOST_OUTPUTS) {
+        const size_t count = MIN_OF(column_count - done, MOST_OUTPUTS);
+        const ComputedColumn *outputs[MOST_OUTPUTS];
+        for (size_t i = 0; i < count; i++)
+            outputs[i] = &rows->columns[columns[done + i]];
+        evaluator_start(&evaluator, rows, outputs, count, values + done);
+        run_asked(&evaluator, asked);
+    }
+}
+
+void computed_read(const ComputedRows *rows, uint64_t first, size_t count, const size_t *columns,
+                   size_t column_count, double *const *values) {
+    compute(rows, (AskedRows){NULL, NULL, first, count}, columns, column_count, values);
+}
+
+void computed_gather(const ComputedRows *rows, const uint32_t *kept_list, const uint32_t *listed,
+                     size_t count, const size_t *columns, size_t column_count,
+                     double *const *values) {
+    compute(rows, (AskedRows){listed, kept_list, 0, count}, columns, column_count, values);
+}
+
+typedef struct {
+    const ComputedRows *rows; // which still keeps all
+    ComputedColumn condition;
+    KeptRows kept; // with each group's own count in `before`
+    size_t group;
+    const double *values; // that group's
+} KeepJob;
+
+SHARED_INLINE void keep_group(const KeepJob *job) {
+    uint32_t count = 0;
+    for (size_t word = 0; word < KEPT_GROUP_WORDS; word++) {
+        const double *values = job->values + word * KEPT_WORD_ROWS;
+        uint64_t bits = 0;
+        for (uint64_t i = 0; i < KEPT_WORD_ROWS; i++)
+            bits |= (uint64_t)(condition_holds(values[i]) ? 1 : 0) << i;
+        job->kept.words[job->group * KEPT_GROUP_WORDS + word] = bits;
+        count += (uint32_t)__builtin_popcountll(bits);
+    }
+    job->kept.before[job->group] = count;
+}
+VECTOR_VARIANTS(KEEP_GROUP, keep_group);
+
+static void keep_task(void *context, size_t task, unsigned worker) {
+    (void)worker;
+    KeepJob job = *(const KeepJob *)context;
+    _Alignas(64) double values[KEPT_GROUP_ROWS];
+    RowEvaluator evaluator;
+    job.values = values;
+    evaluator_start(&evaluator, job.rows, (const ComputedColumn *[]){&job.condition}, 1,
+                    (double *[]){values});
+    for (job.group = task * TASK_GROUPS;
+         job.group < MIN_OF((task + 1) * TASK_GROUPS, job.kept.group_count); job.group++) {
+        const uint64_t first = (uint64_t)job.group * KEPT_GROUP_ROWS;
+        const size_t count = (size_t)MIN_OF(job.rows->source->rows - first, KEPT_GROUP_ROWS);
+        evaluator.variable_values[0] = values;
+        run_asked(&evaluator, (AskedRows){.first = first, .count = count});
+        memset(values + count, 0, (KEPT_GROUP_ROWS - count) * sizeof *values);
+        KEEP_GROUP[vectors_widest()](&job);
+    }
+}
+
+bool computed_keep_rows(ComputedRows *rows, size_t variable, Pool *pool, uint64_t *count,
+                        Error *error) {
+    const Table *source = rows->source;
+    KeptRows kept = {.group_count = DIVIDE_UP(source->rows, KEPT_GROUP_ROWS)};
+    const bool is_ready =
+        (!source->prepare || source->prepare(source, false, pool, error)) &&
+        (kept.words = memory_bulk(kept.group_count * KEPT_GROUP_WORDS, sizeof(uint64_t), error)) &&
+        (kept.before = memory_bulk(kept.group_count, sizeof(uint32_t), error));
+    if (is_ready)
+        pool_run(pool, DIVIDE_UP(kept.group_count, TASK_GROUPS), keep_task,
+                 &(KeepJob){rows, {.variable = variable}, kept, 0, NULL});
+    *count = 0;
+    for (size_t group = 0; is_ready && group < kept.group_count; group++) {
+        const uint32_t own = kept.before[group];
+        kept.before[group] = (uint32_t)*count;
+        *count += own;
+    }
+    if (is_ready && *count < source->rows) {
+        rows->kept = kept;
+        return true;
+    }
+    free(kept.words);
+    free(kept.before);
+    return is_ready;
+}
