@@ -80,6 +80,8 @@ static void a_blank_picture_names_its_cause(void **state) {
         {"x,y\n5,5\n6,7\n", "view=0,0,1,1", "all the circles are out of view: x runs from 5 to 6"},
         {"x,y\n5,5\n6,7\n", "radius=1e-9", "try --min-radius 1"},
         {"x,y,r\n5,5,0\n6,7,0\n", "", "no radius is over 0 pixels"},
+        {"{\"generate\": {\"count\": 9, \"formulas\": [\"x = sqrt(-1 - i)\", \"y = 0.5\"]}}", "",
+         "all the circles lack a finite x, y or radius"},
         {"x,y\n5,5\n6,7\n", "alpha=0", "an alpha of at most 0"},
         {"x,y\n5,5\n6,7\n", "color=transparent", "an alpha of at most 0"},
         {"x,y,alpha\n5,5,0\n6,7,0\n", "", "column \"alpha\" leaves the circles an alpha"},
@@ -161,7 +163,10 @@ static void poor_radii_suggest_a_range_or_a_size(void **state) {
     assert_contains(advice_on_rows(90, "u, v, 1000 * rand()", "radius_by=c"), "--radius-range");
     assert_string_equal(advice_on_rows(90, "u, v, rand() / 20", "radius_by=c"), "");
     assert_contains(advice_on_rows(90000, "u, v, 1", "view=0,0,0.2,0.2"), "try --radius 3");
-    assert_string_equal(advice_on_rows(90000, "u, v, 1", "view=0,0,0.9,0.9"), "");
+    assert_string_equal(film_frame("rows.txt", "view=0,0,0.9,0.9", 0).notices, "");
+    assert_contains(film_frame("rows.txt", "view=0.5,0.5,0.50001,0.50001", 0).notices,
+                    "note: rows.txt: few of the circles or none are in view");
+    assert_contains(film_frame("rows.txt", "view=2,2,3,3", 0).notices, "the picture is blank");
 }
 
 static void ejected_bodies_and_the_date_line_are_not_told_to_stretch(void **state) {

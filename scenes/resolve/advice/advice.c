@@ -28,19 +28,24 @@ double sample_depth(const Adviser *adviser) {
     return area * adviser->sample.weight / canvas->width / canvas->height;
 }
 
+bool may_move_into_view(const Adviser *adviser) {
+    const OpenDocument *open = adviser->open;
+    for (const OpenLayer *layer = open->layers; layer < open->layers + open->layer_count; layer++)
+        if (layer->choice.is_authored && layer->loaded && layer->loaded->table->motion)
+            return has_later_frames(adviser);
+    return false;
+}
+
 static bool take_sample(Adviser *adviser, Error *error) {
     const OpenDocument *open = adviser->open;
     CircleSample *sample = &adviser->sample;
-    bool has_data = false, moves = false;
-    for (size_t i = 0; i < open->layer_count; i++) {
-        const LoadedTable *loaded = open->layers[i].loaded;
+    bool has_data = false;
+    for (size_t i = 0; i < open->layer_count; i++)
         has_data |= !open->layers[i].choice.is_authored;
-        moves |= loaded && loaded->table->motion;
-    }
     if (!circle_sample_take(sample, adviser->picture, open, has_data ? DATA_SAMPLE : SCENE_SAMPLE,
                             error))
         return false;
-    if (sample->weight > 1 && !moves &&
+    if (sample->weight > 1 && !may_move_into_view(adviser) &&
         (sample->in_view < FEWEST_IN_VIEW || !sample_shows(adviser)) &&
         !circle_sample_take(sample, adviser->picture, open, LARGE_SAMPLE, error))
         return false;
@@ -75,17 +80,30 @@ static void advise_on_long_table(const Adviser *adviser) {
                       choice->series->name, column_label(schema, column).text);
 }
 
-// Where every row is skipped, the warning about skipped rows is the one that says why.
+// The skipped rows of a data file are counted, and have a warning of their own.
+static void advise_on_undrawn_scene(const Adviser *adviser) {
+    const OpenDocument *open = adviser->open;
+    for (size_t i = 0; i < open->layer_count; i++)
+        if (!open->layers[i].choice.is_authored)
+            return;
+    report_notice(
+        adviser->reporter, NOTICE_WARNING,
+        "%s: %s is blank: %s the circles lack a finite x, y or radius, or have a negative "
+        "radius; `circler info` names the first",
+        open->document->name, has_later_frames(adviser) ? "the first frame" : "the picture",
+        all_or_nearly(adviser));
+}
+
 static bool advise(const Adviser *adviser, Error *error) {
     const OpenDocument *open = adviser->open;
     for (size_t i = 0; i < open->layer_count; i++)
         advise_on_coordinates(adviser, &open->layers[i].choice);
     advise_on_unused_colors(adviser);
     advise_on_long_table(adviser);
-    if (adviser->sample.count == 0 ||
-        (adviser->statistics->rows > 0 &&
-         adviser->statistics->skipped.count == adviser->statistics->rows))
+    if (adviser->sample.count == 0) {
+        advise_on_undrawn_scene(adviser);
         return true;
+    }
     if (!advise_on_default_view(adviser) && !advise_on_blank(adviser) && !advise_on_radius(adviser))
         advise_on_flood(adviser);
     advise_on_fitted_view(adviser);

@@ -33,6 +33,9 @@ double sample_depth(const Adviser *adviser);
 // Of the sampled centres along x or y, in data units.
 Interval sample_span(const CircleSample *sample, int axis);
 
+// A scene may start its own circles outside the view on purpose.
+bool may_move_into_view(const Adviser *adviser);
+
 // Whether later frames may be unlike the sampled one.
 static inline bool has_later_frames(const Adviser *adviser) {
     return open_document_frames(adviser->open) > 1 ||

@@ -55,7 +55,7 @@ bool sample_shows(const Adviser *adviser) {
     for (size_t i = 0; i < sample->count; i++)
         if (mark_of(adviser, &sample->circles[i]) >= LEAST_MARK)
             return true;
-    const size_t stride = DIVIDE_UP(sample->in_view, PROBES);
+    const size_t stride = sample->in_view / PROBES + 1;
     for (size_t i = 0, seen = 0; i < sample->count; i++) {
         const SampledCircle *probe = &sample->circles[i];
         if (!probe->is_in_view || seen++ % stride != 0)
@@ -121,9 +121,8 @@ static void explain_blank(const Adviser *adviser, Error *cause) {
         const Interval x = sample_span(&adviser->sample, 0), y = sample_span(&adviser->sample, 1);
         error_append(cause,
                      "%s the circles are out of view: x runs from %.4g to %.4g and y from %.4g to "
-                     "%.4g; try --view fit%s",
-                     all_or_nearly(adviser), x.low, x.high, y.low, y.high,
-                     adviser->sample.weight > 1 ? ", or a larger --radius" : "");
+                     "%.4g; try --view fit",
+                     all_or_nearly(adviser), x.low, x.high, y.low, y.high);
     } else if (most.coverage <= fmin(most.alpha, most.contrast)) {
         error_append(cause, "no radius is over %.2g pixels; try --min-radius 1", most.radius);
     } else if (most.alpha <= most.contrast) {
@@ -137,13 +136,31 @@ static void explain_blank(const Adviser *adviser, Error *cause) {
     }
 }
 
+// A close view into a large table may hold many circles, and none of the sample.
+static bool may_miss_view(const Adviser *adviser) {
+    const View view = adviser->picture->shown;
+    const double ends[2][2] = {{view.x0, view.x1}, {view.y0, view.y1}};
+    bool may_miss = adviser->sample.in_view == 0 && adviser->sample.weight > 1;
+    for (int axis = 0; may_miss && axis < 2; axis++) {
+        Interval span = sample_span(&adviser->sample, axis);
+        interval_include(&span, adviser->statistics->centres[axis]);
+        may_miss = fmin(ends[axis][0], ends[axis][1]) <= span.high &&
+                   fmax(ends[axis][0], ends[axis][1]) >= span.low;
+    }
+    return may_miss;
+}
+
 bool advise_on_blank(const Adviser *adviser) {
     const OpenDocument *open = adviser->open;
-    bool moves = false;
-    for (size_t i = 0; i < open->layer_count; i++)
-        moves |= open->layers[i].loaded && open->layers[i].loaded->table->motion;
-    if ((moves && adviser->sample.in_view == 0) || sample_shows(adviser)) // they may move into view
+    if ((adviser->sample.in_view == 0 && may_move_into_view(adviser)) || sample_shows(adviser))
         return false;
+    if (may_miss_view(adviser)) {
+        report_notice(adviser->reporter, NOTICE_NOTE,
+                      "%s: few of the circles or none are in view; if the picture seems blank, try "
+                      "a wider --view or a larger --radius",
+                      open->document->name);
+        return true;
+    }
     Error cause = {0};
     explain_blank(adviser, &cause);
     report_notice(adviser->reporter, NOTICE_WARNING, "%s: %s is blank or nearly so: %s",

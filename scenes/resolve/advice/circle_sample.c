@@ -35,8 +35,15 @@ static bool is_in_view(const Canvas *canvas, const SampledCircle *circle) {
     return beside * beside + beyond * beyond <= circle->radius * circle->radius;
 }
 
+static bool is_usable_radius(const Channels *channels, double cell) {
+    if (isnan(cell))
+        return !channels_have(channels, CHANNEL_RADIUS) || channels->has_optional_cells;
+    return isfinite(cell) && (cell >= 0 || channels->sizes_by_area);
+}
+
 static void take_run(const CircleSampler *sampler, size_t index, uint64_t first, size_t count) {
-    static const Channel READ[] = {CHANNEL_X, CHANNEL_Y, CHANNEL_COLOR, CHANNEL_DEPTH};
+    static const Channel READ[] = {CHANNEL_X, CHANNEL_Y, CHANNEL_COLOR, CHANNEL_DEPTH,
+                                   CHANNEL_RADIUS};
     const Layer *layer = &sampler->frame.layers[index];
     const Canvas *canvas = &sampler->frame.canvas;
     Disc discs[LONGEST_RUN];
@@ -59,7 +66,8 @@ static void take_run(const CircleSampler *sampler, size_t index, uint64_t first,
                                 (double)discs[i].radius * pixels,
                                 colors[i],
                                 false};
-        if (!isfinite(circle.place[0]) || !isfinite(circle.place[1]))
+        if (!isfinite(circle.place[0]) || !isfinite(circle.place[1]) ||
+            !is_usable_radius(&layer->map.channels, cells[4][i]))
             continue;
         if (labels) {
             circle.color =

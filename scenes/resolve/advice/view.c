@@ -46,14 +46,13 @@ bool advise_on_default_view(const Adviser *adviser) {
         return advise_on_box(adviser);
     if (settings_has(&open->settings, SETTING_VIEW) || document_lacks(open, SETTING_VIEW))
         return false;
-    bool has_box = false, moves = false;
+    bool has_box = false;
     for (size_t i = 0; i < open->layer_count; i++) {
         const LoadedTable *loaded = open->layers[i].loaded;
         has_box |= loaded && loaded->table->has_box;
-        moves |= loaded && loaded->table->motion; // into view, perhaps
     }
     const double shown = share_shown(adviser);
-    if (has_box ? shown >= 0.75 : moves || shown >= 0.1)
+    if (has_box ? shown >= 0.75 : may_move_into_view(adviser) || shown >= 0.1)
         return false;
     report_notice(adviser->reporter, NOTICE_WARNING,
                   "%s: the default view %s of the circles; try --view %s", open->document->name,
