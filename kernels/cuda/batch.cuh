@@ -3,34 +3,41 @@
 // Masks tell which circles touch each column, row and diagonal of the tile's cells. A thread ANDs
 // the four that pass through its cell, and visits only the circles whose octagon reaches it. So the
 // lanes of a warp paint different circles at once, and small ones leave few lanes idle.
+//
+// `Cells` is TileCells or PartCells. A part's cell uses only some of the lanes, and the compiler
+// drops the work for the others.
 #pragma once
 
 #include <cuda_pipeline.h>
 
 #include "kernels/cuda/bits.cuh"
-#include "kernels/cuda/lanes_cell.cuh"
 #include "kernels/cuda/stages.cuh"
+
+constexpr CellSize CELL = {TileCells::WIDTH, TileCells::HEIGHT};
+
+#include "kernels/cuda/lanes_cell.cuh"
 
 #include "kernels/core/shade.h"
 
 constexpr int BATCH_WORDS = LARGEST_BATCH / WARP;
 constexpr int BATCH_ROUNDS = LARGEST_BATCH / SHADE_THREADS; // slots a thread
 static_assert(SHADE_THREADS == 4 * WARP, "a round's part of a line is one 16-byte load");
-static_assert(CELL_WIDTH == 4 && CELL_HEIGHT == 2, "the numbering of diagonals assumes it");
 
-enum LineDirection {
-    STRAIGHT,
-    RISING,
-    FALLING,
-    LINE_DIRECTIONS
-}; // STRAIGHT has the columns, then the rows
+// Diagonals are numbered for cells of 4 x 2. The small circles of crowded tiles do not need them.
+template <typename Cells>
+constexpr bool HAS_DIAGONALS = Cells::WIDTH == 4 && Cells::HEIGHT == 2;
+
+// The columns come first among the straight lines, and then the rows.
+constexpr int STRAIGHT_LINES = TileCells::COLUMNS + TileCells::ROWS;
+static_assert(PartCells::COLUMNS + PartCells::ROWS <= STRAIGHT_LINES);
 
 // Slots fill from the last, which is the front, and a thread handles every SHADE_THREADS-th.
 struct CircleBatch {
     float4 discs[LARGEST_BATCH]; // a Disc, and once staged a PreparedDisc
     float4 colors[LARGEST_BATCH];
     // An odd number of 16-byte pieces spreads a warp's lines over the banks.
-    alignas(16) uint32_t lines[LINE_DIRECTIONS][WARP][BATCH_WORDS | 4];
+    alignas(16) uint32_t straight[STRAIGHT_LINES][BATCH_WORDS | 4];
+    alignas(16) uint32_t rising[WARP][BATCH_WORDS | 4], falling[WARP][BATCH_WORDS | 4];
 };
 
 // A thread's pixels.
@@ -39,6 +46,42 @@ struct PixelCell {
     Lanes x, y;
     Pixels pixels;
 };
+
+template <typename Cells>
+__device__ constexpr bool is_in_cell(int lane) {
+    return lane % CELL.width < Cells::WIDTH && lane / CELL.width < Cells::HEIGHT;
+}
+
+// The pixels of a block whose corner is at (left, top) in the window.
+template <typename Cells>
+__device__ inline PixelBox cells_box(PixelBox window, int left, int top) {
+    left += window.left, top += window.top;
+    return {left, top, min(left + Cells::COLUMNS * Cells::WIDTH, window.right),
+            min(top + Cells::ROWS * Cells::HEIGHT, window.bottom)};
+}
+
+// A warp takes a quarter of the box, since neighbouring cells meet similar numbers of circles.
+template <typename Cells>
+__device__ inline PixelCell blank_cell(const Canvas &canvas, PixelBox box) {
+    static_assert(Cells::COLUMNS * Cells::ROWS == SHADE_THREADS);
+    constexpr unsigned ACROSS = Cells::COLUMNS / 2, DOWN = WARP / ACROSS;
+    PixelCell cell;
+    cell.column = threadIdx.x / WARP % 2 * ACROSS + threadIdx.x % ACROSS;
+    cell.row = threadIdx.x / WARP / 2 * DOWN + threadIdx.x % WARP / ACROSS;
+    const int left = box.left + static_cast<int>(cell.column) * Cells::WIDTH;
+    const int top = box.top + static_cast<int>(cell.row) * Cells::HEIGHT;
+    cell.x = each_pixel([&](int column, int) { return canvas_column_x(&canvas, left + column); });
+    cell.y = each_pixel([&](int, int row) { return canvas_row_y(&canvas, top + row); });
+    // Pixels beyond the picture start closed, or they would hold their tile open for ever.
+    cell.pixels = pixels_blank();
+    cell.pixels.clear = each_pixel([&](int column, int row) {
+        return is_in_cell<Cells>(row * CELL.width + column) && left + column < box.right &&
+                       top + row < box.bottom
+                   ? 1.0F
+                   : 0.0F;
+    });
+    return cell;
+}
 
 // Starts copying a circle, past the registers, into a slot that this thread will stage.
 __device__ inline void batch_fetch(CircleBatch &batch, int slot, const DeviceCircles &circles,
@@ -67,50 +110,80 @@ __device__ inline uint32_t diagonal_lines(float across, float reach) {
 }
 
 // A whole warp calls this, for 32 consecutive slots. Returns whether the slot holds a giant.
-__device__ inline bool batch_stage(CircleBatch &batch, unsigned slot, bool is_filled,
-                                   const Canvas &canvas, PixelBox tile, DrawMode mode) {
+template <typename Cells>
+__device__ inline bool stage_slot(CircleBatch &batch, unsigned slot, bool is_filled,
+                                  const Canvas &canvas, PixelBox tile, DrawMode mode) {
     const float4 fetched = is_filled ? batch.discs[slot] : float4{};
     const Disc disc = {fetched.x, fetched.y, fetched.z, fetched.w};
     const PixelBox box = disc_box(&canvas, disc, tile);
     const bool touches = is_filled && !box_is_empty(box);
-    uint32_t words[LINE_DIRECTIONS] = {0, ~0U, ~0U};
+    uint32_t straight = 0, rising = ~0U, falling = ~0U;
     if (__any_sync(ALL_LANES, touches)) {
-        const uint32_t straight =
-            cell_lines(box.left - tile.left, box.right - tile.left, CELL_WIDTH, 0) |
-            cell_lines(box.top - tile.top, box.bottom - tile.top, CELL_HEIGHT, CELL_COLUMNS);
-        words[STRAIGHT] = warp_transpose(touches ? straight : 0);
+        const uint32_t lines =
+            cell_lines(box.left - tile.left, box.right - tile.left, Cells::WIDTH, 0) |
+            cell_lines(box.top - tile.top, box.bottom - tile.top, Cells::HEIGHT, Cells::COLUMNS);
+        straight = warp_transpose(touches ? lines : 0);
         if (mode_needs_inverse_radius(mode))
             batch.discs[slot].w = disc_prepare(disc, mode).extra;
 
         const Footprint at = disc_footprint(&canvas, disc);
-        if (__any_sync(ALL_LANES, at.reach >= LEAST_OCTAGON_REACH)) {
+        if (HAS_DIAGONALS<Cells> && __any_sync(ALL_LANES, at.reach >= LEAST_OCTAGON_REACH)) {
             const float i = at.column - static_cast<float>(tile.left);
             const float j = at.row - static_cast<float>(tile.top);
             // The root of 2, and room for the corners of tiny_coverage()'s plus sign.
             const float reach = fmaf(at.reach, 1.4143F, 0.75F);
-            words[RISING] = warp_transpose(diagonal_lines(i + j, reach));
-            words[FALLING] = warp_transpose(diagonal_lines(i - j + (TILE - 1), reach));
+            rising = warp_transpose(diagonal_lines(i + j, reach));
+            falling = warp_transpose(diagonal_lines(i - j + (TILE - 1), reach));
         }
     }
-#pragma unroll
-    for (int direction = 0; direction < LINE_DIRECTIONS; direction++)
-        batch.lines[direction][lane_index()][slot / WARP] = words[direction];
+    if (lane_index() < STRAIGHT_LINES)
+        batch.straight[lane_index()][slot / WARP] = straight;
+    if (HAS_DIAGONALS<Cells>) {
+        batch.rising[lane_index()][slot / WARP] = rising;
+        batch.falling[lane_index()][slot / WARP] = falling;
+    }
     return touches && disc.radius > mode.giant_radius;
 }
 
+// Waits for the `count` circles being fetched, and makes their masks. Returns whether one is a
+// giant.
+template <typename Cells>
+__device__ inline bool batch_stage(CircleBatch &batch, int count, const Canvas &canvas,
+                                   PixelBox tile, DrawMode mode) {
+    batch_await_fetches();
+    const int first_slot = LARGEST_BATCH - count;
+    bool has_giant = false;
+#pragma unroll 1
+    for (int end = LARGEST_BATCH; end > first_slot; end -= SHADE_THREADS) {
+        const int slot = end - SHADE_THREADS + static_cast<int>(threadIdx.x);
+        has_giant |= stage_slot<Cells>(batch, slot, slot >= first_slot, canvas, tile, mode);
+    }
+    return __syncthreads_or(has_giant);
+}
+
 // The four lines through a cell.
+template <typename Cells>
 struct CellLines {
     const uint32_t *column, *row, *rising, *falling;
 
     __device__ CellLines(const CircleBatch &batch, const PixelCell &cell)
-        : column(batch.lines[STRAIGHT][cell.column]),
-          row(batch.lines[STRAIGHT][CELL_COLUMNS + cell.row]),
-          rising(batch.lines[RISING][2 * cell.column + cell.row]),
-          falling(batch.lines[FALLING][2 * cell.column + CELL_ROWS - 1 - cell.row]) {
+        : column(batch.straight[cell.column]), row(batch.straight[Cells::COLUMNS + cell.row]),
+          rising(column), falling(column) {
+        if constexpr (HAS_DIAGONALS<Cells>) {
+            rising = batch.rising[2 * cell.column + cell.row];
+            falling = batch.falling[2 * cell.column + Cells::ROWS - 1 - cell.row];
+        }
     }
 
     __device__ uint32_t circles(int word) const {
         return column[word] & row[word] & rising[word] & falling[word];
+    }
+
+    __device__ uint32_t count(int first_slot) const {
+        uint32_t sum = 0;
+        for (int word = first_slot / WARP; word < BATCH_WORDS; word++)
+            sum += __popc(circles(word));
+        return sum;
     }
 
     // Bit i is set where word i has any.
@@ -139,13 +212,14 @@ __device__ inline bool is_worth_painting(const Pixels &pixels, ClearLimits limit
 
 // The result of pixels_paint_behind(), but put so that the compiler skips the other pixels by
 // predicate instead of spending an instruction on each to zero its weight.
+template <typename Cells>
 __device__ inline void paint_where_it_shows(Pixels &pixels, Fragment fragment, ClearLimits limits) {
     const LaneMask shows = pixels_open(pixels, limits.closed_below) & fragment.reached;
     fragment.reached = each_lane<LaneMask>([](int) { return true; });
     const Pixels painted = pixels_paint_behind(pixels, fragment.reached, fragment);
 #pragma unroll
     for (int i = 0; i < LANE_COUNT; i++)
-        if (shows.at[i]) {
+        if (is_in_cell<Cells>(i) && shows.at[i]) {
             pixels.red.at[i] = painted.red.at[i];
             pixels.green.at[i] = painted.green.at[i];
             pixels.blue.at[i] = painted.blue.at[i];
@@ -153,11 +227,12 @@ __device__ inline void paint_where_it_shows(Pixels &pixels, Fragment fragment, C
         }
 }
 
-// Paints the slots from `first_slot` up behind the cell's pixels.
-__device__ inline void batch_paint(const CircleBatch &batch, int first_slot, PixelCell &cell,
+// Paints the batch's `count` circles behind the cell's pixels.
+template <typename Cells>
+__device__ inline void batch_paint(const CircleBatch &batch, int count, PixelCell &cell,
                                    DrawMode mode, ClearLimits limits) {
-    const CellLines lines(batch, cell);
-    uint32_t words = lines.words_with_circles(first_slot), circles = 0;
+    const CellLines<Cells> lines(batch, cell);
+    uint32_t words = lines.words_with_circles(LARGEST_BATCH - count), circles = 0;
     int word = 0;
     while ((words | circles) != 0 && is_worth_painting(cell.pixels, limits)) {
         if (circles == 0) {
@@ -169,6 +244,6 @@ __device__ inline void batch_paint(const CircleBatch &batch, int first_slot, Pix
         const Fragment fragment =
             disc_fragment({prepared.x, prepared.y, prepared.z, prepared.w},
                           {color.x, color.y, color.z, color.w}, cell.x, cell.y, mode);
-        paint_where_it_shows(cell.pixels, fragment, limits);
+        paint_where_it_shows<Cells>(cell.pixels, fragment, limits);
     }
 }

@@ -16,27 +16,28 @@ __device__ BinFormat choose_format(BinBox box) {
     return straddling > LEAST_STRADDLING_FOR_MASKS ? BinFormat::MASKS : BinFormat::LISTS;
 }
 
+template <int CHUNK>
 __global__ void __launch_bounds__(CHUNK_THREADS, CHUNK_BLOCKS_PER_SM)
     bin_chunks(const SlabJob job) {
+    constexpr int ROUNDS = CHUNK / CHUNK_THREADS; // circles a thread
     __shared__ union {
         MaskMemory<CHUNK / WARP> masks;
-        ListMemory lists;
+        ListMemory<ROUNDS> lists;
     } shared;
 
     const OpenBins open = binning_begin(job.pane);
+    if (blockIdx.x == 0 && threadIdx.x == 0)
+        job.crowded->judged = job.crowded->count = job.crowded->parts_taken = 0;
     if (open.rows == 0)
         return;
-    const uint32_t first = blockIdx.x * CHUNK + place_in_chunk(0, lane_index());
+    const uint32_t first = blockIdx.x * CHUNK + place_in_chunk<ROUNDS>(0, lane_index());
     const Disc sample = load_disc_clamped(job.circles, sample_index(job.circles));
-    Disc discs[ROUNDS];
+    BinBox boxes[ROUNDS];
 #pragma unroll
-    for (int round = 0; round < ROUNDS; round++)
-        discs[round] = load_disc_clamped(job.circles, first + round * WARP);
-
-    ThreadBoxes boxes;
-#pragma unroll
-    for (int round = 0; round < ROUNDS; round++)
-        boxes[round] = bin_box(job, first + round * WARP, discs[round], open);
+    for (int round = 0; round < ROUNDS; round++) {
+        const uint32_t index = first + round * WARP;
+        boxes[round] = bin_box(job, index, load_disc_clamped(job.circles, index), open);
+    }
 
     const BinFormat format = choose_format(bin_box(job, sample_index(job.circles), sample, open));
     if (blockIdx.x == 0 && threadIdx.x == 0)
@@ -50,6 +51,8 @@ __global__ void __launch_bounds__(CHUNK_THREADS, CHUNK_BLOCKS_PER_SM)
 } // namespace
 
 cudaError_t launch_bin_chunks(const SlabJob &job, cudaStream_t stream) {
-    bin_chunks<<<job.bins.chunk_count, CHUNK_THREADS, 0, stream>>>(job);
+    const auto kernel =
+        job.bins.chunk_size == LARGE_CHUNK ? bin_chunks<LARGE_CHUNK> : bin_chunks<SMALL_CHUNK>;
+    kernel<<<job.bins.chunk_count, CHUNK_THREADS, 0, stream>>>(job);
     return cudaGetLastError();
 }

@@ -2,16 +2,17 @@
 #pragma once
 
 #include "kernels/cuda/bits.cuh"
-#include "kernels/cuda/stages.cuh"
+#include "kernels/cuda/list_entry.cuh"
 
 // The bins that a circle touches: a byte for each figure, to fit one register. Zero is no bins.
 struct BinBox {
     uint32_t packed;
+    uint32_t sides; // of its entries in lists
 
     __device__ static BinBox between(unsigned left, unsigned top, unsigned last_column,
-                                     unsigned last_row) {
-        return {left + (top << 8) + ((last_column - left + 1) << 16) +
-                ((last_row - top + 1) << 24)};
+                                     unsigned last_row, uint32_t sides) {
+        return {left + (top << 8) + ((last_column - left + 1) << 16) + ((last_row - top + 1) << 24),
+                sides};
     }
     __device__ unsigned left() const {
         return packed & 0xFF;
@@ -35,7 +36,7 @@ struct BinBox {
     __device__ BinBox coarser() const {
         return packed == 0 ? *this
                            : between(left() / 2, top() / 2, (left() + width() - 1) / 2,
-                                     (top() + height() - 1) / 2);
+                                     (top() + height() - 1) / 2, ENTRY_WHOLE_BIN);
     }
 };
 
@@ -57,11 +58,10 @@ __device__ inline Disc load_disc_clamped(const DeviceCircles &circles, uint32_t 
 __device__ inline BinBox bin_box(const SlabJob &job, uint32_t index, Disc disc, OpenBins open) {
     const PixelBox window = job.target.window;
     const PixelBox box = disc_box(&job.target.canvas, disc, window);
-    const BinBox bins = BinBox::between((box.left - window.left) >> job.bins.column_shift,
-                                        (box.top - window.top) >> job.bins.row_shift,
-                                        (box.right - 1 - window.left) >> job.bins.column_shift,
-                                        (box.bottom - 1 - window.top) >> job.bins.row_shift);
+    const Sixteenths fine = box_sixteenths(job, box);
+    const BinBox bins = BinBox::between(fine.left / 16, fine.top / 16, fine.last_column / 16,
+                                        fine.last_row / 16, entry_sides(fine));
     const bool shows = index < job.circles.count && !box_is_empty(box) &&
                        (bins.columns() & open.columns) && (bins.rows() & open.rows);
-    return shows ? bins : BinBox{0};
+    return {shows ? bins.packed : 0, bins.sides};
 }

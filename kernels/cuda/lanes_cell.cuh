@@ -1,11 +1,13 @@
 // Lanes for shade.h (see kernels/core/lanes_scalar.h): the cell of pixels that one thread paints,
 // in reading order. The compiler shares the work that a row's or a column's pixels have in common.
+//
+// Define a CellSize named CELL before including this.
 #pragma once
 
 #include "kernels/cuda/tuning.cuh"
 
 #define LANES_INLINE static __device__ __forceinline__
-enum { LANE_COUNT = CELL_WIDTH * CELL_HEIGHT };
+enum { LANE_COUNT = CELL.width * CELL.height };
 
 struct Lanes {
     float at[LANE_COUNT];
@@ -27,7 +29,7 @@ LANES_INLINE Result each_lane(Operation operation) {
 // `operation` takes a column and a row within the cell.
 template <typename Operation>
 LANES_INLINE Lanes each_pixel(Operation operation) {
-    return each_lane([&](int i) { return operation(i % CELL_WIDTH, i / CELL_WIDTH); });
+    return each_lane([&](int i) { return operation(i % CELL.width, i / CELL.width); });
 }
 
 LANES_INLINE Lanes lanes_all(float value) {

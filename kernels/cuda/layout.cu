@@ -6,11 +6,12 @@ namespace {
 
 constexpr size_t ALIGNMENT = 256;
 constexpr size_t CHUNK_RANGE_BYTES = BINS * sizeof(ListRange);
-constexpr size_t CHUNK_BIN_BYTES = CHUNK_RANGE_BYTES + CHUNK_ENTRIES * sizeof(uint16_t);
-constexpr size_t CHUNK_BYTES = CHUNK * (sizeof(Disc) + sizeof(Color)) + CHUNK_BIN_BYTES;
-static_assert(CHUNK * 2 * GRID / 8 <= CHUNK_BIN_BYTES && CHUNK % MASK_THREADS == 0,
+constexpr size_t CHUNK_BIN_BYTES =
+    CHUNK_RANGE_BYTES + SMALL_CHUNK * ENTRIES_PER_CIRCLE * sizeof(uint32_t);
+constexpr size_t CHUNK_BYTES = SMALL_CHUNK * (sizeof(Disc) + sizeof(Color)) + CHUNK_BIN_BYTES;
+static_assert(SMALL_CHUNK * 2 * GRID / 8 <= CHUNK_BIN_BYTES && SMALL_CHUNK % MASK_THREADS == 0,
               "masks must fit where lists would");
-static_assert(CHUNK * sizeof(uint32_t) <= CHUNK_BIN_BYTES, "and so must the ink's scratch");
+static_assert(SMALL_CHUNK * sizeof(uint32_t) <= CHUNK_BIN_BYTES, "and so must the ink's scratch");
 
 size_t reserve_bytes(DeviceLayout &layout, size_t bytes) {
     const size_t offset = layout.bytes;
@@ -40,15 +41,17 @@ int shift_to_grid(unsigned pixels) {
 DeviceLayout layout_for(const Frame *frame, size_t budget, bool may_compress) {
     DeviceLayout layout = {};
     // A power of two, so that a film whose count creeps up seldom has to allocate again.
-    size_t wanted = CHUNK;
+    size_t wanted = SMALL_CHUNK;
     while (wanted < MIN_OF(frame_circle_count(frame), MOST_IN_SLAB))
         wanted *= 2;
-    const size_t chunks = MIN_OF(wanted / CHUNK, budget / 3 / CHUNK_BYTES);
-    layout.slab_capacity = chunks * CHUNK;
+    const size_t chunks = MIN_OF(wanted / SMALL_CHUNK, budget / 3 / CHUNK_BYTES);
+    layout.slab_capacity = chunks * SMALL_CHUNK;
     layout.discs = reserve_bytes(layout, layout.slab_capacity * sizeof(Disc));
     layout.colors = reserve_bytes(layout, layout.slab_capacity * sizeof(Color));
-    layout.bins = reserve_bytes(layout, ALIGNMENT + chunks * CHUNK_BIN_BYTES);
+    layout.bins = reserve_bytes(layout, ALIGNMENT + ROUND_UP(chunks, LARGE_CHUNK / SMALL_CHUNK) *
+                                                        CHUNK_BIN_BYTES);
     layout.open_bins = reserve_bytes(layout, 2 * MOST_PANES * sizeof(OpenBins));
+    layout.crowded = reserve_bytes(layout, sizeof(CrowdedTiles));
     layout.density = reserve_bytes(layout, sizeof(DensityMap));
 
     const Canvas &canvas = frame->canvas;
@@ -98,10 +101,11 @@ DeviceBins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memo
     bins.lines = reinterpret_cast<uint32_t *>(memory);
     if (count > MOST_MASKED) {
         bins.format = BinFormat::BY_SAMPLE;
-        bins.chunk_count = static_cast<int>(DIVIDE_UP(count, CHUNK));
-        bins.word_count = bins.chunk_count * (CHUNK / WARP);
+        bins.chunk_size = count > MOST_IN_SMALL_CHUNKS ? LARGE_CHUNK : SMALL_CHUNK;
+        bins.chunk_count = static_cast<int>(DIVIDE_UP(count, bins.chunk_size));
+        bins.word_count = bins.chunk_count * (bins.chunk_size / WARP);
         bins.ranges = reinterpret_cast<ListRange *>(memory);
-        bins.entries = reinterpret_cast<uint16_t *>(memory + bins.chunk_count * CHUNK_RANGE_BYTES);
+        bins.entries = reinterpret_cast<uint32_t *>(memory + bins.chunk_count * CHUNK_RANGE_BYTES);
     } else if (count > MOST_UNBINNED || !is_last) { // only a binning kernel clears the open bins
         bins.format = BinFormat::MASKS;
         bins.word_count = static_cast<int>(ROUND_UP(count, MASK_THREADS) / WARP);

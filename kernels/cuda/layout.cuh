@@ -11,7 +11,7 @@ struct DeviceLayout {
     uint32_t stride;
 
     // Byte offsets.
-    size_t discs, colors, bins, open_bins, density, pixels, tile_statuses, unfinished;
+    size_t discs, colors, bins, open_bins, crowded, density, pixels, tile_statuses, unfinished;
     size_t strips, strips_bytes; // the PNG encoder's scratch memory
     size_t bytes;
 };

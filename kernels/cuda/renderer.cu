@@ -38,7 +38,7 @@ cudaError_t launch_panes(const GpuRenderer &renderer, SlabJob job, const Panes &
 
         const dim3 tiles = window_tiles(job.target.window);
         job.pane.tile_statuses += tiles.x * tiles.y;
-        job.pane.saved_pixels += size_t{tiles.x * tiles.y} * TILE * TILE;
+        job.pane.saved_pixels += size_t{tiles.x * tiles.y} * 4 * TILE * TILE;
         job.pane.open_before++;
         job.pane.open_after++;
     }
@@ -66,7 +66,8 @@ bool draw_over(GpuRenderer &renderer, const Frame *frame, const DrawTarget &targ
                                 : ClearLimits{CLOSED_BELOW, CLOSED_BELOW};
     job.target = target;
     job.pane.tile_statuses = renderer.memory.at<TileStatus>(layout.tile_statuses);
-    job.pane.saved_pixels = renderer.memory.at<float4>(layout.unfinished);
+    job.pane.saved_pixels = renderer.memory.at<float>(layout.unfinished);
+    job.crowded = renderer.memory.at<CrowdedTiles>(layout.crowded);
 
     uint64_t end = frame_circle_count(frame);
     const Panes panes = panes_for(end, target.window);
@@ -78,6 +79,7 @@ bool draw_over(GpuRenderer &renderer, const Frame *frame, const DrawTarget &targ
             if (!supply.fetch(supply.context, frame, slab, &job.circles, error))
                 return false;
             job.shading = slab.shading;
+            job.most_for_tile = MAX_OF(job.circles.count / CROWDED_SHARE, LEAST_CROWDED);
             end = slab.first;
         }
         job.pane.is_first = number == 0;
@@ -86,7 +88,10 @@ bool draw_over(GpuRenderer &renderer, const Frame *frame, const DrawTarget &targ
         job.pane.open_after = &open_bins[(number + 1) % 2 * MOST_PANES];
         if (!cuda_ok(launch_panes(renderer, job, panes), "starting to draw", error))
             return false;
-        if (supply.is_costly && !job.pane.is_last && !renderer.exact &&
+        // Asking after slabs 0, 1, 3, 7... at most doubles the slabs that are fetched, and leaves
+        // the host free to fetch the others while the device paints.
+        const bool asks = (number & (number + 1)) == 0;
+        if (asks && supply.is_costly && !job.pane.is_last && !renderer.exact &&
             !wait_for_open_bins(renderer, job.pane.open_after, panes, &is_any_open, error))
             return false;
     }

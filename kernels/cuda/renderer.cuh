@@ -21,7 +21,7 @@ struct CircleSupply {
     bool (*fetch)(void *context, const Frame *frame, Slab slab, DeviceCircles *circles,
                   Error *error);
     void *context;
-    // Whether to wait for each slab, and learn if the next is hidden before paying to fetch it.
+    // Whether to wait now and then, and learn if the rest is hidden before paying to fetch it.
     bool is_costly;
 };
 

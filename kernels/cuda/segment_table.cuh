@@ -1,31 +1,29 @@
-// How a tile reads its bin. A bin comes in segments: words of a mask, or its range in each chunk.
-// The block scans the sizes of many segments into a table; after that any thread can find the k-th
-// circle of the table, so the work is shared evenly however the circles are spread.
+// Finds the k-th item of a bin. A bin comes in segments: words of a mask, or its range in each
+// chunk. The block scans the sizes of many segments into a table, which any thread can then search,
+// so the work is shared evenly however the circles are spread.
 #pragma once
 
 #include "kernels/cuda/bits.cuh"
 #include "kernels/cuda/stages.cuh"
 
-constexpr int SEGMENTS_PER_THREAD = TABLE_SEGMENTS / SHADE_THREADS;
 static_assert(SEGMENTS_PER_THREAD % 4 == 0 && MASK_THREADS / WARP % SEGMENTS_PER_THREAD == 0,
               "a thread's words of a mask are whole 16-byte loads, all inside it or all outside");
 
+constexpr unsigned ENTRIES_PER_LOAD = sizeof(uint4) / sizeof(uint32_t);
+
 struct SegmentTable {
-    alignas(16) uint32_t starts[TABLE_SEGMENTS]; // how many circles come before each segment
-    alignas(
-        16) uint32_t contents[TABLE_SEGMENTS]; // its word of the mask, or the place of its entries
+    alignas(16) uint32_t starts[TABLE_SEGMENTS];   // how many items come before each segment
+    alignas(16) uint32_t contents[TABLE_SEGMENTS]; // its word of the mask, or its ListRange
     uint32_t warp_totals[SHADE_THREADS / WARP];
+    uint32_t total;
 };
 
-// A tile's bin.
+// The bin that a block reads.
 struct TileBin {
     int column, row;
     BinFormat format; // never BY_SAMPLE
+    bool is_filtered; // a list that the block needs only part of; its items are groups of entries
 };
-
-__device__ inline int bin_segment_count(const DeviceBins &bins, TileBin bin) {
-    return bin.format == BinFormat::LISTS ? bins.chunk_count : bins.word_count;
-}
 
 struct ThreadSegments {
     alignas(16) uint32_t contents[SEGMENTS_PER_THREAD];
@@ -40,12 +38,14 @@ __device__ inline void copy_segments(uint32_t *to, const uint32_t *from) {
 
 __device__ inline void load_list_segments(const DeviceBins &bins, TileBin bin, int first,
                                           ThreadSegments &segments) {
-    const ListRange *ranges = &bins.ranges[bin.column * GRID + bin.row];
+    const ListRange *ranges = bins.ranges + (bin.column * GRID + bin.row);
 #pragma unroll
     for (int i = 0; i < SEGMENTS_PER_THREAD; i++) {
         const ListRange range = first + i >= 0 ? ranges[(first + i) * BINS] : ListRange{};
-        segments.contents[i] = (first + i) * CHUNK_ENTRIES + range.first;
-        segments.sizes[i] = range.count;
+        segments.contents[i] = range.packed;
+        const unsigned skipped = range.count() > 0 ? range.first() % ENTRIES_PER_LOAD : 0;
+        segments.sizes[i] =
+            bin.is_filtered ? DIVIDE_UP(skipped + range.count(), FILTER_GROUP) : range.count();
     }
 }
 
@@ -61,18 +61,16 @@ __device__ inline void load_mask_segments(const DeviceBins &bins, TileBin bin, i
     }
 }
 
-// Loads the table that begins at segment `first`, which may lie before segment 0, and returns
-// how many circles it has.
+// Loads the table that begins at segment `first`, which may lie before segment 0, and
+// returns how many items it has.
 __device__ inline uint32_t segment_table_load(SegmentTable &table, const DeviceBins &bins,
                                               TileBin bin, int first) {
     const int mine = static_cast<int>(threadIdx.x) * SEGMENTS_PER_THREAD;
     ThreadSegments segments = {};
-    if (first + mine + SEGMENTS_PER_THREAD > 0) {
-        if (bin.format == BinFormat::LISTS)
-            load_list_segments(bins, bin, first + mine, segments);
-        else
-            load_mask_segments(bins, bin, first + mine, segments);
-    }
+    if (bin.format == BinFormat::LISTS)
+        load_list_segments(bins, bin, first + mine, segments);
+    else if (first + mine >= 0)
+        load_mask_segments(bins, bin, first + mine, segments);
     uint32_t size = 0;
 #pragma unroll
     for (const uint32_t segment_size : segments.sizes)
@@ -85,15 +83,23 @@ __device__ inline uint32_t segment_table_load(SegmentTable &table, const DeviceB
         starts[i] = starts[i - 1] + segments.sizes[i - 1];
     copy_segments(&table.starts[mine], starts);
     copy_segments(&table.contents[mine], segments.contents);
+    if (threadIdx.x == 0)
+        table.total = scan.total;
     __syncthreads();
     return scan.total;
 }
 
-// Replaces each place in the table that begins at segment `first` by that circle's index in the
-// slab. Several searches at once hide each other's latency.
+// An item of the table: the `rank`-th of its segment.
+struct TableItem {
+    unsigned segment, rank;
+    uint32_t contents; // of the segment
+};
+
+// Several searches at once hide each other's latency.
 template <int COUNT>
-__device__ inline void segment_table_find(const SegmentTable &table, const DeviceBins &bins,
-                                          TileBin bin, int first, uint32_t (&places)[COUNT]) {
+__device__ inline void segment_table_find(const SegmentTable &table,
+                                          const uint32_t (&places)[COUNT],
+                                          TableItem (&items)[COUNT]) {
     // Counting in bytes saves a multiplication at each step.
     const char *starts = reinterpret_cast<const char *>(table.starts);
     unsigned offsets[COUNT] = {};
@@ -103,18 +109,9 @@ __device__ inline void segment_table_find(const SegmentTable &table, const Devic
         for (int i = 0; i < COUNT; i++)
             if (*reinterpret_cast<const uint32_t *>(starts + offsets[i] + step) <= places[i])
                 offsets[i] += step;
-
-    const auto replace = [&](int segment_size, auto place_in_segment) {
 #pragma unroll
-        for (int i = 0; i < COUNT; i++) {
-            const int segment = static_cast<int>(offsets[i] / sizeof(uint32_t));
-            const uint32_t rank = places[i] - table.starts[segment];
-            places[i] =
-                (first + segment) * segment_size + place_in_segment(table.contents[segment], rank);
-        }
-    };
-    if (bin.format == BinFormat::LISTS)
-        replace(CHUNK, [&](uint32_t start, uint32_t rank) { return bins.entries[start + rank]; });
-    else
-        replace(WARP, [](uint32_t word, uint32_t rank) { return bit_of_rank(word, rank); });
+    for (int i = 0; i < COUNT; i++) {
+        const unsigned segment = offsets[i] / sizeof(uint32_t);
+        items[i] = {segment, places[i] - table.starts[segment], table.contents[segment]};
+    }
 }

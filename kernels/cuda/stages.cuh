@@ -28,29 +28,59 @@ struct OpenBins {
 };
 
 // One bin's part of a chunk's entries.
-struct alignas(4) ListRange {
-    uint16_t first, count;
+struct ListRange {
+    uint32_t packed;
+
+    __device__ static ListRange between(unsigned first, unsigned end) {
+        return {first + ((end - first) << 16)};
+    }
+    __device__ unsigned first() const {
+        return packed & 0xFFFF;
+    }
+    __device__ unsigned count() const {
+        return packed >> 16;
+    }
 };
 
 // MASKS: bit i of a line is set where circle i touches that column or row of bins.
-// LISTS: for each chunk, each bin's circles in order, numbered from the chunk's first.
+// LISTS: for each chunk, each bin's circles in order; see list_entry.cuh.
 struct DeviceBins {
     BinFormat format;
     int column_shift, row_shift; // from pixels to bins
-    int word_count, chunk_count;
+    int word_count, chunk_count, chunk_size;
     uint32_t *lines;   // [GRID columns, then GRID rows][word_count]
     ListRange *ranges; // [chunk_count][GRID columns][GRID rows]
-    uint16_t *entries; // [chunk_count][CHUNK_ENTRIES]
+    uint32_t *entries; // [chunk_count][chunk_size * ENTRIES_PER_CIRCLE]
     BinFormat *chosen; // the format that BY_SAMPLE chose
 };
 
-enum class TileStatus : uint8_t { BLANK, SAVED, FINISHED };
+enum class TileStatus : uint8_t {
+    BLANK,
+    SAVED,
+    SAVED_IN_PARTS, // by several blocks, none of which knew whether the whole tile is opaque
+    FINISHED,
+};
+
+struct alignas(4) CrowdedTile {
+    uint8_t column, row; // among the pane's tiles
+    TileStatus status;   // before this slab
+};
+
+// The tiles of a pane that have too many of a slab's circles for one block.
+struct CrowdedTiles {
+    // The binning clears these. Blocks poll the first, so it has a cache line to itself.
+    alignas(128) uint32_t judged; // tiles, crowded or not
+    alignas(128) uint32_t count;
+    uint32_t parts_taken;
+    CrowdedTile tiles[(PANE / TILE) * (PANE / TILE)];
+};
+static_assert(PANE / TILE <= UINT8_MAX);
 
 // What a pane keeps from one slab to the next.
 struct PaneState {
     bool is_first, is_last;
     TileStatus *tile_statuses; // [tiles]
-    float4 *saved_pixels;      // [tiles][TILE * TILE]
+    float *saved_pixels;       // [tiles][4][TILE * TILE]
     const OpenBins *open_before;
     OpenBins *open_after; // cleared by the binning, filled in by the shader
 };
@@ -68,6 +98,8 @@ struct SlabJob {
     DrawTarget target;
     DeviceBins bins;
     PaneState pane;
+    CrowdedTiles *crowded;
+    float most_for_tile; // circles, weighted as in is_crowded()
 };
 
 cudaError_t launch_bin_masks(const SlabJob &job, cudaStream_t stream);
@@ -80,6 +112,7 @@ cudaError_t launch_shade(const SlabJob &job, bool overlap, cudaStream_t stream);
 cudaError_t shade_can_overlap(bool *can_overlap);
 
 // `add` and `density` need no order, and so no bins. Sums are [window's pixels][ink_channels()].
+enum InkChannel { INK_ALPHA, INK_RED, INK_GREEN, INK_BLUE };
 constexpr __host__ __device__ int ink_channels(Blend blend) {
     return blend == BLEND_ADD ? 4 : 1;
 }
@@ -97,6 +130,12 @@ __host__ __device__ inline unsigned box_height(PixelBox box) {
     return static_cast<unsigned>(box.bottom - box.top);
 }
 
-inline dim3 window_tiles(PixelBox window) {
+// Where a pixel's sums begin.
+__device__ inline size_t ink_offset(PixelBox window, int column, int row, int channels) {
+    const size_t rows = static_cast<unsigned>(row - window.top);
+    return (rows * box_width(window) + static_cast<unsigned>(column - window.left)) * channels;
+}
+
+__host__ __device__ inline dim3 window_tiles(PixelBox window) {
     return {DIVIDE_UP(box_width(window), TILE), DIVIDE_UP(box_height(window), TILE)};
 }

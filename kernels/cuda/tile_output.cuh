@@ -1,34 +1,69 @@
 // Where a tile's pixels go after a slab: to memory for the next one, or into the picture.
 #pragma once
 
-#include "kernels/cuda/batch.cuh"
+#include "kernels/cuda/bin_reader.cuh"
 
-__device__ inline float4 *saved_cell(const PaneState &pane, unsigned tile_index) {
-    return pane.saved_pixels + size_t{tile_index} * TILE * TILE + threadIdx.x;
+static_assert(CELL.width == 4, "a row of a cell is one float4, and one word for each channel");
+
+// A tile is saved as four planes of floats: red, green, blue and clear.
+constexpr unsigned SAVED_PLANE = TILE * TILE;
+
+// A pixel's red, by its place in the pane. Within a plane, pixels are in the order that lets each
+// warp of a tile write one row of its cells to consecutive addresses.
+__device__ inline float *saved_pixel(const SlabJob &job, unsigned column, unsigned row) {
+    constexpr unsigned HALF = TILE / 2;
+    const size_t tile = row / TILE * gridDim.x + column / TILE;
+    const unsigned x = column % TILE, y = row % TILE;
+    const unsigned line = x / HALF * TILE + y % CELL.height * TileCells::ROWS + y / CELL.height;
+    return job.pane.saved_pixels + tile * 4 * SAVED_PLANE + (line * HALF + x % HALF);
 }
 
-__device__ inline void tile_save(const PaneState &pane, unsigned tile_index, Pixels pixels) {
-    float4 *saved = saved_cell(pane, tile_index);
-    const auto save_plane = [&](Lanes plane) {
-        for (int i = 0; i < LANE_COUNT; i += 4, saved += SHADE_THREADS)
-            *saved = {plane.at[i], plane.at[i + 1], plane.at[i + 2], plane.at[i + 3]};
-    };
-    save_plane(pixels.red), save_plane(pixels.green), save_plane(pixels.blue);
-    save_plane(pixels.clear);
+template <typename Cells>
+struct alignas(Cells::WIDTH * sizeof(float)) SavedRow {
+    float at[Cells::WIDTH];
+};
+
+// Calls visit(a row's lanes, their place in memory) for each row of each plane of a cell. Its
+// block's pixels start at (left, top) in the pane.
+template <typename Cells, typename Visit>
+__device__ inline void for_each_saved_row(const SlabJob &job, int left, int top, PixelCell &cell,
+                                          Visit visit) {
+    Lanes *planes[] = {&cell.pixels.red, &cell.pixels.green, &cell.pixels.blue, &cell.pixels.clear};
+#pragma unroll
+    for (int row = 0; row < Cells::HEIGHT; row++) {
+        float *red = saved_pixel(job, left + cell.column * Cells::WIDTH,
+                                 top + cell.row * Cells::HEIGHT + row);
+#pragma unroll
+        for (unsigned plane = 0; plane < COUNT_OF(planes); plane++)
+            visit(&planes[plane]->at[row * CELL.width],
+                  *reinterpret_cast<SavedRow<Cells> *>(red + plane * SAVED_PLANE));
+    }
 }
 
-__device__ inline Pixels tile_restore(const PaneState &pane, unsigned tile_index) {
-    const float4 *saved = saved_cell(pane, tile_index);
-    const auto next_plane = [&] {
-        Lanes plane;
-        for (int i = 0; i < LANE_COUNT; i += 4, saved += SHADE_THREADS) {
-            const float4 four = *saved;
-            plane.at[i] = four.x, plane.at[i + 1] = four.y;
-            plane.at[i + 2] = four.z, plane.at[i + 3] = four.w;
-        }
-        return plane;
-    };
-    return {next_plane(), next_plane(), next_plane(), next_plane()};
+template <typename Cells>
+__device__ inline void cell_save(const SlabJob &job, int left, int top, PixelCell &cell) {
+    for_each_saved_row<Cells>(job, left, top, cell, [](const float *lanes, SavedRow<Cells> &saved) {
+        SavedRow<Cells> row;
+        for (int i = 0; i < Cells::WIDTH; i++)
+            row.at[i] = lanes[i];
+        saved = row;
+    });
+}
+
+template <typename Cells>
+__device__ inline void cell_restore(const SlabJob &job, int left, int top, PixelCell &cell) {
+    for_each_saved_row<Cells>(job, left, top, cell, [](float *lanes, SavedRow<Cells> row) {
+        for (int i = 0; i < Cells::WIDTH; i++)
+            lanes[i] = row.at[i];
+    });
+}
+
+// Reads first, because atomics from every open tile on the same two words would be slow.
+__device__ inline void mark_open(OpenBins *open, TileBin bin) {
+    if ((__ldcg(&open->columns) >> bin.column & 1) == 0)
+        atomicOr(&open->columns, 1U << bin.column);
+    if ((__ldcg(&open->rows) >> bin.row & 1) == 0)
+        atomicOr(&open->rows, 1U << bin.row);
 }
 
 // Adding 2^23 leaves a level's whole part in the low byte, at eight times a conversion's rate.
@@ -46,24 +81,39 @@ __device__ inline Pixels cell_background(const Canvas &canvas, int top) {
             each_pixel([&](int, int row) { return 1 - at(row).alpha; })};
 }
 
-using TileBytes = uint4[TILE * TILE * 4 / sizeof(uint4)];
+__device__ inline void part_finish(const DrawTarget &target, int left, int top,
+                                   const PixelCell &cell) {
+    const int column = left + static_cast<int>(cell.column) * PartCells::WIDTH;
+    const int row = top + static_cast<int>(cell.row) * PartCells::HEIGHT;
+    const uint32_t channels = canvas_channels(&target.canvas);
+    const Pixels background = cell_background(target.canvas, target.window.top + row);
+    const Levels levels = pixels_finish(cell.pixels, background, channels == 4);
+#pragma unroll
+    for (int i = 0; i < LANE_COUNT; i++)
+        if (is_in_cell<PartCells>(i))
+            levels_store({lanes_all(levels.red.at[i]), lanes_all(levels.green.at[i]),
+                          lanes_all(levels.blue.at[i]), lanes_all(levels.alpha.at[i])},
+                         target.pixels + static_cast<size_t>(row + i / CELL.width) * target.stride +
+                             (column + i % CELL.width) * channels,
+                         channels);
+}
 
 // Goes through shared memory, so that the picture is written in whole 16-byte pieces.
 template <int CHANNELS>
 __device__ inline void tile_finish(const DrawTarget &target, PixelBox tile, const PixelCell &cell,
                                    TileBytes &bytes) {
-    static_assert(CELL_WIDTH == 4, "a row of a cell is one word for each channel");
     const Pixels background =
-        cell_background(target.canvas, tile.top + static_cast<int>(cell.row) * CELL_HEIGHT);
+        cell_background(target.canvas, tile.top + static_cast<int>(cell.row) * CELL.height);
     const Levels levels = pixels_finish(cell.pixels, background, CHANNELS == 4);
     const Lanes channels[] = {levels.red, levels.green, levels.blue, levels.alpha};
 #pragma unroll
-    for (int row = 0; row < CELL_HEIGHT; row++) {
+    for (int row = 0; row < CELL.height; row++) {
         const auto byte = [&](int i) {
-            return channels[i % CHANNELS].at[row * CELL_WIDTH + i / CHANNELS];
+            return channels[i % CHANNELS].at[row * CELL.width + i / CHANNELS];
         };
-        uint32_t *words = reinterpret_cast<uint32_t *>(bytes) +
-                          ((cell.row * CELL_HEIGHT + row) * CELL_COLUMNS + cell.column) * CHANNELS;
+        uint32_t *words =
+            reinterpret_cast<uint32_t *>(bytes) +
+            ((cell.row * CELL.height + row) * TileCells::COLUMNS + cell.column) * CHANNELS;
 #pragma unroll
         for (int i = 0; i < 4 * CHANNELS; i += 4)
             words[i / 4] = pack_levels(byte(i), byte(i + 1), byte(i + 2), byte(i + 3));

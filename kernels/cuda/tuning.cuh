@@ -5,15 +5,41 @@
 
 constexpr int WARP = 32;
 
-// A block shades a 32 x 32 tile, and each thread a cell of it. A cell's pixels share the work of
-// choosing and loading a circle: with 2 x 2, large circles take a quarter longer.
 constexpr int TILE_SHIFT = 5;
 constexpr int TILE = 1 << TILE_SHIFT;
-constexpr int CELL_WIDTH = 4;
-constexpr int CELL_HEIGHT = 2;
-constexpr int CELL_COLUMNS = TILE / CELL_WIDTH;
-constexpr int CELL_ROWS = TILE / CELL_HEIGHT;
-constexpr int SHADE_THREADS = CELL_COLUMNS * CELL_ROWS;
+constexpr int SHADE_THREADS = 128;
+
+// The pixels that a thread paints together.
+struct CellSize {
+    int width, height;
+};
+
+// A block shades a tile, and each thread a cell of it. A cell's pixels share the work of choosing
+// and loading a circle: with 2 x 2, large circles take a quarter longer.
+struct TileCells {
+    static constexpr int WIDTH = 4, HEIGHT = 2, COLUMNS = 8, ROWS = 16;
+};
+
+// A crowded tile is split into eight parts, each for one block. With cells of 2 x 1 and four parts,
+// clusters take nearly twice as long.
+struct PartCells {
+    static constexpr int WIDTH = 1, HEIGHT = 1, COLUMNS = 16, ROWS = 8;
+};
+
+// Parts cost twice the work of a whole tile, so a tile is crowded only where its load is over
+// this, and over this share of the slab's circles. The load is its circles times their unevenness:
+// how many more its busiest cell meets than the mean cell.
+constexpr unsigned LEAST_CROWDED = 4000;
+constexpr unsigned CROWDED_SHARE = 200;
+constexpr float USUAL_UNEVENNESS = 2;
+// Enough blocks for parts to fill an H100.
+constexpr unsigned CROWDED_BLOCKS = 792;
+constexpr unsigned JUDGED_POLL_NANOSECONDS = 200;
+
+// A thread filters this many entries of a list at a time. With 32, clusters take 6% longer.
+constexpr int FILTER_GROUP = 16;
+// Filtering stops once a batch has this many, since the next step might not fit.
+constexpr int ENOUGH_FILTERED = 320;
 
 // These set a thread's registers. Eight blocks would shade 1024 x 1024 in one wave, but spill in
 // the inner loop and gain nothing; a shading needs more, and snow takes 8% longer with six. Most
@@ -34,8 +60,9 @@ constexpr int ENOUGH_FOR_BATCH = 64;
 // octagons save 10 to 20%.
 constexpr float LEAST_OCTAGON_REACH = 4;
 
-// Segments of a bin in a tile's table: all the chunks of the largest slab.
+// Segments of a bin in a tile's table.
 constexpr int TABLE_SEGMENTS = 1024;
+constexpr int SEGMENTS_PER_THREAD = TABLE_SEGMENTS / SHADE_THREADS;
 
 // Bins form a grid of at most 32 x 32, so a circle's columns and rows are each one word, and a
 // warp's lanes can each own a row. Past 1024 pixels a side, several tiles share a bin.
@@ -59,14 +86,29 @@ constexpr int MASK_THREADS = 256; // 8 words a line, so a block writes whole 32-
 // Its entries and cursors must fit in the 48 KB of shared memory that every GPU grants.
 constexpr int CHUNK_THREADS = 256;
 constexpr int CHUNK_BLOCKS_PER_SM = 4; // more would leave no registers for a thread's 8 discs
-constexpr int CHUNK = 2048;
-constexpr int CHUNK_ENTRIES = CHUNK * 7 / 2;
+// Small chunks spread a modest slab over the whole GPU. Large ones give a tile longer lists to
+// read, which saves a seventh at 3840 x 2160.
+constexpr unsigned MOST_IN_SMALL_CHUNKS = 1 << 20;
+constexpr int SMALL_CHUNK = 2048, LARGE_CHUNK = 4096;
+constexpr int ENTRIES_PER_CIRCLE = 4;
+// Shared memory comes out of the first-level cache, which the discs' loads need.
+constexpr int SMALL_CHUNK_STAGED = 3584, LARGE_CHUNK_STAGED = 5632; // entries
 // Of a sample of one circle a thread. Two in three straddle bins from a radius of a fifth of a bin.
 constexpr int LEAST_STRADDLING_FOR_MASKS = CHUNK_THREADS * 2 / 3;
 
-// Between slabs, every open pixel goes to memory and back, which at this size costs a tenth of
-// drawing them. Larger slabs would upload more circles that turn out to be hidden.
-constexpr size_t MOST_IN_SLAB = size_t{1} << 21;
+// Where ink is summed, a team of four threads takes a small box, and a group shares a larger one.
+// The largest are listed, for a second launch to share among many blocks.
+constexpr unsigned INK_GROUP = 16;
+constexpr unsigned MOST_PIXELS_FOR_TEAM = 32;
+constexpr unsigned MOST_PIXELS_FOR_GROUP = 4096;
+constexpr unsigned BLOCKS_FOR_EACH_LISTED = 16, LISTED_AT_ONCE = 64;
+constexpr unsigned INK_THREADS = 256;
+// A thread inks this much at a time. It is as tall as the box of a circle of 1.5 pixels.
+constexpr CellSize INK_CELL = {1, 4};
+
+// Between slabs, every open pixel goes to memory and back. At 4096 x 4096, half this size takes a
+// fifth longer, and twice saves only 7%. Larger slabs also fetch more circles that prove hidden.
+constexpr size_t MOST_IN_SLAB = size_t{1} << 22;
 
 // Pinning memory is slow, so pixels come down through a buffer of at most this size.
 constexpr size_t DOWNLOAD_BYTES = size_t{32} << 20;

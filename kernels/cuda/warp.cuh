@@ -1,4 +1,4 @@
-// Sums across a warp or a block, all of whose threads call them together.
+// Sums and unions across a warp or a block, all of whose threads call them together.
 #pragma once
 
 #include <stdint.h>
@@ -34,6 +34,17 @@ __device__ inline unsigned warp_sum(unsigned value) {
     return __reduce_add_sync(ALL_LANES, value);
 #else
     return warp_last(warp_running_sum(value));
+#endif
+}
+
+__device__ inline uint32_t warp_or(uint32_t bits) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(ALL_LANES, bits);
+#else
+#pragma unroll
+    for (int step = 1; step < WARP; step *= 2)
+        bits |= __shfl_xor_sync(ALL_LANES, bits, step);
+    return bits;
 #endif
 }
 

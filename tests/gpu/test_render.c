@@ -168,6 +168,59 @@ static void every_coarseness_of_lists_matches(void **state) {
     close_backends(&gpu);
 }
 
+// Most circles lie in a few heaps, whose sizes run from a pixel to several tiles.
+static void heaped_read(const void *source, uint64_t first, size_t count, Disc *discs,
+                        Color *colors) {
+    const Canvas *canvas = &((const Strewn *)source)->canvas;
+    strewn_read(source, first, count, discs, colors);
+    for (size_t i = 0; i < count; i++) {
+        Random random = {~(first + i)};
+        const unsigned heap = (unsigned)(random_bits(&random) % 8);
+        if (heap > 5)
+            continue;
+        const double spread = 1 << heap;
+        const double x = random_between(&random, -1, 1) + random_between(&random, -1, 1);
+        const double y = random_between(&random, -1, 1) + random_between(&random, -1, 1);
+        discs[i] =
+            disc_place(canvas, canvas->width * (heap / 5.0) + spread * x,
+                       canvas->height * (heap * 2 % 6 + 1) / 5.0 + spread * y, discs[i].radius);
+    }
+}
+
+// Crowded tiles are painted in parts, and must hand their pixels on from slab to slab.
+static void crowded_tiles_match(void **state) {
+    (void)state;
+    const Backends gpu = open_backends();
+    const struct {
+        uint32_t width, height;
+        double radius, large_radius, alpha;
+        uint64_t count;
+    } cases[] = {
+        {333, 211, 1.5, 1e6, 0.01, 140000},    {1100, 70, 0.4, 40, 0.9, 140000},
+        {45, 37, 1.1, 9, 0.5, 140000},         {1921, 1081, 0.4, 300, 1, 1100000},
+        {1000, 1000, 2.5, 1e6, 0.002, 900000}, {4200, 2100, 0.7, 20, 0.05, 5000000},
+    };
+    for (size_t i = 0; i < (is_small_run() ? 2 : COUNT_OF(cases)); i++) {
+        const uint64_t count = cases[i].count;
+        Strewn strewn = {canvas_make(cases[i].width, cases[i].height, (Edges)(i % 3 == 2), false),
+                         cases[i].radius, cases[i].large_radius, cases[i].alpha, 50001};
+        strewn.canvas.background_top.alpha = (float)(i % 2);
+        const Layer layers[] = {
+            function_layer(0, count, SHADING_SNOW, heaped_read, &strewn),
+            function_layer(count, 1000, SHADING_FLAT, strewn_read, &strewn),
+            function_layer(count + 1000, 140000, SHADING_SNOW, heaped_read, &strewn),
+            function_layer(count + 141000, count, SHADING_FLAT, heaped_read, &strewn)};
+        const Frame frame = {strewn.canvas, layers, COUNT_OF(layers), .density = NULL};
+        const char *what = test_text("heaps on %u x %u", cases[i].width, cases[i].height);
+        assert_draws_as_cpu(&gpu, gpu.roomy, &frame, NULL, what);
+        if (!is_small_run() && count < 2000000) {
+            assert_draws_as_cpu(&gpu, gpu.cramped, &frame, NULL, what);
+            assert_draws_as_cpu(&gpu, gpu.exact, &frame, NULL, what);
+        }
+    }
+    close_backends(&gpu);
+}
+
 // Under the least memory, even one row of tiles has to be drawn in several windows.
 static void widest_picture_matches_with_every_sum(void **state) {
     (void)state;
@@ -296,6 +349,7 @@ int main(void) {
         cmocka_unit_test(counts_around_every_boundary_match),
         cmocka_unit_test(giants_deep_among_small_circles_match),
         cmocka_unit_test(every_coarseness_of_lists_matches),
+        cmocka_unit_test(crowded_tiles_match),
         cmocka_unit_test(widest_picture_matches_with_every_sum),
         cmocka_unit_test(picture_of_several_downloads_matches),
         cmocka_unit_test(panes_close_each_by_itself),
