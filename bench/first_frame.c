@@ -39,9 +39,12 @@ static bool copy_frame(StoredFrame *stored, const Frame *frame, Pool *pool, Erro
     frame_read_parallel(frame, pool, 0, count, stored->discs, stored->colors);
     for (size_t i = 0; i < frame->layer_count; i++) {
         const Layer *layer = &frame->layers[i];
-        stored->layers[i] =
-            (Layer){layer->first, layer->count, layer->shading,
-                    .discs = stored->discs + layer->first, .colors = stored->colors + layer->first};
+        stored->layers[i] = (Layer){layer->first,
+                                    layer->count,
+                                    layer->shading,
+                                    .discs = stored->discs + layer->first,
+                                    .colors = stored->colors + layer->first,
+                                    .stroke = layer->stroke};
     }
     stored->frame.layers = stored->layers;
     if (frame->density) {

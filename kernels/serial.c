@@ -17,9 +17,7 @@ typedef union {
     struct {
         double red, green, blue, alpha; // premultiplied
     } over;
-    struct {
-        uint64_t red, green, blue, alpha;
-    } ink;
+    InkSums ink;
 } PixelSums;
 
 typedef struct {
@@ -45,8 +43,7 @@ static void blend(PixelSums *sums, Blend kind, Fragment fragment) {
 }
 
 static void paint_circle(const Canvas *canvas, PixelBox band, PixelSums *sums, Disc disc,
-                         Color color, Shading shading) {
-    const DrawMode mode = {canvas->edges, shading, canvas->giant_radius};
+                         Color color, DrawMode mode) {
     const PreparedDisc prepared = disc_prepare(disc, mode);
     const PixelBox box = disc_box(canvas, disc, band);
     for (int32_t row = box.top; row < box.bottom; row++) {
@@ -61,13 +58,14 @@ static void paint_circle(const Canvas *canvas, PixelBox band, PixelSums *sums, D
 }
 
 static void paint_layer(const Frame *frame, PixelBox band, PixelSums *sums, const Layer *layer) {
+    const DrawMode mode = draw_mode(&frame->canvas, layer->shading, &layer->stroke);
     Disc discs[CIRCLES_PER_READ];
     Color colors[CIRCLES_PER_READ];
     for (uint64_t first = 0; first < layer->count; first += CIRCLES_PER_READ) {
         const size_t count = (size_t)MIN_OF(layer->count - first, CIRCLES_PER_READ);
         frame_read(frame, layer->first + first, count, discs, colors);
         for (size_t i = 0; i < count; i++)
-            paint_circle(&frame->canvas, band, sums, discs[i], colors[i], layer->shading);
+            paint_circle(&frame->canvas, band, sums, discs[i], colors[i], mode);
     }
 }
 
@@ -78,6 +76,9 @@ static Levels finish_pixel(const Frame *frame, const PixelSums *sums, Pixels bac
                          (float)sums->ink.alpha};
         return added_finish(ink, background, has_alpha);
     }
+    if (frame->canvas.blend == BLEND_MEAN)
+        return pixels_finish(pixels_of_color(mean_color(frame->density, sums->ink)), background,
+                             has_alpha);
     const Color color = frame->canvas.blend == BLEND_DENSITY
                             ? density_color(frame->density, sums->ink.alpha)
                             : (Color){(float)sums->over.red, (float)sums->over.green,

@@ -61,6 +61,11 @@ PARSER(parse_interval) {
     return true;
 }
 
+PARSER(parse_rising_interval) {
+    const Interval *interval = field;
+    return parse_interval(setting, text, field, error) && interval->low < interval->high;
+}
+
 PARSER(parse_size) {
     Size *size = field;
     const size_t length = strcspn(text, "xX,");
@@ -141,11 +146,22 @@ PARSER(parse_switch) {
     return *(bool *)field || strcmp(text, "false") == 0;
 }
 
+static bool read_length(const Setting *setting, const char *text, size_t size, Length *length) {
+    length->in_pixels = size > 2 && strncasecmp(text + size - 2, "px", 2) == 0;
+    return read_numbers(setting, text, size - (length->in_pixels ? 2 : 0), &length->value, 1) > 0;
+}
+
 PARSER(parse_length) {
-    Length *radius = field;
-    const size_t length = strlen(text);
-    radius->in_pixels = length > 2 && strcasecmp(text + length - 2, "px") == 0;
-    return read_numbers(setting, text, length - (radius->in_pixels ? 2 : 0), &radius->value, 1) > 0;
+    return read_length(setting, text, strlen(text), field);
+}
+
+PARSER(parse_stroke) {
+    StrokeStyle *stroke = field;
+    const size_t size = strcspn(text, ",");
+    const char *color = text + size + 1;
+    *stroke = (StrokeStyle){.has_color = text[size] == ','};
+    return read_length(setting, text, size, &stroke->width) &&
+           (!stroke->has_color || color_parse(color, strlen(color), &stroke->color, error));
 }
 
 PARSER(parse_colormap) {
@@ -219,8 +235,12 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"edges", "edges", "smooth|hard", "shade edge pixels by covered area, or not at all"},
         FIELD(edges), parse_choice, "smooth or hard", 0, 0},
     [SETTING_BLEND] = {
-        {"blend", "blend", "over|add|density", "paint in order, add light, or map summed ink"},
-        FIELD(blend), parse_choice, "over, add or density", 0, 0},
+        {"blend", "blend", "over|add|density|mean", "paint in order, add light, map ink, or average"},
+        FIELD(blend), parse_choice, "over, add, density or mean", 0, 0},
+    [SETTING_INK_RANGE] = {
+        {"ink_range", "ink-range", "LO,HI", "for mean: the ink that is faintest, and opaque"},
+        FIELD(ink_range), parse_rising_interval, "two rising numbers above 0, LO,HI",
+        LEAST_DIVISOR, DBL_MAX},
     [SETTING_SEED] = {
         {"seed", "seed", "N", "for generators and shuffling; 0 and 1 are the same"},
         FIELD(seed), parse_whole, "a whole number from 0 to 4294967295", 0, UINT32_MAX},
@@ -309,10 +329,17 @@ static const Setting SETTINGS[SETTING_COUNT] = {
     [SETTING_ALPHA_MAX] = {
         {"alpha_max", "alpha-max", "V", "the value in that column which is opaque"},
         FIELD(style.alpha_max), parse_divisor, "a number other than 0", -DBL_MAX, DBL_MAX},
+    [SETTING_WEIGHT_BY] = {
+        {"weight_by", "weight-by", "COL", "for density and mean: each circle's weight in all"},
+        COLUMN_FIELD(style.weight_by)},
     [SETTING_SHADING] = {
         {"shading", "shading", SHADING_CHOICES,
-         "even discs, or flakes that fade toward the rim"},
+         "even discs, snowflakes, or a smooth glow"},
         FIELD(style.shading), parse_choice, SHADING_CHOICES_IN_WORDS, 0, 0},
+    [SETTING_STROKE] = {
+        {"stroke", "stroke", "WIDTH[,COLOUR]", "an outline inside the rim, in data units or px"},
+        FIELD(style.stroke), parse_stroke,
+        "a width of 0 or more and perhaps a colour, such as 0.1 or 2px,black", 0, DBL_MAX},
     [SETTING_ORDER] = {
         {"order", "order", "input|shuffle|COL|-COL", "the painting order; the last is on top"},
         FIELD(style.order), parse_order, "input, shuffle, COL or -COL", 0, 0},
@@ -350,7 +377,8 @@ SettingId setting_of_key(const char *key) {
 static bool are_rivals(SettingId a, SettingId b) {
     static const SettingId RIVALS[][2] = {{SETTING_RADIUS, SETTING_RADIUS_BY},
                                           {SETTING_RADIUS, SETTING_RADIUS_RANGE},
-                                          {SETTING_COLOR, SETTING_COLOR_BY}};
+                                          {SETTING_COLOR, SETTING_COLOR_BY},
+                                          {SETTING_ALPHA_BY, SETTING_WEIGHT_BY}};
     for (size_t i = 0; i < COUNT_OF(RIVALS); i++)
         if (RIVALS[i][0] == MIN_OF(a, b) && RIVALS[i][1] == MAX_OF(a, b))
             return true;

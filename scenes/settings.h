@@ -21,6 +21,7 @@ typedef enum {
     SETTING_BACKGROUND,
     SETTING_EDGES,
     SETTING_BLEND,
+    SETTING_INK_RANGE,
     SETTING_SEED,
     SETTING_FIGURE,
     SETTING_AXES,
@@ -51,7 +52,9 @@ typedef enum {
     SETTING_ALPHA,
     SETTING_ALPHA_BY,
     SETTING_ALPHA_MAX,
+    SETTING_WEIGHT_BY,
     SETTING_SHADING,
+    SETTING_STROKE,
     SETTING_ORDER,
     SETTING_FRAME_BY,
     SETTING_LABEL_BY,
@@ -83,6 +86,12 @@ typedef struct {
     double value;
     bool in_pixels;
 } Length;
+
+typedef struct {
+    Length width;
+    bool has_color;
+    Color color;
+} StrokeStyle;
 
 // The values that take evenly spaced colours of a map, from its first colour to its last.
 typedef struct {
@@ -117,7 +126,9 @@ typedef struct {
     double alpha;
     const char *alpha_by;
     double alpha_max;
+    const char *weight_by;
     Shading shading;
+    StrokeStyle stroke;
     Order order;
     const char *frame_by;
     const char *label_by;
@@ -130,6 +141,7 @@ typedef struct {
     Background background;
     Edges edges;
     Blend blend;
+    Interval ink_range; // for `mean`
     uint32_t seed;
     bool figure, axes, legend; // the last two follow the first, unless they are given
     const char *title, *x_label, *y_label, *legend_title;
@@ -171,6 +183,15 @@ static inline bool style_fixes(const Style *style, SettingId id) {
            !(id == SETTING_COLOR_RANGE && range_has_percentiles(&style->color_range));
 }
 
+// A column of weights takes the place of a column of alphas.
+static inline SettingId style_alpha_setting(const Style *style) {
+    return style_has(style, SETTING_WEIGHT_BY) ? SETTING_WEIGHT_BY : SETTING_ALPHA_BY;
+}
+
+static inline bool style_names_alphas(const Style *style) {
+    return style_has(style, style_alpha_setting(style));
+}
+
 static inline bool settings_has(const Settings *settings, SettingId id) {
     return style_has(&settings->style, id);
 }
@@ -182,6 +203,6 @@ static inline bool settings_has(const Settings *settings, SettingId id) {
 bool settings_parse(Settings *settings, SettingId id, const char *text, Error *error) MUST_CHECK;
 
 // Lays what `over` gives on top of `base`. color and color_by displace each other, and so do
-// radius and radius_by.
+// radius and radius_by, and alpha_by and weight_by.
 void style_overlay(Style *base, const Style *over);
 void settings_overlay(Settings *base, const Settings *over);

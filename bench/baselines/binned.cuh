@@ -26,7 +26,7 @@ __device__ __forceinline__ void for_each_pair(const Scene &scene, const Cells &c
     const PixelBox box = disc_box(&scene.canvas, disc, scene.whole());
     if (box_is_empty(box))
         return;
-    const DrawMode mode = {scene.canvas.edges, SHADING_FLAT, scene.canvas.giant_radius};
+    const DrawMode mode = {scene.canvas.edges, SHADING_FLAT, scene.canvas.giant_radius, nullptr};
     const PreparedCircle painted = {disc_prepare(disc, mode), {1, 1, 1, 1}};
     const uint32_t left = box.left / SIDE, across = DIVIDE_UP(box.right, SIDE) - left;
     const uint32_t top = box.top / SIDE, down = DIVIDE_UP(box.bottom, SIDE) - top;

@@ -2,7 +2,8 @@
 
 static bool has_one_shading(const Frame *frame) {
     for (size_t i = 1; i < frame->layer_count; i++)
-        if (frame->layers[i].shading != frame->layers[0].shading)
+        if (frame->layers[i].shading != frame->layers[0].shading ||
+            stroke_if_any(&frame->layers[i].stroke))
             return false;
     return true;
 }
@@ -11,7 +12,8 @@ bool BaselineRenderer::set_up(Error *error) {
     const Frame *frame = problem.frame;
     is_unsupported = frame->canvas.blend != BLEND_OVER || !has_one_shading(frame);
     if (is_unsupported)
-        return error_set(error, "the baselines draw only the `over` blend, with one shading");
+        return error_set(
+            error, "the baselines draw only the `over` blend, with one shading and no stroke");
 
     scene.canvas = frame->canvas;
     scene.shading = frame->layer_count ? frame->layers[0].shading : SHADING_FLAT;

@@ -30,9 +30,9 @@ struct Scene {
     __device__ __forceinline__ void with_mode(Work work) const {
 #define WORK_IF_CHOSEN(id, ...)                                                                    \
     if (shading == (id) && canvas.edges == EDGES_HARD)                                             \
-        return work(DrawMode{EDGES_HARD, id, canvas.giant_radius});                                \
+        return work(DrawMode{EDGES_HARD, id, canvas.giant_radius, nullptr});                       \
     if (shading == (id))                                                                           \
-        return work(DrawMode{EDGES_SMOOTH, id, canvas.giant_radius});
+        return work(DrawMode{EDGES_SMOOTH, id, canvas.giant_radius, nullptr});
         SHADINGS(WORK_IF_CHOSEN)
     }
 

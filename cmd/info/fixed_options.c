@@ -109,8 +109,9 @@ bool fixed_options_make(FixedOptions *fixed, const FilmDescription *description,
         if (style_fixes(&open->overrides->style, id) || (given && open->layer_count > 1))
             add_text(&builder, id, given);
     }
-    if (open->settings.blend == BLEND_DENSITY)
-        add_numbers(&builder, SETTING_COLOR_RANGE,
+    if (blend_maps_ink(open->settings.blend))
+        add_numbers(&builder,
+                    open->settings.blend == BLEND_MEAN ? SETTING_INK_RANGE : SETTING_COLOR_RANGE,
                     description->picture->density_style.color_range.stops,
                     description->picture->density_style.color_range.count, "");
     if (open->layer_count == 1) // an option would hold for every layer

@@ -94,7 +94,10 @@ static cJSON *layer(const OpenLayer *open, const ResolvedLayer *resolved) {
     put(&object, "y", column_name(choice, resolved->map.channels.columns[CHANNEL_Y]));
     put(&object, "radius_by", column_name(choice, resolved->map.channels.columns[CHANNEL_RADIUS]));
     put(&object, "color_by", column_name(choice, resolved->map.channels.columns[CHANNEL_COLOR]));
-    put(&object, "alpha_by", column_name(choice, resolved->map.channels.columns[CHANNEL_ALPHA]));
+    const size_t alphas = resolved->map.channels.columns[CHANNEL_ALPHA];
+    const bool are_weights = style_has(style, SETTING_WEIGHT_BY);
+    put(&object, "alpha_by", column_name(choice, are_weights ? NO_COLUMN : alphas));
+    put(&object, "weight_by", column_name(choice, are_weights ? alphas : NO_COLUMN));
     put(&object, "order_by", column_name(choice, choice->order_column));
     if (!columns_have(choice, CHANNEL_RADIUS))
         put(&object, style->radius.in_pixels ? "radius_pixels" : "radius",
@@ -173,6 +176,8 @@ static cJSON *report(const FilmDescription *description, const FixedOptions *fix
         put_scale(&density, &description->picture->density_style);
         put(&root, "density", density);
     }
+    if (canvas->blend == BLEND_MEAN)
+        put(&root, "ink_range", numbers(description->picture->density_style.color_range.stops, 2));
     cJSON *layers = cJSON_CreateArray(), *options = cJSON_CreateArray();
     for (size_t i = 0; i < open->layer_count; i++)
         put(&layers, NULL, layer(&open->layers[i], &description->picture->layers[i]));

@@ -35,7 +35,10 @@ static void print_columns(const OpenLayer *open, const ResolvedLayer *layer) {
         for (Channel channel = 0; channel <= CHANNEL_COUNT; channel++)
             if ((channel < CHANNEL_COUNT ? layer->map.channels.columns[channel]
                                          : choice->order_column) == i) {
-                printf("%s%s", lead, channel < CHANNEL_COUNT ? USES[channel] : "order");
+                const char *use = channel < CHANNEL_COUNT ? USES[channel] : "order";
+                const bool is_weight =
+                    channel == CHANNEL_ALPHA && style_has(&layer->style, SETTING_WEIGHT_BY);
+                printf("%s%s", lead, is_weight ? "weight" : use);
                 lead = ", ";
             }
         putchar('\n');
@@ -148,8 +151,9 @@ void report_as_text(const FilmDescription *description, const FixedOptions *fixe
         if (open->layer_count > 1)
             putchar('\n');
     }
-    if (picture->canvas.blend == BLEND_DENSITY)
-        print_scale("density", &description->picture->density_style);
+    if (blend_maps_ink(picture->canvas.blend))
+        print_scale(picture->canvas.blend == BLEND_MEAN ? "ink" : "density",
+                    &description->picture->density_style);
     print_counts(description);
     start_line("size");
     printf("%ux%u\n", picture->settings.size.width, picture->settings.size.height);

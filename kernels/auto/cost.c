@@ -30,7 +30,9 @@ static const RowPrices GPU_ROWS = {
 #define BUS_STORED_ROW 0.3 // three floats at 40 GB/s
 
 // A block costs this many times more on the CPU.
-static const double BLEND_FACTORS[] = {[BLEND_OVER] = 1, [BLEND_ADD] = 1.8, [BLEND_DENSITY] = 0.7};
+static const double BLEND_FACTORS[] = {
+    [BLEND_OVER] = 1, [BLEND_ADD] = 1.8, [BLEND_DENSITY] = 0.7, [BLEND_MEAN] = 1.8};
+#define STROKE_FACTOR 4.0
 #define SHADING_FACTOR(id, name, opacity, cost) [id] = (cost),
 static const double SHADING_FACTORS[] = {SHADINGS(SHADING_FACTOR)};
 #define HALF_WIDTH_FACTOR 1.7 // for each halving of the vector
@@ -52,10 +54,11 @@ static double painting_seconds(PaintingPrices prices, WorkEstimate work, double 
                    prices.block * work.blocks + prices.pixel * pixels);
 }
 
-static WorkCost cost_of_painting(WorkEstimate work, double pixels, Blend blend, Shading shading) {
+static WorkCost cost_of_painting(WorkEstimate work, double pixels, Blend blend, Slab front) {
     PaintingPrices cpu = CPU_PAINTING;
     cpu.circle *= fmin(fmax(pixels / CACHED_PIXELS, 1), MOST_UNCACHED_FACTOR);
-    cpu.block *= BLEND_FACTORS[blend] * SHADING_FACTORS[shading];
+    cpu.block *= BLEND_FACTORS[blend] * SHADING_FACTORS[front.shading] *
+                 (stroke_if_any(&front.stroke) ? STROKE_FACTOR : 1);
     for (int lanes = instruction_set_usable(0)->lanes; lanes < BLOCK_PIXELS; lanes *= 2)
         cpu.block *= HALF_WIDTH_FACTOR;
     return (WorkCost){.cpu_core = painting_seconds(cpu, work, pixels),
@@ -98,7 +101,7 @@ WorkCost cost_of_frame(const Frame *frame, bool exact) {
     const bool hides = canvas->blend == BLEND_OVER && !exact;
     const WorkEstimate work = estimate_front(&sample, picture, hides ? PAINTED_DEPTH : HUGE_VAL, 0);
     const uint64_t count = frame_circle_count(frame);
-    const Shading front = count > 0 ? frame_slab_before(frame, count, 1).shading : SHADING_FLAT;
+    const Slab front = count > 0 ? frame_slab_before(frame, count, 1) : (Slab){0};
     WorkCost cost =
         cost_of_painting(work, (double)canvas->width * canvas->height, canvas->blend, front);
     double left = work.circles;
@@ -116,7 +119,7 @@ WorkCost cost_of_rows(const Layer *layer) {
 WorkCost cost_of_input(uint64_t bytes, uint64_t pixels) {
     const double circles = (double)bytes / INPUT_BYTES_PER_CIRCLE;
     const WorkEstimate work = {.circles = circles, .pairs = circles, .blocks = circles};
-    WorkCost cost = cost_of_painting(work, (double)pixels, BLEND_OVER, SHADING_FLAT);
+    WorkCost cost = cost_of_painting(work, (double)pixels, BLEND_OVER, (Slab){0});
     cost.bus += 1e-9 * circles * BUS_STORED_ROW;
     return cost;
 }

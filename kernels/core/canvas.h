@@ -15,12 +15,26 @@
 BEGIN_C_API
 
 typedef enum { EDGES_SMOOTH, EDGES_HARD } Edges;
-typedef enum { BLEND_OVER, BLEND_ADD, BLEND_DENSITY } Blend;
+typedef enum { BLEND_OVER, BLEND_ADD, BLEND_DENSITY, BLEND_MEAN } Blend;
+
+// Whether a blend sums red, green and blue ink, as well as alpha.
+SHARED_INLINE bool blend_sums_colors(Blend blend) {
+    return blend == BLEND_ADD || blend == BLEND_MEAN;
+}
+
+// Whether a blend finishes its pixels through a DensityMap.
+SHARED_INLINE bool blend_maps_ink(Blend blend) {
+    return blend == BLEND_DENSITY || blend == BLEND_MEAN;
+}
 
 // Red, green and blue run from 0 to 2 and alpha from 0 to 1, not premultiplied.
 typedef struct {
     float red, green, blue, alpha;
 } Color;
+
+SHARED_INLINE bool colors_equal(Color a, Color b) {
+    return a.red == b.red && a.green == b.green && a.blue == b.blue && a.alpha == b.alpha;
+}
 
 // A circle's place in canvas units. Make one with disc_place().
 typedef struct {

@@ -5,7 +5,9 @@
 #pragma once
 
 #include "kernels/core/canvas.h"
+#include "kernels/core/ink_map.h"
 #include "kernels/core/portable_math.h"
+#include "kernels/core/stroke.h"
 #include "kernels/core/table.h"
 
 BEGIN_C_API
@@ -74,6 +76,11 @@ typedef struct {
 
     double alpha_unit;
     float alpha, missing_alpha; // the first multiplies every circle's
+
+    bool is_stroked;
+    bool sums_values; // for `mean`, in place of the colour rule
+    ValueParts value_parts;
+    double full_weight_radius; // for map_weights(); 0 where circles have no weights
 } CircleMap;
 
 // Components may pass 1 by this much, as the classic scenes' do. They are clamped on output.
@@ -293,10 +300,16 @@ SHARED_INLINE void map_block(const CircleMap *__restrict map, const Canvas *canv
             colors[i] = color;
     } else if (map->color_rule == COLOR_RGB) {
         map_rgb(map, block, count, colors);
+    } else if (map->sums_values) {
+        map_value_parts(map->value_parts, block->values[CHANNEL_COLOR], count, colors);
     } else {
         map_palette(map, block->values[CHANNEL_COLOR], count, colors);
     }
+    for (size_t i = 0; map->is_stroked && i < count; i++)
+        colors[i] = stroked_color_of_fill(colors[i]);
     map_alphas(map, block, count, colors);
+    if (map->full_weight_radius > 0)
+        map_weights(map->full_weight_radius, block->values[CHANNEL_RADIUS], count, colors);
 }
 
 END_C_API

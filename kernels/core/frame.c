@@ -41,10 +41,11 @@ const Layer *frame_layer_of(const Frame *frame, uint64_t circle) {
 Slab frame_slab_before(const Frame *frame, uint64_t end, size_t limit) {
     const Layer *layer = frame_layer_of(frame, end - 1);
     const Shading shading = layer->shading;
-    while (layer > frame->layers && end - layer->first < limit && layer[-1].shading == shading)
+    while (layer > frame->layers && end - layer->first < limit && layer[-1].shading == shading &&
+           strokes_equal(layer[-1].stroke, layer->stroke))
         layer--;
     const size_t count = (size_t)MIN_OF(end - layer->first, limit);
-    return (Slab){end - count, count, shading};
+    return (Slab){end - count, count, shading, layer->stroke};
 }
 
 bool layer_prepare(const Layer *layer, Pool *pool, Error *error) {

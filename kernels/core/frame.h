@@ -31,6 +31,8 @@ typedef struct {
     // Where `table` is NULL, the circles themselves.
     const Disc *discs;
     const Color *colors;
+
+    Stroke stroke; // with one, colours are those of stroked_color_of_fill()
 } Layer;
 
 // May do table_measure() for a layer without an order, elsewhere than on the host's threads.
@@ -47,33 +49,56 @@ typedef struct {
 // With --exact, pixels close only to keep their arithmetic out of the slow subnormal range.
 #define CLOSED_BELOW_EXACT 0x1p-40F
 
-// `add` and `density` sum ink as integers. This much is one pixel, wholly covered at alpha 1.
+// Every blend but `over` sums ink as integers. This much is one pixel, wholly covered at alpha 1.
 #define INK_UNIT 0x1p29F
 
 enum { DENSITY_LEVELS = 256 };
 
-// How `density` colours a pixel from its ink.
+// How `mean` colours a pixel from the sums of its ValueParts.
+typedef struct {
+    double units[VALUE_PARTS];
+    double least[DENSITY_LEVELS]; // ascending, from the parts' origin and on the scale of `units`
+    Color colors[DENSITY_LEVELS];
+} ValueMap;
+
+// How `density` colours a pixel from its ink. `mean` takes only the pixel's opacity from that.
 typedef struct {
     uint64_t least_ink[DENSITY_LEVELS]; // ascending; a pixel takes the last level that it reaches
     Color colors[DENSITY_LEVELS];
     uint64_t opaque_ink; // with less, the colour fades into the background; at least 1
+    bool has_values;     // `mean` sums values, and not colours
+    ValueMap values;
 } DensityMap;
 
 typedef struct {
     Canvas canvas;
     const Layer *layers; // in painting order: the last circle of the last layer is on top
     size_t layer_count;
-    const DensityMap *density; // for BLEND_DENSITY only
+    const DensityMap *density; // only where blend_maps_ink()
     bool is_sample; // a copy for estimates, which needs no frame_prepare() and ignores the orders
     const Overlay *overlay; // or NULL
 } Frame;
 
-// Circles [first, first + count) of a frame, all with one shading.
+// Circles [first, first + count) of a frame, all with one shading and one stroke.
 typedef struct {
     uint64_t first;
     size_t count;
     Shading shading;
+    Stroke stroke;
 } Slab;
+
+// What the circles of a slab have in common. Pass constants, and the branches on them vanish.
+typedef struct {
+    Edges edges;
+    Shading shading;
+    float giant_radius;
+    const Stroke *stroke; // or NULL
+} DrawMode;
+
+SHARED_INLINE DrawMode draw_mode(const Canvas *canvas, Shading shading, const Stroke *stroke) {
+    const DrawMode mode = {canvas->edges, shading, canvas->giant_radius, stroke_if_any(stroke)};
+    return mode;
+}
 
 uint64_t frame_circle_count(const Frame *frame);
 

@@ -10,13 +10,6 @@
 #error "define Lanes before including shade.h"
 #endif
 
-// What the circles of a slab have in common. Pass constants, and the branches on them vanish.
-typedef struct {
-    Edges edges;
-    Shading shading;
-    float giant_radius;
-} DrawMode;
-
 // A disc with the per-circle arithmetic done.
 typedef struct {
     float x, y, radius;
@@ -124,8 +117,29 @@ LANES_INLINE Fragment snow_shade(Fragment fragment, Lanes q) {
     return fragment;
 }
 
-// What one circle contributes to the pixels whose centres are at (x, y).
-LANES_INLINE Fragment disc_fragment(PreparedDisc disc, Color color, Lanes x, Lanes y,
+// Fades as (1 - q)^3, which meets the rim with no slope or curvature.
+LANES_INLINE Fragment soft_shade(Fragment fragment, Lanes q) {
+    const Lanes rest = lanes_all(1) - q;
+    fragment.alpha = fragment.alpha * (rest * rest * rest);
+    return fragment;
+}
+
+// The mean of that kernel over a pixel, near enough. A small one would lose or gain ink between
+// pixel centres, so it is lowered and widened by a pixel's own spread. A tiny one is drawn as a
+// flat circle with the same ink and spread.
+LANES_INLINE Fragment soft_smooth(Fragment fragment, Lanes dx, Lanes dy, Lanes distance2,
+                                  PreparedDisc disc) {
+    if (disc.radius < TINY_RADIUS) {
+        const Lanes coverage = tiny_coverage(dx, dy, lanes_all(0.63245553F * disc.radius));
+        fragment.alpha = fragment.alpha * lanes_all(0.625F) * coverage;
+        return fragment;
+    }
+    const float inverse2 = disc.extra * disc.extra, height = fmaf(inverse2, -0.6F, 1);
+    fragment.alpha = fragment.alpha * lanes_all(height);
+    return soft_shade(fragment, lanes_saturate(distance2 * lanes_all(height * inverse2)));
+}
+
+LANES_INLINE Fragment fill_fragment(PreparedDisc disc, Color color, Lanes x, Lanes y,
                                     DrawMode mode) {
     const Lanes dx = lanes_all(disc.x) - x, dy = lanes_all(disc.y) - y;
     const Lanes distance2 =
@@ -134,6 +148,8 @@ LANES_INLINE Fragment disc_fragment(PreparedDisc disc, Color color, Lanes x, Lan
 
     Fragment fragment = {lanes_all(color.red), lanes_all(color.green), lanes_all(color.blue),
                          lanes_all(color.alpha), lanes_at_most(lanes_all(0), lanes_all(0))};
+    if (mode.shading == SHADING_SOFT && mode.edges == EDGES_SMOOTH && !is_giant)
+        return soft_smooth(fragment, dx, dy, distance2, disc);
     if (is_giant)
         fragment.alpha = fragment.alpha * giant_coverage(x, y, disc, mode.edges);
     else if (mode.edges == EDGES_HARD)
@@ -149,6 +165,50 @@ LANES_INLINE Fragment disc_fragment(PreparedDisc disc, Color color, Lanes x, Lan
     const Lanes q = lanes_saturate(distance2 * lanes_all(inverse * inverse));
 #define SHADE_IF_CHOSEN(id, name, ...) mode.shading == (id) ? name##_shade(fragment, q):
     return SHADINGS(SHADE_IF_CHOSEN) fragment;
+}
+
+// How much of each pixel a circle covers, whatever its shading and stroke. It inks no other pixel.
+LANES_INLINE Lanes disc_coverage(PreparedDisc disc, Lanes x, Lanes y, DrawMode mode) {
+    const Color opaque = {0, 0, 0, 1};
+    mode.shading = SHADING_FLAT;
+    const Fragment fragment = fill_fragment(disc, opaque, x, y, mode);
+    return lanes_keep(fragment.reached, fragment.alpha);
+}
+
+// The coverage of the circle that a stroke surrounds.
+LANES_INLINE Lanes inner_coverage(PreparedDisc disc, Lanes x, Lanes y, DrawMode mode) {
+    Disc inner = {disc.x, disc.y, disc.radius - mode.stroke->width, 0};
+    if (disc.radius > mode.giant_radius) {
+        const double radius = (double)disc.radius - (double)mode.stroke->width + (double)disc.extra;
+        inner.radius = (float)radius;
+        inner.radius_rest = (float)(radius - (double)inner.radius);
+    }
+    return inner.radius > 0 ? disc_coverage(disc_prepare(inner, mode), x, y, mode) : lanes_all(0);
+}
+
+// The outline is painted over the fill, and the circle's alpha then fades both as one.
+LANES_INLINE Fragment stroked_fragment(PreparedDisc disc, Color color, Lanes x, Lanes y,
+                                       DrawMode mode) {
+    const Color line = mode.stroke->color;
+    const Lanes one = lanes_all(1), least = lanes_all(0x1p-60F); // so that no divisor is 0
+    const Lanes outer = disc_coverage(disc, x, y, mode);
+    const Lanes of_line =
+        lanes_saturate(outer - inner_coverage(disc, x, y, mode)) * lanes_all(line.alpha);
+    Fragment fragment = fill_fragment(disc, fill_of_stroked_color(color), x, y, mode);
+    const Lanes of_fill = fragment.alpha * (one - lanes_divide(of_line, outer + least));
+    const Lanes share = lanes_divide(of_line, of_line + of_fill + least), rest = one - share;
+    fragment.red = lanes_fma(share, lanes_all(line.red), rest * fragment.red);
+    fragment.green = lanes_fma(share, lanes_all(line.green), rest * fragment.green);
+    fragment.blue = lanes_fma(share, lanes_all(line.blue), rest * fragment.blue);
+    fragment.alpha = lanes_saturate(of_line + of_fill) * lanes_all(color.alpha);
+    return fragment;
+}
+
+// What one circle contributes to the pixels whose centres are at (x, y).
+LANES_INLINE Fragment disc_fragment(PreparedDisc disc, Color color, Lanes x, Lanes y,
+                                    DrawMode mode) {
+    return mode.stroke ? stroked_fragment(disc, color, x, y, mode)
+                       : fill_fragment(disc, color, x, y, mode);
 }
 
 LANES_INLINE Pixels pixels_blank(void) {

@@ -6,12 +6,18 @@
 
 #define SHADINGS(ROW)                                                                              \
     ROW(SHADING_FLAT, flat, 1.0, 1.0)                                                              \
-    ROW(SHADING_SNOW, snow, 0.245, 2.5)
+    ROW(SHADING_SNOW, snow, 0.245, 2.5)                                                            \
+    ROW(SHADING_SOFT, soft, 0.25, 1.3)
 
 #define SHADING_ENUMERATOR(id, ...) id,
 typedef enum { SHADINGS(SHADING_ENUMERATOR) } Shading;
 
-// "flat|snow" and "flat or snow". The index skips the separator before the first name.
+static inline double shading_mean_opacity(Shading shading) {
+#define SHADING_OPACITY(id, name, opacity, ...) shading == (id) ? (opacity):
+    return SHADINGS(SHADING_OPACITY) 1;
+}
+
+// "flat|snow|..." and "flat or snow or ...". The index skips the separator before the first name.
 #define SHADING_AFTER_BAR(id, name, ...) "|" #name
 #define SHADING_AFTER_OR(id, name, ...) " or " #name
 #define SHADING_CHOICES (&(SHADINGS(SHADING_AFTER_BAR))[1])

@@ -73,7 +73,8 @@ static void bin_share(void *context, size_t task, unsigned worker) {
     const Slab slab = bin_job->slab;
     const size_t tasks = bin_job->tasks, in_front = slab.count * task / tasks;
     const size_t count = slab.count * (task + 1) / tasks - in_front;
-    const Slab share = {slab.first + slab.count - in_front - count, count, slab.shading};
+    const Slab share = {slab.first + slab.count - in_front - count, count, slab.shading,
+                        slab.stroke};
 
     BinScratch *scratch = scratch_at(job, tasks <= plan->scratch_count ? task : worker);
     CircleChunk *chunks = (CircleChunk *)job->buffers[BUFFER_CHUNKS] + task * bin_job->task_chunks;
@@ -116,7 +117,8 @@ static BinnedSlab run_tasks(const WindowJob *job, Slab slab, size_t tasks, size_
     // What lies behind a task that was cut short must wait for the next slab.
     const BinResult *done = job->buffers[BUFFER_TASKS];
     CircleChunk *chunks = job->buffers[BUFFER_CHUNKS];
-    BinnedSlab binned = {{slab.first + slab.count, 0, slab.shading}, chunks, 0, 0, 0, is_points};
+    BinnedSlab binned = {
+        {slab.first + slab.count, 0, slab.shading, slab.stroke}, chunks, 0, 0, 0, is_points};
     for (size_t task = 0; task < tasks && (task == 0 || !done[task - 1].is_cut_short); task++) {
         memmove(chunks + binned.chunk_count, chunks + task * bin_job.task_chunks,
                 done[task].chunks * sizeof *chunks);

@@ -4,9 +4,6 @@
 
 enum { SAMPLE_CIRCLES = 64, FIRST_RANGE = 256, RANGE_GROWTH = 4 };
 
-#define SHADING_OPACITY(id, name, opacity, ...) [id] = (opacity),
-static const double MEAN_OPACITIES[] = {SHADINGS(SHADING_OPACITY)};
-
 // One opaque circle closes its pixels, but it takes several layers of them to leave no gap.
 #define MOST_OPACITY 0.8
 
@@ -33,7 +30,7 @@ static WorkEstimate sample_before(const Frame *frame, PixelBox window, uint64_t 
             continue;
         const double radius = (double)discs[i].radius * (double)frame->canvas.pixel_count;
         const double area = M_PI * fmin(radius * radius, box_area(box) / 4);
-        const double opacity = (double)colors[i].alpha * MEAN_OPACITIES[slab.shading];
+        const double opacity = (double)colors[i].alpha * shading_mean_opacity(slab.shading);
         sum.pairs += cells_touched(box, TILE_SIDE);
         sum.blocks += cells_touched(box, BLOCK_SIDE);
         sum.depth -= area * log1p(-fmin(opacity, MOST_OPACITY));
@@ -69,7 +66,7 @@ WorkEstimate estimate_front(const Frame *frame, PixelBox window, double depth, d
 }
 
 bool slab_seems_points(const Frame *frame, Slab slab) {
-    if (slab.shading != SHADING_FLAT)
+    if (slab.shading != SHADING_FLAT || stroke_if_any(&slab.stroke))
         return false;
     const float limit = point_radius_limit(&frame->canvas, POINT_MOST_SIDE);
     const size_t count = MIN_OF(slab.count, SAMPLE_CIRCLES);

@@ -38,6 +38,7 @@ typedef struct {
     PixelBox box;
     void *sums; // tile_sums_size() bytes
     Shading shading;
+    const Stroke *stroke; // or NULL
     bool exact;
     const CircleChunk *chunks; // front first
     size_t chunk_count;

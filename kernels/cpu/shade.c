@@ -62,6 +62,7 @@ static void shade_bin(const TileShadeJob *shade_job, uint32_t bin) {
                          .box = grid_tile_box(&window_job->grid, tile),
                          .sums = state->saved_sums ? state->saved_sums : &fresh,
                          .shading = binned->slab.shading,
+                         .stroke = stroke_if_any(&binned->slab.stroke),
                          .exact = window_job->exact,
                          .chunks = binned->chunks,
                          .chunk_count = binned->chunk_count,

@@ -109,6 +109,7 @@ typedef struct {
     float red[BLOCK_PIXELS], green[BLOCK_PIXELS], blue[BLOCK_PIXELS], clear[BLOCK_PIXELS];
 } OverBlock;
 
+// `mean` is painted as `add` is, and differs only in how it is finished.
 typedef struct {
     uint64_t red[BLOCK_PIXELS], green[BLOCK_PIXELS], blue[BLOCK_PIXELS], alpha[BLOCK_PIXELS];
 } AddBlock;
@@ -120,6 +121,7 @@ typedef struct {
 static inline size_t tile_sums_size(Blend blend) {
     const size_t sizes[] = {[BLEND_OVER] = sizeof(OverBlock),
                             [BLEND_ADD] = sizeof(AddBlock),
-                            [BLEND_DENSITY] = sizeof(DensityBlock)};
+                            [BLEND_DENSITY] = sizeof(DensityBlock),
+                            [BLEND_MEAN] = sizeof(AddBlock)};
     return sizes[blend] * TILE_BLOCKS;
 }

@@ -68,7 +68,6 @@ __device__ inline PixelBox open_box(ShadeMemory &shared, PixelBox part, const Pi
 // Returns whether any pixel is still open.
 __device__ inline bool paint_part(const SlabJob &job, ShadeMemory &shared, PixelBox part,
                                   TileBin bin, PixelCell &cell, DrawMode mode) {
-    const DrawMode without_giants = {mode.edges, mode.shading, INFINITY};
     for (BinCursor cursor = bin_front(job, bin);;) {
         const PixelBox open = open_box(shared, part, cell, job.limits);
         if (box_is_empty(open))
@@ -79,7 +78,7 @@ __device__ inline bool paint_part(const SlabJob &job, ShadeMemory &shared, Pixel
         if (batch_stage<PartCells>(shared.batch, count, job.target.canvas, part, mode))
             batch_paint<PartCells>(shared.batch, count, cell, mode, job.limits);
         else
-            batch_paint<PartCells>(shared.batch, count, cell, without_giants, job.limits);
+            batch_paint<PartCells>(shared.batch, count, cell, without_giants(mode), job.limits);
     }
 }
 

@@ -1,4 +1,4 @@
-// Turns the sums of the `add` and `density` blends into pixels.
+// Turns the sums of the `add`, `density` and `mean` blends into pixels.
 #include "kernels/cuda/stages.cuh"
 
 #include "kernels/core/lanes_scalar.h"
@@ -21,12 +21,17 @@ __global__ void __launch_bounds__(INK_THREADS)
     const uint32_t channels = canvas_channels(&target.canvas);
 
     const auto sum = [&](int channel) { return static_cast<float>(sums[channel]); };
+    const auto mapped = [&] {
+        return target.canvas.blend == BLEND_DENSITY
+                   ? density_color(density, sums[INK_ALPHA])
+                   : mean_color(density,
+                                {sums[INK_RED], sums[INK_GREEN], sums[INK_BLUE], sums[INK_ALPHA]});
+    };
     const Levels levels =
         target.canvas.blend == BLEND_ADD
             ? added_finish({sum(INK_RED), sum(INK_GREEN), sum(INK_BLUE), sum(INK_ALPHA)},
                            background, channels == 4)
-            : pixels_finish(pixels_of_color(density_color(density, sums[INK_ALPHA])), background,
-                            channels == 4);
+            : pixels_finish(pixels_of_color(mapped()), background, channels == 4);
     levels_store(levels, target.pixels + size_t{blockIdx.y} * target.stride + across * channels,
                  channels);
 }

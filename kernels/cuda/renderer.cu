@@ -79,6 +79,7 @@ bool draw_over(GpuRenderer &renderer, const Frame *frame, const DrawTarget &targ
             if (!supply.fetch(supply.context, frame, slab, &job.circles, error))
                 return false;
             job.shading = slab.shading;
+            job.stroke = slab.stroke;
             job.most_for_tile = MAX_OF(job.circles.count / CROWDED_SHARE, LEAST_CROWDED);
             end = slab.first;
         }
@@ -108,7 +109,7 @@ bool draw_ink(GpuRenderer &renderer, const Frame *frame, const DrawTarget &targe
                          ink_channels(target.canvas.blend) * sizeof *sums;
     if (!cuda_ok(cudaMemsetAsync(sums, 0, bytes, renderer.stream), "clearing the picture", error))
         return false;
-    if (target.canvas.blend == BLEND_DENSITY &&
+    if (blend_maps_ink(target.canvas.blend) &&
         !cuda_ok(cudaMemcpyAsync(density, frame->density, sizeof *density, cudaMemcpyHostToDevice,
                                  renderer.stream),
                  "receiving the colour map", error))
@@ -118,9 +119,8 @@ bool draw_ink(GpuRenderer &renderer, const Frame *frame, const DrawTarget &targe
         const Slab slab = frame_slab_before(frame, end, layout.slab_capacity);
         DeviceCircles circles;
         if (!supply.fetch(supply.context, frame, slab, &circles, error) ||
-            !cuda_ok(
-                launch_splat_ink(target, circles, slab.shading, sums, scratch, renderer.stream),
-                "starting to draw", error))
+            !cuda_ok(launch_splat_ink(target, circles, slab, sums, scratch, renderer.stream),
+                     "starting to draw", error))
             return false;
         end = slab.first;
     }

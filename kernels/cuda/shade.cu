@@ -27,7 +27,6 @@ enum class PaintResult { UNTOUCHED, PAINTED, OPAQUE, CROWDED, MET_GIANT };
 template <bool PAINTS_GIANTS>
 __device__ PaintResult paint_bin(const SlabJob &job, ShadeMemory &shared, PixelBox tile,
                                  TileBin bin, TileStatus status, PixelCell &cell, DrawMode mode) {
-    const DrawMode without_giants = {mode.edges, mode.shading, INFINITY};
     const bool is_list = bin.format == BinFormat::LISTS;
     BinCursor cursor = bin_front(job, bin);
     for (bool is_first = true;; is_first = false) {
@@ -47,8 +46,8 @@ __device__ PaintResult paint_bin(const SlabJob &job, ShadeMemory &shared, PixelB
             return is_first ? PaintResult::UNTOUCHED : PaintResult::PAINTED;
         if (has_giant && !PAINTS_GIANTS)
             return PaintResult::MET_GIANT;
-        batch_paint<TileCells>(shared.batch, count, cell, PAINTS_GIANTS ? mode : without_giants,
-                               job.limits);
+        batch_paint<TileCells>(shared.batch, count, cell,
+                               PAINTS_GIANTS ? mode : without_giants(mode), job.limits);
         if (!__syncthreads_or(is_worth_painting(cell.pixels, job.limits)))
             return PaintResult::OPAQUE;
     }
@@ -108,17 +107,17 @@ __device__ bool shade_tile(const SlabJob &job, ShadeMemory &shared, DrawMode mod
 // the registers to the usual loop.
 template <bool MAY_BE_LISTS>
 __device__ __noinline__ void shade_tile_with_giants(const SlabJob &job, ShadeMemory &shared) {
-    const Canvas &canvas = job.target.canvas;
-    shade_tile<MAY_BE_LISTS, true>(job, shared, {canvas.edges, job.shading, canvas.giant_radius});
+    shade_tile<MAY_BE_LISTS, true>(job, shared,
+                                   draw_mode(&job.target.canvas, job.shading, &job.stroke));
 }
 
 // A block for each tile. With MAY_BE_LISTS, more rows of blocks follow, for the crowded tiles.
-template <bool MAY_BE_LISTS, Edges EDGES, Shading SHADING>
-__global__ void __launch_bounds__(SHADE_THREADS, SHADING == SHADING_FLAT ? FLAT_BLOCKS_PER_SM
-                                                                         : SHADED_BLOCKS_PER_SM)
+template <bool MAY_BE_LISTS, typename Mode>
+__global__ void __launch_bounds__(SHADE_THREADS,
+                                  Mode::IS_FLAT ? FLAT_BLOCKS_PER_SM : SHADED_BLOCKS_PER_SM)
     shade(const __grid_constant__ SlabJob job) {
     __shared__ ShadeMemory shared;
-    const DrawMode mode = {EDGES, SHADING, job.target.canvas.giant_radius};
+    const DrawMode mode = Mode::of(job.target.canvas, job.shading, job.stroke);
     if (MAY_BE_LISTS && blockIdx.y >= window_tiles(job.target.window).y) {
         await_binning();
         if (*job.bins.chosen == BinFormat::LISTS)
@@ -133,9 +132,8 @@ __global__ void __launch_bounds__(SHADE_THREADS, SHADING == SHADING_FLAT ? FLAT_
 cudaError_t launch_shade(const SlabJob &job, bool overlap, cudaStream_t stream) {
     const bool may_be_lists = job.bins.format == BinFormat::BY_SAMPLE;
     const auto kernel =
-        kernel_for(job.target.canvas.edges, job.shading, [&](auto edges, auto shading) {
-            return may_be_lists ? shade<true, edges.value, shading.value>
-                                : shade<false, edges.value, shading.value>;
+        kernel_for(job.target.canvas.edges, job.shading, job.stroke, [&](auto mode) {
+            return may_be_lists ? shade<true, decltype(mode)> : shade<false, decltype(mode)>;
         });
     cudaLaunchAttribute early_start = {};
     early_start.id = cudaLaunchAttributeProgrammaticStreamSerialization;
@@ -155,7 +153,7 @@ cudaError_t launch_shade(const SlabJob &job, bool overlap, cudaStream_t stream) 
 cudaError_t shade_can_overlap(bool *can_overlap) {
     cudaFuncAttributes kernel = {};
     const cudaError_t status =
-        cudaFuncGetAttributes(&kernel, shade<false, EDGES_SMOOTH, SHADING_FLAT>);
+        cudaFuncGetAttributes(&kernel, shade<false, FixedMode<EDGES_SMOOTH, SHADING_FLAT>>);
     *can_overlap = kernel.ptxVersion >= 90;
     return status;
 }

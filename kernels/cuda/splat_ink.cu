@@ -1,5 +1,5 @@
-// Sums the ink of the `add` and `density` blends. Integer sums come out the same in any order, so
-// each circle adds its ink straight to its pixels with atomics.
+// Sums the ink of every blend but `over`. Integer sums come out the same in any order, so each
+// circle adds its ink straight to its pixels with atomics. `mean` has the same sums as `add`.
 //
 // Memory takes about as long for a 32-byte sector of atomics as for a single one. So a team of four
 // neighbouring threads adds to four neighbouring sums at once: with `add` the channels of a pixel,
@@ -22,6 +22,7 @@ struct SplatJob {
     DrawTarget target;
     DeviceCircles circles;
     Shading shading;
+    Stroke stroke;
     unsigned long long *sums;
     uint32_t *listed_count, *listed;
 };
@@ -56,7 +57,8 @@ __device__ void splat(const SplatJob &job, BoxedCircle circle, DrawMode mode, un
     constexpr int DOWN = THREADS / CHANNELS / ACROSS;
     const Canvas &canvas = job.target.canvas;
     const unsigned channel = thread % CHANNELS;
-    if (BLEND == BLEND_ADD && channel == INK_ALPHA && canvas_channels(&canvas) == 3)
+    if (BLEND == BLEND_ADD && channel == INK_ALPHA && canvas.blend == BLEND_ADD &&
+        canvas_channels(&canvas) == 3)
         return; // it cannot change a picture that has an opaque background
 
     const PreparedDisc disc = disc_prepare(circle.disc, mode);
@@ -84,9 +86,9 @@ __device__ void splat(const SplatJob &job, BoxedCircle circle, DrawMode mode, un
 
 // A team for each circle. Giants are listed whatever their box, which keeps double precision out of
 // this kernel.
-template <Blend BLEND, Edges EDGES, Shading SHADING>
-__global__ void __launch_bounds__(INK_THREADS) splat_ink(const SplatJob job) {
-    const DrawMode mode = {EDGES, SHADING, INFINITY};
+template <Blend BLEND, typename Mode>
+__global__ void __launch_bounds__(INK_THREADS) splat_ink(const __grid_constant__ SplatJob job) {
+    const DrawMode mode = without_giants(Mode::of(job.target.canvas, job.shading, job.stroke));
     const uint32_t thread = blockIdx.x * INK_THREADS + threadIdx.x, index = thread / TEAM;
     const bool is_leader = thread % TEAM == 0;
     const BoxedCircle circle = load_boxed(job, min(index, job.circles.count - 1));
@@ -108,8 +110,8 @@ __global__ void __launch_bounds__(INK_THREADS) splat_ink(const SplatJob job) {
 }
 
 template <Blend BLEND>
-__global__ void __launch_bounds__(INK_THREADS) splat_listed(const SplatJob job) {
-    const DrawMode mode = {job.target.canvas.edges, job.shading, job.target.canvas.giant_radius};
+__global__ void __launch_bounds__(INK_THREADS) splat_listed(const __grid_constant__ SplatJob job) {
+    const DrawMode mode = draw_mode(&job.target.canvas, job.shading, &job.stroke);
     for (uint32_t i = blockIdx.y, count = *job.listed_count; i < count; i += gridDim.y)
         splat<BLEND, BLOCKS_FOR_EACH_LISTED * INK_THREADS, INK_THREADS / TEAM>(
             job, load_boxed(job, job.listed[i]), mode, blockIdx.x * INK_THREADS + threadIdx.x);
@@ -117,10 +119,8 @@ __global__ void __launch_bounds__(INK_THREADS) splat_listed(const SplatJob job) 
 
 template <Blend BLEND>
 void launch_splats(const SplatJob &job, cudaStream_t stream) {
-    const auto kernel =
-        kernel_for(job.target.canvas.edges, job.shading, [](auto edges, auto shading) {
-            return splat_ink<BLEND, edges.value, shading.value>;
-        });
+    const auto kernel = kernel_for(job.target.canvas.edges, job.shading, job.stroke,
+                                   [](auto mode) { return splat_ink<BLEND, decltype(mode)>; });
     kernel<<<DIVIDE_UP(job.circles.count * TEAM, INK_THREADS), INK_THREADS, 0, stream>>>(job);
     const dim3 blocks(BLOCKS_FOR_EACH_LISTED, LISTED_AT_ONCE);
     splat_listed<BLEND><<<blocks, INK_THREADS, 0, stream>>>(job);
@@ -128,13 +128,13 @@ void launch_splats(const SplatJob &job, cudaStream_t stream) {
 
 } // namespace
 
-cudaError_t launch_splat_ink(const DrawTarget &target, DeviceCircles circles, Shading shading,
+cudaError_t launch_splat_ink(const DrawTarget &target, DeviceCircles circles, const Slab &slab,
                              unsigned long long *sums, uint32_t *scratch, cudaStream_t stream) {
-    const SplatJob job = {target, circles, shading, sums, scratch, scratch + 1};
+    const SplatJob job = {target, circles, slab.shading, slab.stroke, sums, scratch, scratch + 1};
     const cudaError_t status = cudaMemsetAsync(job.listed_count, 0, sizeof(uint32_t), stream);
     if (status != cudaSuccess)
         return status;
-    if (target.canvas.blend == BLEND_ADD)
+    if (blend_sums_colors(target.canvas.blend))
         launch_splats<BLEND_ADD>(job, stream);
     else
         launch_splats<BLEND_DENSITY>(job, stream);

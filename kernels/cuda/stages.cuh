@@ -94,6 +94,7 @@ struct ClearLimits {
 struct SlabJob {
     DeviceCircles circles;
     Shading shading;
+    Stroke stroke;
     ClearLimits limits;
     DrawTarget target;
     DeviceBins bins;
@@ -111,16 +112,22 @@ cudaError_t launch_shade(const SlabJob &job, bool overlap, cudaStream_t stream);
 // Whether this GPU and this build can overlap launches. Fails where the build has no code for it.
 cudaError_t shade_can_overlap(bool *can_overlap);
 
-// `add` and `density` need no order, and so no bins. Sums are [window's pixels][ink_channels()].
+// Only `over` needs order, and so bins. The others sum ink, as [window's pixels][ink_channels()].
 enum InkChannel { INK_ALPHA, INK_RED, INK_GREEN, INK_BLUE };
 constexpr __host__ __device__ int ink_channels(Blend blend) {
-    return blend == BLEND_ADD ? 4 : 1;
+    return blend == BLEND_DENSITY ? 1 : 4;
 }
 // `scratch` has a word for each circle, and one more.
-cudaError_t launch_splat_ink(const DrawTarget &target, DeviceCircles circles, Shading shading,
+cudaError_t launch_splat_ink(const DrawTarget &target, DeviceCircles circles, const Slab &slab,
                              unsigned long long *sums, uint32_t *scratch, cudaStream_t stream);
 cudaError_t launch_finish_ink(const DrawTarget &target, const unsigned long long *sums,
                               const DensityMap *density, cudaStream_t stream);
+
+// Leaves double precision out of a loop that is known to meet no giant.
+__device__ inline DrawMode without_giants(DrawMode mode) {
+    mode.giant_radius = INFINITY;
+    return mode;
+}
 
 __host__ __device__ inline unsigned box_width(PixelBox box) {
     return static_cast<unsigned>(box.right - box.left);

@@ -115,7 +115,8 @@ static bool sample_ink(Film *film, uint64_t first, uint64_t count, Error *error)
         PreparedFrame *prepared =
             picture ? prepared_frame_make(sequence->current, picture, error) : NULL;
         sampled = prepared && frame_prepare(&prepared->frame, film->request.read.pool, error) &&
-                  ink_sample_add(&sample, &prepared->frame, film->request.read.pool, error);
+                  ink_sample_add(&sample, &prepared->frame, picture->ink_unit,
+                                 film->request.read.pool, error);
         if (picture && i == 0)
             style = document_density_style(sequence->current);
         prepared_frame_close(prepared);

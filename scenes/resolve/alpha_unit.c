@@ -26,7 +26,7 @@ AlphaUnit alpha_unit_choose(const ColumnChoice *choice, const LayerStatistics *s
     const char *file = choice->series->name;
     const ColumnLabel name =
         column_label(&choice->series->schema, choice->channels.columns[CHANNEL_ALPHA]);
-    const bool was_asked = style_has(&choice->style, SETTING_ALPHA_BY);
+    const bool was_asked = style_names_alphas(&choice->style);
     const double full = component_full_value(statistics->rows.alpha);
     double extreme = misfit(statistics, full, was_asked && (blend == BLEND_DENSITY || least >= 1));
     if (!was_asked) {
@@ -40,7 +40,10 @@ AlphaUnit alpha_unit_choose(const ColumnChoice *choice, const LayerStatistics *s
                           name.text, number_text(extreme).text);
         return (AlphaUnit){full, extreme != 0};
     }
-    if (extreme != 0)
+    // Weights are measured against the largest, which changes nothing that a user sees.
+    if (style_has(&choice->style, SETTING_WEIGHT_BY) && statistics->rows.alpha.largest > 0)
+        extreme = MAX_OF(statistics->rows.alpha.largest, LEAST_DIVISOR);
+    else if (extreme != 0)
         report_notice(
             reporter, NOTICE_NOTE,
             "%s: column %s reaches %s, which is drawn opaque (--alpha-max sets another value)",

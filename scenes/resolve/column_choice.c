@@ -62,7 +62,7 @@ static void offer_columns(ColumnChoice *choice, const Style *options, Blend blen
     if (blend != BLEND_DENSITY && !style_has(style, SETTING_COLOR_BY) &&
         !is_replaced(choice, options, SETTING_COLOR))
         offer_colors(choice);
-    if (!style_has(style, SETTING_ALPHA_BY) && !is_replaced(choice, options, SETTING_ALPHA))
+    if (!style_names_alphas(style) && !is_replaced(choice, options, SETTING_ALPHA))
         columns[CHANNEL_ALPHA] = offered(
             choice, ROLE_ALPHA,
             has_green_and_blue(&choice->series->schema) ? "alpha opacity a" : "alpha opacity");
@@ -130,9 +130,9 @@ static bool check_types(ColumnChoice *choice, const Table *table, const Style *o
                             setting_name(options, SETTING_RADIUS_BY).text, error)) &&
            (choice->color_meaning != MEANS_VALUES ||
             require_numbers(choice, table, CHANNEL_COLOR, "this --color-scale", error)) &&
-           (!style_has(style, SETTING_ALPHA_BY) ||
+           (!style_names_alphas(style) ||
             require_numbers(choice, table, CHANNEL_ALPHA,
-                            setting_name(options, SETTING_ALPHA_BY).text, error));
+                            setting_name(options, style_alpha_setting(style)).text, error));
 }
 
 bool columns_choose(ColumnChoice *choice, const Style *options, Blend blend, Error *error) {
@@ -152,7 +152,7 @@ bool columns_choose(ColumnChoice *choice, const Style *options, Blend blend, Err
     return find_named(choice, options, SETTING_RADIUS_BY, CHANNEL_RADIUS, error) &&
            (blend == BLEND_DENSITY ||
             find_named(choice, options, SETTING_COLOR_BY, CHANNEL_COLOR, error)) &&
-           find_named(choice, options, SETTING_ALPHA_BY, CHANNEL_ALPHA, error) &&
+           find_named(choice, options, style_alpha_setting(&choice->style), CHANNEL_ALPHA, error) &&
            check_types(choice, NULL, options, error) &&
            choose_order(choice, options, blend, error) && choose_labels(choice, options, error);
 }
@@ -196,7 +196,7 @@ bool columns_confirm(ColumnChoice *choice, const Table *table, const Style *opti
     columns[CHANNEL_Y] = choice->coordinates.y;
     if (!style_has(style, SETTING_RADIUS_BY) && is_withdrawn(choice, table, CHANNEL_RADIUS))
         columns[CHANNEL_RADIUS] = NO_COLUMN;
-    if (!style_has(style, SETTING_ALPHA_BY) && is_withdrawn(choice, table, CHANNEL_ALPHA))
+    if (!style_names_alphas(style) && is_withdrawn(choice, table, CHANNEL_ALPHA))
         columns[CHANNEL_ALPHA] = NO_COLUMN;
     if (is_withdrawn(choice, table, CHANNEL_DEPTH))
         columns[CHANNEL_DEPTH] = NO_COLUMN;
@@ -232,7 +232,7 @@ bool columns_lack(const ColumnChoice *choice, SettingId id) {
         return columns_have(choice, CHANNEL_RED) && !choice->is_authored;
     case SETTING_ALPHA_MAX:
         return columns_have(choice, CHANNEL_ALPHA) &&
-               (!choice->is_authored || style_has(&choice->style, SETTING_ALPHA_BY));
+               (!choice->is_authored || style_names_alphas(&choice->style));
     default:
         return false;
     }

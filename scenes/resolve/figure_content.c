@@ -105,8 +105,8 @@ static bool add_size_part(Arrangement *arrangement, const ResolvedPicture *pictu
     if (!layer->map.channels.sizes_by_area || domain.low == domain.high)
         return true;
     const char *name = name_of(open, index, CHANNEL_RADIUS);
-    const bool has_one_color =
-        layer->map.color_rule == COLOR_CONSTANT && picture->canvas.blend != BLEND_DENSITY;
+    const bool has_one_color = layer->map.color_rule == COLOR_CONSTANT && !layer->map.is_stroked &&
+                               picture->canvas.blend != BLEND_DENSITY;
     return add_part(
         arrangement,
         (LegendPart){LEGEND_SIZES, caption_of(NULL, name),

@@ -31,7 +31,7 @@ typedef struct {
     double area;     // the mean of a circle's, in pixels, as far as it can show
     double lone_ink; // the mean ink of a lone circle's deepest pixel
     double in_view;  // circles, and then their share
-    double inked;    // circles in that mean
+    double inked;    // circles in that mean, or with weights their area
     Canvas grid;
     double shrink[2]; // from the picture's pixels to the grid's
     double *cells;
@@ -74,7 +74,19 @@ static PixelBox whole_of(const Canvas *canvas) {
     return (PixelBox){0, 0, (int32_t)canvas->width, (int32_t)canvas->height};
 }
 
-static void measure_circle(InkGrid *inks, Disc disc, float alpha) {
+static bool has_weights(const Frame *frame) {
+    return frame->layers[0].map.full_weight_radius > 0;
+}
+
+// Weights differ by orders of magnitude, so their mean is geometric, and goes by the area inked.
+static void add_lone_ink(InkGrid *inks, double area, double alpha, Shading shading) {
+    const double spread = shading == SHADING_SOFT ? area * shading_mean_opacity(shading) : area;
+    const double ink = alpha * (inks->frame->canvas.edges == EDGES_HARD ? 1 : fmin(spread, 1));
+    inks->lone_ink += has_weights(inks->frame) ? area * log(ink) : ink;
+    inks->inked += has_weights(inks->frame) ? area : 1;
+}
+
+static void measure_circle(InkGrid *inks, Disc disc, Color color, const Layer *layer) {
     const Canvas *canvas = &inks->frame->canvas;
     const double radius = (double)(disc.radius * canvas->pixel_count),
                  area = M_PI * radius * radius;
@@ -82,10 +94,8 @@ static void measure_circle(InkGrid *inks, Disc disc, float alpha) {
         inks->area += fmin(area, (double)canvas->width * canvas->height);
         inks->in_view++;
     }
-    if (radius > 0 && alpha > 0) {
-        inks->lone_ink += (double)alpha * (canvas->edges == EDGES_HARD ? 1 : fmin(area, 1));
-        inks->inked++;
-    }
+    if (radius > 0 && color.alpha > 0)
+        add_lone_ink(inks, area, color.alpha, layer->shading);
 }
 
 static void measure_sample(InkGrid *inks, SampleRuns runs) {
@@ -93,7 +103,8 @@ static void measure_sample(InkGrid *inks, SampleRuns runs) {
     for (uint64_t index = 0; index < runs.count; index++) {
         read_run(inks->frame, runs, index, &run);
         for (size_t i = 0; i < run.count; i++)
-            measure_circle(inks, run.discs[i], run.colors[i].alpha);
+            measure_circle(inks, run.discs[i], run.colors[i],
+                           frame_layer_of(inks->frame, run.first + i));
     }
     inks->area /= circles_in(runs);
     inks->in_view /= circles_in(runs);
@@ -122,10 +133,13 @@ SHARED_INLINE void draw_circle(const InkGrid *inks, const SampleRun *run, size_t
     const Canvas *grid = &inks->grid;
     const double weight =
         weight_of(inks, (double)run->discs[index].radius * (double)inks->frame->canvas.pixel_count);
-    const Shading shading = frame_slab_before(inks->frame, run->first + index + 1, 1).shading;
-    const DrawMode mode = {grid->edges, shading, grid->giant_radius};
+    const Layer *layer = frame_layer_of(inks->frame, run->first + index);
+    Stroke stroke = layer->stroke;
+    if (stroke_if_any(&stroke))
+        stroke.width *= inks->frame->canvas.pixel_count / (float)sqrt(weight);
+    const DrawMode mode = draw_mode(grid, layer->shading, &stroke);
     const PreparedDisc prepared = disc_prepare(placed, mode);
-    const Color color = {.alpha = run->colors[index].alpha};
+    const Color color = run->colors[index];
     for (int32_t row = box.top; row < box.bottom; row++)
         for (int32_t column = box.left; column < box.right; column++) {
             const Fragment fragment = disc_fragment(prepared, color, canvas_column_x(grid, column),
@@ -204,13 +218,15 @@ static double size_grid(InkGrid *inks, double total) {
 }
 
 // `weight` makes up for a share of the circles that is not the share of the pixels.
-static bool keep_inks(InkSample *sample, const InkGrid *inks, double weight, Error *error) {
+static bool keep_inks(InkSample *sample, const InkGrid *inks, double weight, double unit,
+                      Error *error) {
     const size_t cells = (size_t)inks->grid.width * inks->grid.height;
-    const double lone = inks->lone_ink / inks->inked;
+    const double mean = inks->lone_ink / inks->inked;
+    const double lone = (has_weights(inks->frame) ? exp(mean) : mean) * unit;
     Interval whole = {INFINITY, lone};
     size_t count = 0;
     for (size_t i = 0; i < cells; i++) {
-        const double ink = inks->cells[i] * weight;
+        const double ink = inks->cells[i] * weight * unit;
         whole.low = MIN_OF(whole.low, ink);
         whole.high = MAX_OF(whole.high, ink);
         inks->cells[count] = ink;
@@ -230,8 +246,9 @@ static bool keep_inks(InkSample *sample, const InkGrid *inks, double weight, Err
     return true;
 }
 
-bool ink_sample_add(InkSample *sample, const Frame *frame, Pool *pool, Error *error) {
+bool ink_sample_add(InkSample *sample, const Frame *frame, double unit, Pool *pool, Error *error) {
     InkGrid inks = {.frame = frame};
+    sample->is_for_mean = frame->canvas.blend == BLEND_MEAN;
     const double total = (double)frame_circle_count(frame);
     measure_sample(&inks, runs_for(frame, PILOT_CIRCLES));
     if (inks.inked == 0)
@@ -241,8 +258,8 @@ bool ink_sample_add(InkSample *sample, const Frame *frame, Pool *pool, Error *er
     if (!inks.cells)
         return false;
     draw_sample(&inks, runs, pool);
-    const bool kept =
-        keep_inks(sample, &inks, inks.shrink[0] * inks.shrink[1] * total / circles_in(runs), error);
+    const bool kept = keep_inks(
+        sample, &inks, inks.shrink[0] * inks.shrink[1] * total / circles_in(runs), unit, error);
     free(inks.cells);
     return kept;
 }
@@ -257,7 +274,9 @@ ColorRange ink_sample_finish(InkSample *sample, const Style *style) {
             whole.high, fmax(sample->inks[sample->count - 1 - sample->count / 500], 4 * whole.low));
     // Nor must rounding errors, where circles hardly overlap.
     const bool is_flat = whole.high < whole.low * 1.01;
-    whole.high = is_flat ? whole.low * 2 : whole.high;
+    if (is_flat) // such circles are opaque under `mean`, and take the first colour under `density`
+        whole = sample->is_for_mean ? (Interval){whole.low / 2, whole.low}
+                                    : (Interval){whole.low, whole.low * 2};
     const ColorRange range =
         range_has_percentiles(&style->color_range) && !is_flat
             ? range_of_percentiles(style, sample->inks, sample->count, sample->whole)

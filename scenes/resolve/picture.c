@@ -9,6 +9,7 @@
 #include "scenes/resolve/alpha_unit.h"
 #include "scenes/resolve/figure_content.h"
 #include "scenes/resolve/figure_defaults.h"
+#include "scenes/resolve/ink_scale.h"
 #include "scenes/resolve/view.h"
 #include "scenes/words.h"
 
@@ -38,7 +39,7 @@ double default_radius(const Settings *settings, uint64_t count, bool fills_box) 
     static const RadiusRule POINTS = {0.2, 0.01, 0.4, 0}, PARTICLES = {0.35, 0.025, 0.4, 0};
     static const RadiusRule DENSITY = {0.65, 0.02, 0.5, 0}, MARKERS = {0.17, 0.006, 1.2, 0.0018};
     const RadiusRule *solid = fills_box ? &PARTICLES : settings->figure ? &MARKERS : &POINTS;
-    const RadiusRule *rule = settings->blend == BLEND_DENSITY ? &DENSITY : solid;
+    const RadiusRule *rule = blend_maps_ink(settings->blend) ? &DENSITY : solid;
     const double width = settings->size.width, height = settings->size.height;
     const double spacing = sqrt(width * height / (double)MAX_OF(count, 1));
     const double wanted =
@@ -158,11 +159,25 @@ static void map_radius_and_alpha(CircleMap *map, const Style *style, const Canva
     map->most_area = style->radius_range.high * style->radius_range.high;
 
     // A file's own alpha stands in place of the style's, and --alpha-by is scaled by it.
-    const bool is_own =
-        channels_have(&map->channels, CHANNEL_ALPHA) && !style_has(style, SETTING_ALPHA_BY);
+    const bool is_own = channels_have(&map->channels, CHANNEL_ALPHA) && !style_names_alphas(style);
     map->alpha = is_own ? 1 : (float)style->alpha;
-    map->missing_alpha = is_own ? (float)style->alpha : 1;
+    map->missing_alpha = is_own ? (float)style->alpha : (float)!style_has(style, SETTING_WEIGHT_BY);
     map->alpha_unit = 1 / style->alpha_max;
+}
+
+static void resolve_stroke(ResolvedLayer *layer, const Canvas *canvas) {
+    const double widest = 2 * LARGEST_RADIUS_PIXELS * canvas_units_per_pixel(canvas);
+    const StrokeStyle *given = &layer->style.stroke;
+    if (!style_has(&layer->style, SETTING_STROKE))
+        return;
+    const double unit =
+        given->width.in_pixels ? canvas_units_per_pixel(canvas) : fabs(layer->map.scale[0]);
+    const Color ground = color_mix(canvas->background_top, canvas->background_bottom, 0.5F);
+    const bool is_dark = ground.alpha >= 0.5F && color_lightness(ground) < 0.45F;
+    const Color usual = is_dark ? WHITE : (Color){0, 0, 0, 1};
+    layer->stroke = (Stroke){(float)fmin(given->width.value * unit, widest),
+                             given->has_color ? given->color : usual};
+    layer->map.is_stroked = stroke_if_any(&layer->stroke) != NULL;
 }
 
 static bool map_levels_of(ResolvedLayer *layer, Error *error) {
@@ -221,16 +236,6 @@ Color color_of_label(const ResolvedLayer *resolved, ColorMeaning meaning, const 
                : MISSING_COLOR;
 }
 
-static void resolve_density(ResolvedPicture *picture, const OpenDocument *open,
-                            const FilmStatistics *statistics) {
-    Style *style = &picture->density_style;
-    *style = document_density_style(open);
-    if (!style_fixes(style, SETTING_COLOR_RANGE))
-        style->color_range = statistics->ink_range;
-    if (style->color_range.count > 0)
-        density_map_make(&picture->density, style);
-}
-
 void picture_place(ResolvedPicture *picture, Size plot) {
     const Settings *settings = &picture->settings;
     const View view = settings->view;
@@ -247,6 +252,7 @@ void picture_place(ResolvedPicture *picture, Size plot) {
          layer++) {
         view_place(view, settings->aspect, canvas, &layer->map);
         map_radius_and_alpha(&layer->map, &layer->style, canvas);
+        resolve_stroke(layer, canvas);
     }
 }
 
@@ -266,8 +272,8 @@ ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics 
     picture->settings = open->settings;
     picture->layer_count = open->layer_count;
     const double radius = resolve_canvas(picture, open, statistics);
-    if (picture->settings.blend == BLEND_DENSITY)
-        resolve_density(picture, open, statistics);
+    if (blend_maps_ink(picture->settings.blend))
+        ink_range_resolve(picture, open, statistics);
 
     const LayerStatistics unmeasured = layer_statistics_empty();
     bool is_made = true;
@@ -285,6 +291,8 @@ ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics 
     if (is_made && picture_has_figure(picture, open))
         is_made = picture_add_figure(picture, open, statistics, fit_margin(statistics, radius),
                                      reporter, error);
+    if (is_made && blend_maps_ink(picture->canvas.blend))
+        ink_scale_resolve(picture);
     if (is_made && (!reporter || picture_advise(picture, open, statistics, reporter, error)))
         return picture;
     picture_release(picture);
@@ -306,11 +314,7 @@ bool picture_check(const ResolvedPicture *picture, Error *error) {
     for (size_t i = 0; i < picture->layer_count; i++)
         if (picture->layers[i].levels && !color_range_check(&picture->layers[i].style, error))
             return false;
-    if (picture->canvas.blend != BLEND_DENSITY)
-        return true;
-    if (picture->density_style.color_scale == SCALE_CATEGORY)
-        return error_usage(error, "--blend density takes --color-scale linear, log or equalize");
-    return color_range_check(&picture->density_style, error);
+    return ink_scale_check(picture, error);
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
@@ -337,13 +341,14 @@ uint64_t document_signature(const OpenDocument *open) {
 
 Frame picture_frame(const ResolvedPicture *picture, const OpenDocument *open, Layer *layers) {
     Frame frame = {.canvas = picture->canvas, .layers = layers};
-    if (frame.canvas.blend == BLEND_DENSITY)
+    if (blend_maps_ink(frame.canvas.blend))
         frame.density = &picture->density;
     for (size_t i = 0; i < open->layer_count; i++) {
         const OpenLayer *layer = &open->layers[i];
         const Table *table = layer->loaded ? layer->loaded->table : NULL;
-        layers[i] = (Layer){frame_circle_count(&frame), table ? table->rows : 0,
-                            layer->choice.style.shading, table, .map = picture->layers[i].map};
+        layers[i] = (Layer){frame_circle_count(&frame),    table ? table->rows : 0,
+                            layer->choice.style.shading,   table,
+                            .map = picture->layers[i].map, .stroke = picture->layers[i].stroke};
         // Files with one signature may have their columns in other places.
         size_t *columns = layers[i].map.channels.columns;
         for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)

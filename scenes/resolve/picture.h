@@ -9,6 +9,7 @@
 typedef struct {
     Style style;   // every member that drawing reads holds its value, given or not
     CircleMap map; // with the columns of the document that it was resolved for
+    Stroke stroke;
     Legend legend;
     ColorLevels *levels; // for MEANS_VALUES
 } ResolvedLayer;
@@ -25,7 +26,8 @@ typedef struct {
     Figure *figure; // or NULL
     Canvas canvas;
     View shown;          // the exact corners
-    Style density_style; // the colour map, scale and range of that blend
+    Style density_style; // the colour map, scale and range of that blend; for `mean`, its ink range
+    double ink_unit;     // what an ink of 1 is in that range: 1, or a weight per unit of data area
     DensityMap density;
     size_t layer_count;
     ResolvedLayer layers[];

@@ -41,13 +41,15 @@ static const Style *first_style(const OpenDocument *open) {
 }
 
 Style document_density_style(const OpenDocument *open) {
-    Style style = *first_style(open);
+    Style style = open->settings.blend == BLEND_MEAN ? (Style){0} : *first_style(open);
     if (!style_has(&style, SETTING_COLOR_SCALE))
         style.color_scale = SCALE_LOG;
     return style;
 }
 
 bool document_lacks_ink_range(const OpenDocument *open) {
+    if (open->settings.blend == BLEND_MEAN)
+        return !settings_has(&open->settings, SETTING_INK_RANGE);
     return open->settings.blend == BLEND_DENSITY &&
            !style_fixes(first_style(open), SETTING_COLOR_RANGE);
 }

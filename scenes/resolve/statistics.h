@@ -45,7 +45,7 @@ typedef struct {
     double largest_radius;         // in data units
     double largest_pixels;         // of the radii given in pixels
     double default_radius_scale;   // the largest of any layer that takes the default radius
-    ColorRange ink_range;          // for `density`; it has no stops until ink has been sampled
+    ColorRange ink_range;          // for `density` and `mean`; no stops until ink is sampled
     uint64_t frames;
     double (*clocks)[2]; // each frame's step and time, or NaN, up to the last frame that has either
     size_t clock_count, clock_capacity;

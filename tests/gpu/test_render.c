@@ -205,11 +205,12 @@ static void crowded_tiles_match(void **state) {
         Strewn strewn = {canvas_make(cases[i].width, cases[i].height, (Edges)(i % 3 == 2), false),
                          cases[i].radius, cases[i].large_radius, cases[i].alpha, 50001};
         strewn.canvas.background_top.alpha = (float)(i % 2);
-        const Layer layers[] = {
+        Layer layers[] = {
             function_layer(0, count, SHADING_SNOW, heaped_read, &strewn),
             function_layer(count, 1000, SHADING_FLAT, strewn_read, &strewn),
-            function_layer(count + 1000, 140000, SHADING_SNOW, heaped_read, &strewn),
+            function_layer(count + 1000, 140000, SHADING_SOFT, heaped_read, &strewn),
             function_layer(count + 141000, count, SHADING_FLAT, heaped_read, &strewn)};
+        layers[2].stroke = (Stroke){0.6F * (float)(i % 2), {0, 0, 0, 1}};
         const Frame frame = {strewn.canvas, layers, COUNT_OF(layers), .density = NULL};
         const char *what = test_text("heaps on %u x %u", cases[i].width, cases[i].height);
         assert_draws_as_cpu(&gpu, gpu.roomy, &frame, NULL, what);

@@ -13,8 +13,8 @@ static void paint_behind(const Frame *frame, uint64_t index, float closed_below,
     Disc disc;
     Color color;
     frame_read(frame, index, 1, &disc, &color);
-    const DrawMode mode = {canvas->edges, frame_slab_before(frame, index + 1, 1).shading,
-                           canvas->giant_radius};
+    const Slab slab = frame_slab_before(frame, index + 1, 1);
+    const DrawMode mode = draw_mode(canvas, slab.shading, &slab.stroke);
     const PreparedDisc prepared = disc_prepare(disc, mode);
     const PixelBox box =
         disc_box(canvas, disc, (PixelBox){0, 0, (int32_t)canvas->width, (int32_t)canvas->height});

@@ -46,7 +46,7 @@ static void a_billion_points_at_4096_take_one_pass(void **state) {
     const Layer layer = {.count = 1000000000};
     Frame frame = {canvas_make(4096, 4096, EDGES_SMOOTH, false), &layer, 1, .density = NULL};
     frame.canvas.background_top.alpha = 0;
-    for (Blend blend = BLEND_OVER; blend <= BLEND_DENSITY; blend++) {
+    for (Blend blend = BLEND_OVER; blend <= BLEND_MEAN; blend++) {
         frame.canvas.blend = blend;
         const BandPlan plan = plan_band(&frame, 0, DEFAULT_MEMORY, 16);
         assert_int_equal(plan.rows, 4096);

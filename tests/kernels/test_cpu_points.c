@@ -190,7 +190,7 @@ static void random_points_are_one_picture_on_every_path(void **state) {
 static void a_few_large_circles_among_points_keep_their_place(void **state) {
     (void)state;
     enum { SIDE = 100, COUNT = 150000 };
-    for (Blend blend = BLEND_OVER; blend <= BLEND_DENSITY; blend++) {
+    for (Blend blend = BLEND_OVER; blend <= BLEND_MEAN; blend++) {
         Random random = {blend};
         FrameBuilder *builder =
             builder_for(canvas_make(SIDE, SIDE, EDGES_SMOOTH, false), blend, COUNT);

@@ -10,12 +10,15 @@
 
 static const Color OPAQUE = {1, 1, 1, 1};
 
-static float coverage_at(const Canvas *canvas, Disc disc, int32_t column, int32_t row) {
-    const DrawMode mode = {canvas->edges, SHADING_FLAT, canvas->giant_radius};
+static float ink_at(const Canvas *canvas, DrawMode mode, Disc disc, int32_t column, int32_t row) {
     const Fragment fragment =
         disc_fragment(disc_prepare(disc, mode), OPAQUE, canvas_column_x(canvas, column),
                       canvas_row_y(canvas, row), mode);
     return fragment.reached ? fragment.alpha : 0;
+}
+
+static float coverage_at(const Canvas *canvas, Disc disc, int32_t column, int32_t row) {
+    return ink_at(canvas, draw_mode(canvas, SHADING_FLAT, &(Stroke){0}), disc, column, row);
 }
 
 // The integral from 0 to x of a circle's upper half.
@@ -162,12 +165,66 @@ static void snow_follows_its_five_stops_and_its_exponential(void **state) {
     }
 }
 
+static void soft_circles_keep_their_ink_at_any_radius_and_end_at_the_rim(void **state) {
+    (void)state;
+    enum { SIDE = 64 };
+    const Canvas canvas = canvas_make(SIDE, SIDE, EDGES_SMOOTH, false);
+    const DrawMode mode = draw_mode(&canvas, SHADING_SOFT, &(Stroke){0});
+    Random random = {4};
+    for (int i = 0; i < 1000; i++) {
+        const double radius =
+            i % 2 ? random_between(&random, 1, 3) : random_scale(&random, 0.01, 29);
+        const double x = random_between(&random, 31, 33), y = random_between(&random, 31, 33);
+        const Disc disc = disc_place(&canvas, x, y, radius);
+        double ink = 0;
+        for (int32_t row = 0; row < SIDE; row++)
+            for (int32_t column = 0; column < SIDE; column++) {
+                const double found = ink_at(&canvas, mode, disc, column, row);
+                const double q = pow(hypot(column + 0.5 - x, SIDE - row - 0.5 - y) / radius, 2);
+                assert_true(found == 0 || coverage_at(&canvas, disc, column, row) > 0);
+                assert_true(radius < 8 || fabs(found - pow(fmax(1 - q, 0), 3)) < 0.01);
+                ink += found;
+            }
+        assert_true(fabs(ink / (M_PI * radius * radius / 4) - 1) < 0.03);
+    }
+}
+
+static void a_ring_is_what_lies_between_two_circles(void **state) {
+    (void)state;
+    enum { SIDE = 32 };
+    const Canvas canvas = canvas_make(SIDE, SIDE, EDGES_SMOOTH, false);
+    const Color hollow = stroked_color_of_fill((Color){1, 1, 1, 0});
+    Random random = {5};
+    for (int i = 0; i < 1000; i++) {
+        // A giant's edge crosses the picture as a straight line.
+        const double radius = i % 10 ? random_scale(&random, 0.1, 14) : 1e9;
+        const Stroke stroke = {(float)random_scale(&random, 0.1, 8), {1, 0, 0.5F, 1}};
+        const double x = i % 10 ? random_between(&random, 15, 17) : 20.3 - radius;
+        const DrawMode mode = draw_mode(&canvas, SHADING_FLAT, &stroke);
+        const PreparedDisc disc = disc_prepare(disc_place(&canvas, x, 16.2, radius), mode);
+        double ink = 0;
+        for (int32_t row = 0; row < SIDE; row++)
+            for (int32_t column = 0; column < SIDE; column++) {
+                const Fragment fragment =
+                    disc_fragment(disc, hollow, canvas_column_x(&canvas, column),
+                                  canvas_row_y(&canvas, row), mode);
+                assert_true(fragment.alpha == 0 || (fragment.green == 0 && fragment.blue == 0.5F));
+                ink += (double)fragment.alpha;
+            }
+        const double width = stroke.width, inner = fmax(radius - width, 0);
+        const double area = i % 10 ? M_PI * (radius * radius - inner * inner) : SIDE * width;
+        assert_true(fabs(ink - area) < 0.06 * area + 0.5 * (radius > TINY_RADIUS));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(smooth_edges_give_each_pixel_its_area_and_keep_the_ink),
         cmocka_unit_test(hard_edges_follow_the_classic_rule),
         cmocka_unit_test(a_disc_inks_nothing_outside_its_box),
         cmocka_unit_test(snow_follows_its_five_stops_and_its_exponential),
+        cmocka_unit_test(soft_circles_keep_their_ink_at_any_radius_and_end_at_the_rim),
+        cmocka_unit_test(a_ring_is_what_lies_between_two_circles),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

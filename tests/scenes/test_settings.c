@@ -52,7 +52,7 @@ static void bad_values_say_what_was_expected(void **state) {
         {SETTING_VIEW, "0,0,0,1", "other than 0"},
         {SETTING_VIEW, "0,0,1,nan", "X0,Y0,X1,Y1"},
         {SETTING_VIEW, "-1e308,0,1e308,1", "X0,Y0,X1,Y1"},
-        {SETTING_BLEND, "", "over, add or density"},
+        {SETTING_BLEND, "", "over, add, density or mean"},
         {SETTING_SEED, "-1", "whole number"},
         {SETTING_RADIUS, "-1px", "0 or more"},
         {SETTING_RADIUS, "px", "0 or more"},

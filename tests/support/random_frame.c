@@ -184,6 +184,8 @@ static double mean_box_area(const Distribution *distribution) {
 }
 
 static void add_layer(Storage *storage, Random *random, Budget budget) {
+#define SHADING_NAME(id, name, ...) #name,
+    static const char *const SHADING_NAMES[] = {SHADINGS(SHADING_NAME)};
     Frame *frame = &storage->shown.frame;
     Distribution *distribution = &storage->recipes[frame->layer_count];
     *distribution = (Distribution){.canvas = &frame->canvas, .seed = random_bits(random)};
@@ -202,12 +204,19 @@ static void add_layer(Storage *storage, Random *random, Budget budget) {
     Layer layer =
         layer_of_function(&storage->tables[frame->layer_count], count, read_recipe, distribution);
     layer.first = frame_circle_count(frame);
-    layer.shading = one_in(random, 4) ? SHADING_SNOW : SHADING_FLAT;
+    layer.shading =
+        one_in(random, 3) ? (one_in(random, 2) ? SHADING_SNOW : SHADING_SOFT) : SHADING_FLAT;
+    layer.map.is_stroked = one_in(random, 6);
+    if (layer.map.is_stroked) {
+        const double width = random_scale(random, 0.1, 1 + distribution->radius.high);
+        layer.stroke = (Stroke){(float)(width * canvas_units_per_pixel(&frame->canvas)),
+                                random_color(random, one_in(random, 2) ? 1 : 0.4)};
+    }
     storage->layers[frame->layer_count++] = layer;
-    describe(storage, "; %llu %s, %s, radius %g-%g, alpha %g-%g", (unsigned long long)layer.count,
-             layer.shading == SHADING_SNOW ? "snow" : "flat", SPREAD_NAMES[distribution->spread],
-             distribution->radius.low, distribution->radius.high, distribution->alpha.low,
-             distribution->alpha.high);
+    describe(storage, "; %llu %s%s, %s, radius %g-%g, alpha %g-%g", (unsigned long long)layer.count,
+             SHADING_NAMES[layer.shading], layer.map.is_stroked ? " stroked" : "",
+             SPREAD_NAMES[distribution->spread], distribution->radius.low,
+             distribution->radius.high, distribution->alpha.low, distribution->alpha.high);
 }
 
 static void choose_background(Storage *storage, Random *random) {
@@ -222,18 +231,23 @@ static void choose_background(Storage *storage, Random *random) {
 }
 
 static void choose_blend(Storage *storage, Random *random) {
-    static const char *const NAMES[] = {"over", "add", "density"};
+    static const char *const NAMES[] = {"over", "add", "density", "mean"};
     Frame *frame = &storage->shown.frame;
-    frame->canvas.blend = one_in(random, 2) ? BLEND_OVER : (Blend)random_below(random, 3);
+    frame->canvas.blend =
+        one_in(random, 2) ? BLEND_OVER : (Blend)random_below(random, COUNT_OF(NAMES));
     describe(storage, ", %s", NAMES[frame->canvas.blend]);
-    if (frame->canvas.blend != BLEND_DENSITY)
+    if (!blend_maps_ink(frame->canvas.blend))
         return;
     // Unrelated colours, so that the least error in the ink shows.
     DensityMap *map = &storage->density;
     for (int level = 0; level < DENSITY_LEVELS; level++) {
         map->least_ink[level] = level ? (uint64_t)exp2(12 + level / 8.0) : 0;
         map->colors[level] = random_color(random, one_in(random, 4) ? 0.5 : 1);
+        map->values.least[level] = level / 256.0;
+        map->values.colors[level] = random_color(random, 1);
     }
+    map->has_values = one_in(random, 2);
+    memcpy(map->values.units, (double[]){1, 0.25, -0.25}, sizeof map->values.units);
     map->opaque_ink = (uint64_t)random_scale(random, 1, INK_UNIT);
     frame->density = map;
 }

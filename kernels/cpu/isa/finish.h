@@ -34,6 +34,17 @@ LANES_INLINE Pixels density_pixels(const DensityMap *map, const uint64_t *ink, C
     return pixels_load(&colors, 0);
 }
 
+LANES_INLINE Pixels mean_pixels(const DensityMap *map, const AddBlock *block, int at) {
+    OverBlock colors;
+    for (int lane = 0; lane < LANE_COUNT; lane++) {
+        const InkSums sums = {
+            sum_of_lane(block->red + at, lane), sum_of_lane(block->green + at, lane),
+            sum_of_lane(block->blue + at, lane), sum_of_lane(block->alpha + at, lane)};
+        block_set_color(&colors, lane, mean_color(map, sums));
+    }
+    return pixels_load(&colors, 0);
+}
+
 typedef struct {
     Blend blend;
     bool has_alpha;
@@ -49,6 +60,9 @@ LANES_INLINE Levels levels_at(FinishInput input, int block, int at, Pixels backg
                          lanes_of_sums(sums->blue + at), lanes_of_sums(sums->alpha + at)};
         return added_finish(ink, background, input.has_alpha);
     }
+    if (input.blend == BLEND_MEAN)
+        return pixels_finish(mean_pixels(input.density, (const AddBlock *)input.sums + block, at),
+                             background, input.has_alpha);
     const Pixels pixels =
         input.blend == BLEND_OVER
             ? pixels_load((const OverBlock *)input.sums + block, at)
@@ -113,6 +127,8 @@ static void finish(const TileJob *job, uint8_t *corner, size_t stride) {
         finish_as(job, BLEND_OVER, corner, stride);
     else if (blend == BLEND_ADD)
         finish_as(job, BLEND_ADD, corner, stride);
+    else if (blend == BLEND_MEAN)
+        finish_as(job, BLEND_MEAN, corner, stride);
     else
         finish_as(job, BLEND_DENSITY, corner, stride);
 }

@@ -42,9 +42,10 @@ static void locate(const Canvas *canvas, Shading shading, const TileGrid *grid,
                    const Disc *restrict discs, GroupBoxes *restrict found) {
     const float giant = canvas->giant_radius;
     if (canvas->edges == EDGES_SMOOTH) // every shading then prepares its discs alike
-        locate_as(*canvas, (DrawMode){EDGES_SMOOTH, SHADING_FLAT, giant}, *grid, discs, found);
+        locate_as(*canvas, (DrawMode){EDGES_SMOOTH, SHADING_FLAT, giant, NULL}, *grid, discs,
+                  found);
 #define LOCATE_IF_CHOSEN(id, ...)                                                                  \
     if (canvas->edges == EDGES_HARD && shading == (id))                                            \
-        locate_as(*canvas, (DrawMode){EDGES_HARD, id, giant}, *grid, discs, found);
+        locate_as(*canvas, (DrawMode){EDGES_HARD, id, giant, NULL}, *grid, discs, found);
     SHADINGS(LOCATE_IF_CHOSEN)
 }

@@ -117,8 +117,6 @@ LANES_INLINE BlockSet blocks_closed(TileTarget target) {
 // That misses none, because coverage never grows with distance, rounded or not.
 LANES_INLINE BlockSet blocks_inked(TileTarget target, PreparedDisc disc) {
     const TileCoordinates *coordinates = target.coordinates;
-    const Color opaque = {0, 0, 0, 1};
-    target.mode.shading = SHADING_FLAT;
     BlockSet missed = 0;
     UNROLLED
     for (int at = 0; at < TILE_BLOCKS; at += LANE_COUNT) {
@@ -128,9 +126,7 @@ LANES_INLINE BlockSet blocks_inked(TileTarget target, PreparedDisc disc) {
         const Lanes y =
             lanes_min(lanes_max(lanes_all(disc.y), lanes_load(coordinates->least_y + at)),
                       lanes_load(coordinates->most_y + at));
-        const Fragment fragment = disc_fragment(disc, opaque, x, y, target.mode);
-        const LaneMask bare =
-            lanes_at_most(lanes_keep(fragment.reached, fragment.alpha), lanes_all(0));
+        const LaneMask bare = lanes_at_most(disc_coverage(disc, x, y, target.mode), lanes_all(0));
         missed |= (BlockSet)lane_mask_bits(bare) << at;
     }
     return ~missed;
@@ -265,6 +261,15 @@ LANES_INLINE BlockSet paint_by_edges(const TileJob *job, TileTarget target, Bloc
     return paint_by_shading(job, target, open);
 }
 
+// A stroke costs so much more than the branches on the mode that one copy serves them all.
+static __attribute__((noinline)) BlockSet paint_stroked(const TileJob *job, TileTarget target,
+                                                        BlockSet open) {
+    const Canvas *canvas = &job->frame->canvas;
+    target.blend = blend_sums_colors(canvas->blend) ? BLEND_ADD : canvas->blend;
+    target.mode = draw_mode(canvas, job->shading, job->stroke);
+    return paint_as(job, target, open);
+}
+
 static BlockSet paint(const TileJob *job, BlockSet open) {
     const Canvas *canvas = &job->frame->canvas;
     TileCoordinates coordinates;
@@ -278,10 +283,12 @@ static BlockSet paint(const TileJob *job, BlockSet open) {
                          .coordinates = &coordinates,
                          .sums = job->sums,
                          .open_pixels = open_pixels};
+    if (job->stroke)
+        return paint_stroked(job, target, open);
     if (canvas->blend == BLEND_OVER)
         return paint_by_edges(job, target, open);
     target.blend = BLEND_ADD;
-    if (canvas->blend == BLEND_ADD)
+    if (blend_sums_colors(canvas->blend))
         return paint_by_edges(job, target, open);
     target.blend = BLEND_DENSITY;
     return paint_by_edges(job, target, open);

@@ -272,7 +272,7 @@ static BlockSet paint_pages(const TileJob *job, BlockSet open) {
     const Blend blend = job->frame->canvas.blend;
     if (blend == BLEND_OVER)
         paint_pages_by_edges(job, BLEND_OVER);
-    else if (blend == BLEND_ADD)
+    else if (blend_sums_colors(blend))
         paint_pages_by_edges(job, BLEND_ADD);
     else
         paint_pages_by_edges(job, BLEND_DENSITY);

@@ -8,9 +8,9 @@
 static double contrast(const Adviser *adviser, const SampledCircle *circle) {
     const ResolvedPicture *picture = adviser->picture;
     const Canvas *canvas = &picture->canvas;
-    if (canvas->blend == BLEND_DENSITY) // its scale follows the ink
+    if (blend_maps_ink(canvas->blend)) // its scale follows the ink
         return (double)INK_UNIT / (double)MAX_OF(picture->density.opaque_ink, 1);
-    if (canvas_channels(canvas) == 4 ||
+    if (canvas_channels(canvas) == 4 || picture->layers[circle->layer].map.is_stroked ||
         picture->layers[circle->layer].style.shading != SHADING_FLAT)
         return 1;
     const Color grounds[] = {canvas->background_top, canvas->background_bottom};
@@ -104,7 +104,8 @@ static void explain_faintness(const Adviser *adviser, const MarkFactors *most, E
     else if (channels_have(channels, CHANNEL_ALPHA))
         error_append(cause, "column %s leaves the circles an alpha of at most %.2g; try %s",
                      channel_label(choice, CHANNEL_ALPHA).text, most->alpha,
-                     most->alpha > 0 ? "a smaller --alpha-max"
+                     most->alpha > 0                                ? "a smaller --alpha-max"
+                     : style_has(&choice->style, SETTING_WEIGHT_BY) ? "another --weight-by"
                      : style_has(&choice->style, SETTING_ALPHA_BY)
                          ? "another --alpha-by or --alpha-max"
                          : "--alpha 1");
@@ -248,7 +249,8 @@ static bool advise_on_ink_range(const Adviser *adviser) {
     Interval ink = {INFINITY, 0};
     for (size_t i = 0; i < adviser->sample.count; i++) {
         const SampledCircle *circle = &adviser->sample.circles[i];
-        const double own = coverage(adviser, circle) * (double)circle->color.alpha;
+        const double own =
+            coverage(adviser, circle) * (double)circle->color.alpha * adviser->picture->ink_unit;
         if (circle->is_in_view)
             ink = (Interval){fmin(ink.low, own), ink.high + own * adviser->sample.weight};
     }
@@ -257,16 +259,20 @@ static bool advise_on_ink_range(const Adviser *adviser) {
     if (ink.high > fmin(first, last) && ink.low < fmax(first, last))
         return false;
     report_notice(adviser->reporter, NOTICE_WARNING,
-                  "%s: the ink takes one colour, since it lies %s --color-range; 1 is a pixel "
-                  "covered once",
-                  adviser->open->document->name, ink.high > fmin(first, last) ? "above" : "below");
+                  "%s: the ink takes one colour, since it lies %s --color-range; %s",
+                  adviser->open->document->name, ink.high > fmin(first, last) ? "above" : "below",
+                  adviser->picture->layers[0].map.full_weight_radius > 0
+                      ? "it is weight per unit of data area"
+                      : "1 is a pixel covered once");
     return true;
 }
 
 void advise_on_flood(const Adviser *adviser) {
     const OpenDocument *open = adviser->open;
     for (size_t i = 0; i < open->layer_count; i++)
-        if (open->layers[i].choice.style.shading != SHADING_FLAT)
+        if (open->layers[i].choice.style.shading != SHADING_FLAT ||
+            adviser->picture->layers[i].map.is_stroked ||
+            adviser->picture->canvas.blend == BLEND_MEAN)
             return;
     if (advise_on_ink_range(adviser))
         return;

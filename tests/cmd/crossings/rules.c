@@ -37,11 +37,12 @@ const Production PRODUCTIONS[] = {
 
     // Options that are also keys of a scene.
     {"canvas", 1, "$(maybe 35 $(key view $(view)))$(maybe 15 $(key aspect $(one equal|stretch)))"
-                  "$(maybe 35 $(key blend $(one over|add|density)))"
+                  "$(maybe 35 $(key blend $(one over|add|density|mean)))"
                   "$(maybe 30 $(key edges $(one smooth|hard)))"
                   "$(maybe 30 $(key background $(one $(color)|transparent|#20406080)))"
                   "$(maybe 30 $(canvas_key))"},
-    {"canvas_key", 1, "$(key seed $(whole 0 99))"},
+    {"canvas_key", 3, "$(key seed $(whole 0 99))"},
+    {"canvas_key", 1, "$(key blend mean)$(key ink_range $(real 0.1 1),$(real 2 30))"},
     {"figure", 1, " --size $(whole 150 330)x$(whole 120 260) --$(one figure|figure|axes|legend)"
                   "$(maybe 15  --no-$(one axes|legend))$(maybe 30 $(key label_by $($(columns)_category)))"
                   "$(maybe 50 $(key $(one title|x_label|y_label|legend_title) $(one µm|frame {frame})))"
@@ -56,7 +57,8 @@ const Production PRODUCTIONS[] = {
     {"style", 1, "$(maybe 20 $(rows_key))"
                  "$(maybe 50 $(radius_key))$(maybe 15 $(key radius_scale $(real 0.3 3)))"
                  "$(maybe 15 $(key min_radius $(real 0.5 3)))$(maybe 55 $(color_key))"
-                 "$(maybe 40 $(alpha_key))$(maybe 20 $(key shading $(one flat|snow|snow)))"
+                 "$(maybe 40 $(alpha_key))$(maybe 20 $(key shading $(one flat|snow|snow|soft)))"
+                 "$(maybe 10 $(key stroke $(one $(real 0 0.03)|$(real 0.3 3)px,$(one red|#0008))))"
                  "$(maybe 40 $(key order $(one input|shuffle|$(column)|-$(column))))"},
     {"radius_key", 2, "$(key radius $(one $(real 0.005 0.2)|$(real 0.2 9)px))"},
     {"radius_key", 1, "$(key radius_by $(column))"},
@@ -79,6 +81,7 @@ const Production PRODUCTIONS[] = {
     {"alpha_key", 2, "$(key alpha $(real 0.05 1))"},
     {"alpha_key", 2, "$(key alpha_by $(column))$(maybe 40 $(key alpha_max $(one 1|10|255)))"
                      "$(maybe 30 $(key alpha 0.7))"},
+    {"alpha_key", 1, "$(key weight_by $(column))$(key blend $(one density|mean))"},
 
     {"column", 6, "$($(columns)_number)"},
     {"column", 1, "$(data_formula)"},
