@@ -89,7 +89,8 @@ static void sample_in_steps(const Colormap *map, Color *colors, size_t count, si
     if (stop_count == 1)
         stops[1] = stops[0];
     for (size_t i = 0; i < count; i++) {
-        const double place = (double)(i * spans) / (double)MAX_OF(steps, 1);
+        const double even = (double)(i * spans) / (double)MAX_OF(steps, 1);
+        const double place = even + (double)map->start * ((double)spans - even);
         const size_t span = MIN_OF((size_t)place, spans - 1);
         colors[i] = map->kind >= COLORMAP_DISTINCT
                         ? stops[MIN_OF(i * stop_count / MAX_OF(steps, 1), spans)]

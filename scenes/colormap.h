@@ -19,6 +19,7 @@ typedef struct {
     size_t named;
     ColormapKind kind;
     bool reversed;
+    float start; // the share of a gradient that is left out at its beginning
 } Colormap;
 
 enum { COLORMAP_LEVELS = 256 };

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "scenes/color.h"
 #include "scenes/resolve/view.h"
 
 // The least share of the picture that the thinner axis may fill under equal units, against the
@@ -125,4 +126,10 @@ double figure_min_radius(const Settings *settings, const ColumnChoice *choice) {
     const bool has_own_radii =
         columns_have(choice, CHANNEL_RADIUS) && !choice->channels.sizes_by_area;
     return settings->figure && settings->blend == BLEND_OVER && has_own_radii ? 0.75 : 0;
+}
+
+Colormap figure_colormap(const Settings *settings) {
+    const Color ground = color_mix(settings->background.top, settings->background.bottom, 0.5F);
+    const bool is_dark = ground.alpha >= 0.5F && color_lightness(ground) < 0.25F;
+    return (Colormap){.start = settings->figure && is_dark ? 0.25F : 0};
 }

@@ -19,3 +19,6 @@ uint64_t figure_rows_in_view(const OpenDocument *open);
 
 // In pixels. It keeps a lone circle visible where a column gives radii in data units.
 double figure_min_radius(const Settings *settings, const ColumnChoice *choice);
+
+// The default map, without the end that would be lost on a dark background.
+Colormap figure_colormap(const Settings *settings);

@@ -34,10 +34,10 @@ static Background default_background(const OpenDocument *open) {
 // at any size that it is printed in.
 double default_radius(const Settings *settings, uint64_t count, bool fills_box) {
     typedef struct {
-        double of_spacing, most_of_side, least_pixels, least_of_side;
+        double of_spacing, most_of_side, least_pixels;
     } RadiusRule;
-    static const RadiusRule POINTS = {0.2, 0.01, 0.4, 0}, PARTICLES = {0.35, 0.025, 0.4, 0};
-    static const RadiusRule DENSITY = {0.65, 0.02, 0.5, 0}, MARKERS = {0.17, 0.006, 1.2, 0.0018};
+    static const RadiusRule POINTS = {0.2, 0.01, 0.4}, PARTICLES = {0.35, 0.025, 0.4};
+    static const RadiusRule DENSITY = {0.65, 0.02, 0.5}, MARKERS = {0.17, 0.006, 0};
     const RadiusRule *solid = fills_box ? &PARTICLES : settings->figure ? &MARKERS : &POINTS;
     const RadiusRule *rule = blend_maps_ink(settings->blend) ? &DENSITY : solid;
     const double width = settings->size.width, height = settings->size.height;
@@ -46,7 +46,9 @@ double default_radius(const Settings *settings, uint64_t count, bool fills_box) 
         fmin(spacing * rule->of_spacing, fmin(width, height) * rule->most_of_side);
     // A hard circle must reach a pixel's centre from anywhere.
     const double least = fmax(settings->edges == EDGES_HARD ? 0.72 : 0, rule->least_pixels);
-    return round(100 * fmax(wanted, fmax(least, fmin(width, height) * rule->least_of_side))) / 100;
+    const double visible =
+        settings->figure && !fills_box ? fmax(1.2, 0.0018 * fmin(width, height)) : 0;
+    return round(100 * fmax(wanted, fmax(least, visible))) / 100;
 }
 
 static Color default_color(const Settings *settings) {
@@ -114,6 +116,8 @@ static void resolve_style(ResolvedLayer *layer, const Settings *settings, double
         style->radius = (Length){
             columns_have(choice, CHANNEL_RADIUS) ? default_radius(settings, 1, false) : radius,
             true};
+    if (!style_has(style, SETTING_COLORMAP))
+        style->colormap = figure_colormap(settings);
     if (!style_has(style, SETTING_MIN_RADIUS))
         style->min_radius = figure_min_radius(settings, choice);
     if (!style_has(style, SETTING_RADIUS_DOMAIN))

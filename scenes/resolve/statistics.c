@@ -44,6 +44,8 @@ Style document_density_style(const OpenDocument *open) {
     Style style = open->settings.blend == BLEND_MEAN ? (Style){0} : *first_style(open);
     if (!style_has(&style, SETTING_COLOR_SCALE))
         style.color_scale = SCALE_LOG;
+    if (!style_has(&style, SETTING_COLORMAP))
+        style.colormap = figure_colormap(&open->settings);
     return style;
 }
 

@@ -174,7 +174,11 @@ static void ejected_bodies_and_the_date_line_are_not_told_to_stretch(void **stat
     const char *ejected = advice_on_rows(1000, "(i < 70 ? 3 + 15 * u : u), v, 1", "");
     assert_contains(ejected, "a few far rows leave little room for the others; --view ");
     const char *islands = advice_on_rows(60, "(i % 2 ? 177 : -180) + 3 * u, v * 4 - 20, 1", "");
-    assert_contains(islands, "add 360 to its negative values");
+    assert_contains(islands, "-x 'x % 360' brings them together");
+    assert_contains(run_shell("circler info rows.txt -x 'x %% 360'").out, "x from 177.");
+    assert_contains(advice("", "359 50\n1 51\n358 52\n", ""), "-x '(`1` + 180) % 360 - 180'");
+    assert_contains(run_shell("circler info data.txt -x '(`1` + 180) %% 360 - 180' -y 2").out,
+                    "x from -2 to 1");
     assert_null(strstr(test_text("%s%s", ejected, islands), "stretch"));
     assert_string_equal(advice_on_rows(600, "360 * u - 180, 160 * v - 80, 1", ""), "");
 }

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "scenes/color.h"
 #include "tests/scenes/filming.h"
 #include "tests/support/run.h"
 
@@ -31,9 +32,23 @@ static void lone_points_stay_visible_at_any_size(void **state) {
     assert_float_equal(radius_of(many, "size=400 figure=true"), 1.2, 0.01);
     assert_float_equal(radius_of(many, "size=3000 figure=true"), 5.4, 0.01);
     assert_float_equal(radius_of(many, "size=400 figure=true radius=0.3px"), 0.3, 0.01);
+    assert_float_equal(radius_of(many, "size=400 figure=true blend=density"), 1.2, 0.01);
     const char *specks = write_rows("specks.txt", "x y r", 9, "u, v, 1e-6");
     assert_float_equal(radius_of(specks, "figure=true"), 0.75, 0.01);
     assert_true(radius_of(specks, "figure=true min_radius=0") < 0.01);
+}
+
+static void the_lowest_colour_shows_on_black(void **state) {
+    (void)state;
+    const char *table = "x,y,v\n1,1,0.5\n2,2,9\n",
+               *dark = "color_by=v figure=true background=black";
+    assert_string_equal(filmed_colors(try_text(table, dark)), "#3b528b #fde725");
+    assert_string_equal(filmed_colors(try_text(table, test_text("%s colormap=viridis", dark))),
+                        "#440154 #fde725");
+    assert_string_equal(filmed_colors(try_text(table, "color_by=v figure=true")),
+                        "#440154 #fde725");
+    const Filmed ink = try_text(table, "blend=density figure=true background=black");
+    assert_string_equal(color_text(ink.density.colors[0]).text, "#3b528b");
 }
 
 static void the_radius_suits_the_points_in_view(void **state) {
@@ -134,6 +149,7 @@ static void the_printed_options_fix_these_too(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(lone_points_stay_visible_at_any_size),
+        scratch_test(the_lowest_colour_shows_on_black),
         scratch_test(the_radius_suits_the_points_in_view),
         scratch_test(a_few_whole_numbers_are_categories),
         scratch_test(every_frame_has_a_say_in_that),

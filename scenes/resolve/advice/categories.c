@@ -159,7 +159,7 @@ static void advise_on_order(const Adviser *adviser, const ColumnChoice *choice) 
         report_notice(
             adviser->reporter, NOTICE_NOTE,
             "%s: the rows are sorted by column %s, so later categories hide earlier ones; "
-            "--order shuffle mixes them",
+            "--order shuffle or --blend mean mixes them",
             choice->series->name, channel_label(choice, CHANNEL_COLOR).text);
 }
 

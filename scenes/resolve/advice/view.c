@@ -1,6 +1,9 @@
 // Views that leave circles out, or leave them little room.
 #include "scenes/resolve/view.h"
 
+#include <ctype.h>
+#include <stdio.h>
+
 #include "scenes/resolve/advice/adviser.h"
 
 #define SPECK_SHARE 0.05 // of the picture's side
@@ -131,6 +134,21 @@ static bool advise_on_outliers(const Adviser *adviser) {
     return true;
 }
 
+// The x column as a formula names it. An odd name may itself be a formula, and then has no number.
+static ColumnLabel x_in_formula(const OpenLayer *layer) {
+    const size_t column = layer->choice.channels.columns[CHANNEL_X];
+    const char *name = layer->series->schema.columns[column].name;
+    ColumnLabel label = {"COL"};
+    size_t plain = 0;
+    while (isalnum((unsigned char)name[plain]) || name[plain] == '_')
+        plain++;
+    if (!name[plain] && isalpha((unsigned char)name[0]) && plain < sizeof label.text)
+        (void)snprintf(label.text, sizeof label.text, "%s", name);
+    else if (!layer->computed)
+        (void)snprintf(label.text, sizeof label.text, "`%zu`", column + 1);
+    return label;
+}
+
 // Longitudes on both sides of the meridian where they start again, with none on the far side.
 static bool advise_on_longitudes(const Adviser *adviser) {
     enum { TURN = 360, WIDEST_REGION = 120 };
@@ -153,11 +171,10 @@ static bool advise_on_longitudes(const Adviser *adviser) {
         return false;
     report_notice(adviser->reporter, NOTICE_NOTE,
                   "%s: if column %s holds longitudes, the points lie on both sides of the meridian "
-                  "at %s; %s to bring them together",
-                  choice->series->name, channel_label(choice, CHANNEL_X).text,
-                  start < 0 ? "180 degrees" : "0 degrees",
-                  start < 0 ? "add 360 to its negative values"
-                            : "subtract 360 from its values above 180");
+                  "at %d degrees; -x '%s%s%s' brings them together",
+                  choice->series->name, channel_label(choice, CHANNEL_X).text, start < 0 ? 180 : 0,
+                  start < 0 ? "" : "(", x_in_formula(&adviser->open->layers[0]).text,
+                  start < 0 ? " % 360" : " + 180) % 360 - 180");
     return true;
 }
 
