@@ -190,6 +190,15 @@ static void contradictions_are_refused(void **state) {
     check_refusal("circler render in.csv --stroke 1px,", 2, "expected a colour");
 }
 
+static void rings_that_cannot_be_seen_get_a_warning(void **state) {
+    (void)state;
+    file_write_text("in.csv", "x,y\n1,2\n");
+    const char *rings = "circler render in.csv -o out.png --color transparent --stroke";
+    assert_contains(run_shell("%s 1px,white", rings).err, "change that of --stroke");
+    assert_contains(run_shell("%s 1px,transparent", rings).err, "change that of --stroke");
+    assert_string_equal(assert_succeeds(run_shell("%s 1px", rings)).err, "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(a_stroke_lies_inside_the_rim_and_fades_with_its_circle),
@@ -202,8 +211,9 @@ int main(void) {
         scratch_test(a_zoom_keeps_the_colours_of_weights),
         scratch_test(the_unit_of_weights_changes_no_pixel),
     };
-    const struct CMUnitTest refusals[] = {scratch_test(contradictions_are_refused)};
-    int failures = cmocka_run_group_tests(refusals, NULL, NULL);
+    const struct CMUnitTest messages[] = {scratch_test(contradictions_are_refused),
+                                          scratch_test(rings_that_cannot_be_seen_get_a_warning)};
+    int failures = cmocka_run_group_tests(messages, NULL, NULL);
     static const char *const BACKENDS[] = {"serial", "cpu", "gpu"};
     for (size_t i = 0; i < COUNT_OF(BACKENDS); i++) {
         backend = BACKENDS[i];

@@ -10,13 +10,17 @@ static double contrast(const Adviser *adviser, const SampledCircle *circle) {
     const Canvas *canvas = &picture->canvas;
     if (blend_maps_ink(canvas->blend)) // its scale follows the ink
         return (double)INK_UNIT / (double)MAX_OF(picture->density.opaque_ink, 1);
-    if (canvas_channels(canvas) == 4 || picture->layers[circle->layer].map.is_stroked ||
-        picture->layers[circle->layer].style.shading != SHADING_FLAT)
+    const ResolvedLayer *layer = &picture->layers[circle->layer];
+    const bool is_ring = layer->map.is_stroked && fill_of_stroked_color(circle->color).alpha == 0;
+    if (is_ring && layer->stroke.color.alpha == 0)
+        return 0;
+    if (canvas_channels(canvas) == 4 || (layer->map.is_stroked && !is_ring) ||
+        layer->style.shading != SHADING_FLAT)
         return 1;
     const Color grounds[] = {canvas->background_top, canvas->background_bottom};
     double most = 0;
     for (size_t i = 0; i < COUNT_OF(grounds); i++) {
-        Color color = circle->color;
+        Color color = is_ring ? layer->stroke.color : circle->color;
         if (canvas->blend == BLEND_ADD)
             color = (Color){color.red + grounds[i].red, color.green + grounds[i].green,
                             color.blue + grounds[i].blue, 1};
@@ -130,8 +134,9 @@ static void explain_blank(const Adviser *adviser, Error *cause) {
         explain_faintness(adviser, &most, cause);
     } else {
         error_append(cause, "%s",
-                     blend == BLEND_ADD
-                         ? "--blend add needs bright circles on a dark --background"
+                     blend == BLEND_ADD ? "--blend add needs bright circles on a dark --background"
+                     : adviser->picture->layers[most.layer].map.is_stroked
+                         ? "the rings have the background's colour; change that of --stroke"
                          : "the circles have the background's colour; change --color or "
                            "--background");
     }
