@@ -97,7 +97,7 @@ static void finish_band(const Frame *frame, uint32_t first_row, const PixelSums 
     }
 }
 
-bool serial_paint_rows(const Frame *frame, uint32_t first_row, const Image *band, Error *error) {
+static bool paint_flat(const Frame *frame, uint32_t first_row, const Image *band, Error *error) {
     PixelSums *sums = memory_zeroed((size_t)band->rows * band->width, sizeof *sums, error);
     if (!sums)
         return false;
@@ -106,8 +106,14 @@ bool serial_paint_rows(const Frame *frame, uint32_t first_row, const Image *band
     for (size_t i = 0; i < frame->layer_count; i++)
         paint_layer(frame, box, sums, &frame->layers[i]);
     finish_band(frame, first_row, sums, band);
-    overlay_paint(frame->overlay, first_row, band, NULL);
     free(sums);
+    return true;
+}
+
+bool serial_paint_rows(const Frame *frame, uint32_t first_row, const Image *band, Error *error) {
+    if (!(frame->spheres ? serial_paint_spheres : paint_flat)(frame, first_row, band, error))
+        return false;
+    overlay_paint(frame->overlay, first_row, band, NULL);
     return true;
 }
 

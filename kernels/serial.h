@@ -10,4 +10,8 @@ BEGIN_C_API
 bool serial_paint_rows(const Frame *frame, uint32_t first_row, const Image *band,
                        Error *error) MUST_CHECK;
 
+// The same for a frame of spheres, without its overlay.
+bool serial_paint_spheres(const Frame *frame, uint32_t first_row, const Image *band,
+                          Error *error) MUST_CHECK;
+
 END_C_API

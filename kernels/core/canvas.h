@@ -8,6 +8,7 @@
 #include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "kernels/core/api.h"
 #include "kernels/core/shadings.h"
@@ -91,6 +92,17 @@ SHARED_INLINE float float_clamp(float value, float low, float high) {
     const float raised = value > low ? value : low; // fminf would be a library call
     return raised < high ? raised : high;
 #endif
+}
+
+// `first` where `mask` is all ones, and `second` where it is 0. A plain choice between a new value
+// and the old one becomes a branch around the store, which only AVX-512 could vectorise.
+SHARED_INLINE float choose_float(uint32_t mask, float first, float second) {
+    uint32_t a, b;
+    memcpy(&a, &first, sizeof a);
+    memcpy(&b, &second, sizeof b);
+    a = (a & mask) | (b & ~mask);
+    memcpy(&first, &a, sizeof a);
+    return first;
 }
 
 // A disc in pixel columns and rows. It inks no pixel whose column or row is `reach` or more away.

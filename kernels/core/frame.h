@@ -10,6 +10,7 @@
 #include "kernels/core/overlay.h"
 #include "kernels/core/row_order.h"
 #include "kernels/core/row_statistics.h"
+#include "kernels/core/sphere.h"
 
 BEGIN_C_API
 
@@ -76,7 +77,8 @@ typedef struct {
     size_t layer_count;
     const DensityMap *density; // only where blend_maps_ink()
     bool is_sample; // a copy for estimates, which needs no frame_prepare() and ignores the orders
-    const Overlay *overlay; // or NULL
+    const Overlay *overlay;    // or NULL
+    const SphereView *spheres; // NULL where the circles are flat
 } Frame;
 
 // Circles [first, first + count) of a frame, all with one shading and one stroke.

@@ -231,17 +231,6 @@ SHARED_INLINE void particles_rest(const Motion *motion, Particles *__restrict p,
     }
 }
 
-// `first` where `mask` is all ones, and `second` where it is 0. A plain choice between a new value
-// and the old one becomes a branch around the store, which only AVX-512 could vectorise.
-SHARED_INLINE float choose_float(uint32_t mask, float first, float second) {
-    uint32_t a, b;
-    memcpy(&a, &first, sizeof a);
-    memcpy(&b, &second, sizeof b);
-    a = (a & mask) | (b & ~mask);
-    memcpy(&first, &a, sizeof a);
-    return first;
-}
-
 SHARED_INLINE void particles_reenter(const Motion *motion, Particles *__restrict p, uint32_t first,
                                      uint64_t step) {
     const FloatWalls box = walls_from_origin(motion, motion->rules.reentry.walls);

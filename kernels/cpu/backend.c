@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
+#include "kernels/cpu/spheres/spheres.h"
 #include "kernels/cpu/stages.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     size_t capacities[BUFFER_COUNT];
     WindowJob job;
     uint32_t sparse_rows; // to try for the next band; see plan_sparse_band()
+    SphereMemory spheres;
 } CpuBackend;
 
 static void release_buffer(CpuBackend *cpu, int name) {
@@ -94,8 +96,7 @@ static bool draw_circles(CpuBackend *cpu, const Frame *frame, uint32_t first_row
                          Error *error) {
     WindowJob *job = &cpu->job;
     job->frame = frame;
-    if (!frame_prepare(frame, job->pool, error))
-        return false;
+    sphere_memory_release(&cpu->spheres);
     const BandPlan plan = plan_band(frame, first_row, cpu->memory, pool_size(job->pool));
     bool is_drawn = false;
     if (first_row + plan.rows < frame->canvas.height &&
@@ -110,18 +111,31 @@ static bool draw_circles(CpuBackend *cpu, const Frame *frame, uint32_t first_row
     return true;
 }
 
+static void release_buffers(CpuBackend *cpu) {
+    for (int name = 0; name < BUFFER_COUNT; name++)
+        release_buffer(cpu, name);
+}
+
+static bool draw_spheres(CpuBackend *cpu, const Frame *frame, uint32_t first_row, Band *band,
+                         Error *error) {
+    release_buffers(cpu);
+    return spheres_draw_band(&cpu->spheres, cpu->memory, cpu->job.pool, cpu->job.exact, frame,
+                             first_row, band, error);
+}
+
 static bool cpu_draw(Backend *backend, const Frame *frame, uint32_t first_row, Band *band,
                      Error *error) {
     CpuBackend *cpu = (CpuBackend *)backend;
-    if (!draw_circles(cpu, frame, first_row, band, error))
+    if (!frame_prepare(frame, cpu->job.pool, error) ||
+        !(frame->spheres ? draw_spheres : draw_circles)(cpu, frame, first_row, band, error))
         return false;
     overlay_paint(frame->overlay, first_row, &band->image, cpu->job.pool);
     return true;
 }
 
 static void cpu_close(Backend *backend) {
-    for (int name = 0; name < BUFFER_COUNT; name++)
-        release_buffer((CpuBackend *)backend, name);
+    release_buffers((CpuBackend *)backend);
+    sphere_memory_release(&((CpuBackend *)backend)->spheres);
     free(backend);
 }
 

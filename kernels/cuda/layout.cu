@@ -1,6 +1,7 @@
 #include "kernels/cuda/layout.cuh"
 
 #include "kernels/cuda/png/strips.cuh"
+#include "kernels/cuda/spheres/window.cuh"
 
 namespace {
 
@@ -11,7 +12,8 @@ constexpr size_t CHUNK_BIN_BYTES =
 constexpr size_t CHUNK_BYTES = SMALL_CHUNK * (sizeof(Disc) + sizeof(Color)) + CHUNK_BIN_BYTES;
 static_assert(SMALL_CHUNK * 2 * GRID / 8 <= CHUNK_BIN_BYTES && SMALL_CHUNK % MASK_THREADS == 0,
               "masks must fit where lists would");
-static_assert(SMALL_CHUNK * sizeof(uint32_t) <= CHUNK_BIN_BYTES, "and so must the ink's scratch");
+static_assert(SMALL_CHUNK * sizeof(uint2) <= CHUNK_BIN_BYTES,
+              "and so must the scratch of ink and spheres");
 
 size_t reserve_bytes(DeviceLayout &layout, size_t bytes) {
     const size_t offset = layout.bytes;
@@ -36,6 +38,32 @@ int shift_to_grid(unsigned pixels) {
     return shift;
 }
 
+// Every window of spheres draws its margins again, so they are as few and as square as the budget
+// allows.
+void lay_out_spheres(DeviceLayout &layout, const Frame *frame, size_t budget) {
+    const Canvas &canvas = frame->canvas;
+    const size_t left = budget - layout.bytes - 2 * ALIGNMENT;
+    layout.stride = ROUND_UP(canvas.width, TILE) * canvas_channels(&canvas);
+    size_t window_bytes = 0;
+    for (uint32_t across = DIVIDE_UP(canvas.width, MOST_SPHERE_WINDOW),
+                  down = DIVIDE_UP(canvas.height, MOST_SPHERE_WINDOW);
+         ;) {
+        layout.window_columns = ROUND_UP(DIVIDE_UP(canvas.width, across), TILE);
+        layout.band_rows = ROUND_UP(DIVIDE_UP(canvas.height, down), TILE);
+        const size_t band_bytes = size_t{layout.band_rows} * layout.stride;
+        window_bytes = sphere_window_bytes(frame, MIN_OF(layout.window_columns, canvas.width),
+                                           MIN_OF(layout.band_rows, canvas.height));
+        if (band_bytes + window_bytes <= left)
+            break;
+        const bool may_be_lower =
+            layout.band_rows > TILE &&
+            (layout.band_rows >= layout.window_columns || band_bytes > left / 2);
+        ++(may_be_lower ? down : across);
+    }
+    layout.pixels = reserve_bytes(layout, size_t{layout.band_rows} * layout.stride);
+    layout.unfinished = reserve_bytes(layout, window_bytes);
+}
+
 } // namespace
 
 DeviceLayout layout_for(const Frame *frame, size_t budget, bool may_compress) {
@@ -44,7 +72,8 @@ DeviceLayout layout_for(const Frame *frame, size_t budget, bool may_compress) {
     size_t wanted = SMALL_CHUNK;
     while (wanted < MIN_OF(frame_circle_count(frame), MOST_IN_SLAB))
         wanted *= 2;
-    const size_t chunks = MIN_OF(wanted / SMALL_CHUNK, budget / 3 / CHUNK_BYTES);
+    const size_t chunks =
+        MIN_OF(wanted / SMALL_CHUNK, budget / (frame->spheres ? 8 : 3) / CHUNK_BYTES);
     layout.slab_capacity = chunks * SMALL_CHUNK;
     layout.discs = reserve_bytes(layout, layout.slab_capacity * sizeof(Disc));
     layout.colors = reserve_bytes(layout, layout.slab_capacity * sizeof(Color));
@@ -59,6 +88,10 @@ DeviceLayout layout_for(const Frame *frame, size_t budget, bool may_compress) {
         layout.strips_bytes =
             strip_scratch_bytes(canvas.width, canvas.height, canvas_channels(&canvas), budget / 4);
     layout.strips = reserve_bytes(layout, layout.strips_bytes);
+    if (frame->spheres) {
+        lay_out_spheres(layout, frame, budget);
+        return layout;
+    }
 
     const size_t across = DIVIDE_UP(canvas.width, TILE), down = DIVIDE_UP(canvas.height, TILE);
     const size_t finished_tile = size_t{TILE * TILE} * canvas_channels(&canvas);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cuda/check.cuh"
+#include "kernels/cuda/spheres/window.cuh"
 #include "kernels/gpu.h"
 
 namespace {
@@ -185,7 +186,9 @@ bool renderer_draw(GpuRenderer &renderer, const Frame *frame, uint32_t first_row
                    CircleSupply supply, Error *error) {
     const Canvas &canvas = frame->canvas;
     const DeviceLayout &layout = renderer.layout;
-    const auto draw_window = canvas.blend == BLEND_OVER ? draw_over : draw_ink;
+    const auto draw_window = frame->spheres               ? draw_spheres
+                             : canvas.blend == BLEND_OVER ? draw_over
+                                                          : draw_ink;
     for (uint32_t left = 0; left < canvas.width; left += layout.window_columns) {
         const uint32_t right = MIN_OF(left + layout.window_columns, canvas.width);
         const DrawTarget target = {
