@@ -25,7 +25,7 @@ const OptionGroup picture_options = {"Picture", picture, COUNT_OF(picture)};
 // The settings describe themselves, so that scene files and options cannot drift apart.
 __attribute__((constructor)) static void list_picture_options(void) {
     static const char LETTERS[SETTING_COUNT] = {
-        [SETTING_SIZE] = 's', [SETTING_X] = 'x', [SETTING_Y] = 'y'};
+        [SETTING_SIZE] = 's', [SETTING_X] = 'x', [SETTING_Y] = 'y', [SETTING_Z] = 'z'};
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         const SettingInfo *info = setting_info(id);
         picture[id] = (Option){info->option, LETTERS[id], info->argument, info->help};

@@ -48,7 +48,7 @@ _circler() {
     elif [[ $value && $value != INPUT ]]; then
         _circler_offer "$(_circler_choices "$value")" "$word"
     elif [[ $word == -* ]]; then
-        _circler_offer "$(grep -oE -- '(^| )(--[a-z-]+|-[xy])' <<<"$options")" "$word"
+        _circler_offer "$(grep -oE -- '(^| )(--[a-z-]+|-[xyz])' <<<"$options")" "$word"
     elif [[ $command == bench && ! $value ]]; then
         _circler_offer 'saxpy scan find-repeats render pipeline' "$word"
     else

@@ -209,6 +209,17 @@ PARSER(parse_order) {
     return order->column[0] != '\0';
 }
 
+PARSER(parse_sweep) {
+    const PosePart part = setting->offset == offsetof(Settings, camera)   ? POSE_AZIMUTH
+                          : setting->offset == offsetof(Settings, center) ? POSE_X
+                                                                          : POSE_ZOOM;
+    return pose_sweep_parse(text, part, field);
+}
+
+PARSER(parse_key_frames) {
+    return key_frames_parse(text, field, error);
+}
+
 #define FIELD(name) offsetof(Settings, name), sizeof(((Settings *)NULL)->name)
 #define COLUMN_FIELD(name) FIELD(name), parse_text, "a column's name or number, or a formula", 0, 0
 #define SWITCH_FIELD(name) FIELD(name), parse_switch, "true or false", 0, 0
@@ -268,12 +279,54 @@ static const Setting SETTINGS[SETTING_COUNT] = {
     [SETTING_FONT_SIZE] = {
         {"font_size", "font-size", "PX", "the height of text (default: suits the picture)"},
         FIELD(font_size), parse_number, "a number of pixels from 5 to 2000", 5, 2000},
+    [SETTING_CAMERA] = {
+        {"camera", "camera", "AZIMUTH,ELEVATION", "look from there, in degrees; A:B moves over the film"},
+        FIELD(camera), parse_sweep, "AZIMUTH,ELEVATION in degrees, or two such as 0,20:90,20", 0, 0},
+    [SETTING_UP] = {
+        {"up", "up", "x|y|z", "the axis that a camera turns about (default z)"},
+        FIELD(up), parse_choice, "x, y or z", 0, 0},
+    [SETTING_CENTER] = {
+        {"center", "center", "X,Y[,Z]", "the point to look at; A:B moves"},
+        FIELD(center), parse_sweep, "X,Y or X,Y,Z, or two alike such as 0,0:4,3", 0, 0},
+    [SETTING_ZOOM] = {
+        {"zoom", "zoom", "K", "magnify about the centre; A:B moves"},
+        FIELD(zoom), parse_sweep, "a number from 1e-12 to 1e12, or two such as 1:40", 0, 0},
+    [SETTING_PERSPECTIVE] = {
+        {"perspective", "perspective", "DEGREES", "the angle from the picture's bottom to its top"},
+        FIELD(perspective), parse_number, "an angle from 0, which is parallel, to 150 degrees", 0, 150},
+    [SETTING_SPIN] = {
+        {"spin", "spin", "DEGREES", "turn by so much over the film; 360 loops"},
+        FIELD(spin), parse_number, "an angle in degrees, up to a million either way", -1e6, 1e6},
+    [SETTING_CAMERA_PATH] = {
+        {"camera_path", "camera-path", "KEYS", "key frames, such as '0 camera=0,20; 60 camera=90,0 zoom=3'"},
+        FIELD(camera_path), parse_key_frames, "key frames, each with a frame and a camera, center or zoom", 0, 0},
+    [SETTING_LENGTH] = {
+        {"length", "length", "N", "the frames made of a still input (default: four seconds)"},
+        FIELD(length), parse_whole, "a whole number from 1 to 1000000000", 1, MOST_CAMERA_FRAMES},
+    [SETTING_SPHERES] = {
+        {"spheres", "spheres", NULL, "draw lit spheres, with the defaults of a 3D picture"},
+        SWITCH_FIELD(spheres)},
+    [SETTING_OCCLUSION] = {
+        {"occlusion", "occlusion", "STRENGTH", "darken the hollows between spheres, from 0 to 1"},
+        FIELD(occlusion), parse_number, "a number from 0 to 1", 0, 1},
+    [SETTING_OCCLUSION_RADIUS] = {
+        {"occlusion_radius", "occlusion-radius", "R|Rpx", "the spheres that it suits (default: the median)"},
+        FIELD(occlusion_radius), parse_length, "a radius of 0 or more, such as 0.5 or 8px", 0, DBL_MAX},
+    [SETTING_FOG] = {
+        {"fog", "fog", "STRENGTH", "fade far spheres into the background, from 0 to 1"},
+        FIELD(fog), parse_number, "a number from 0 to 1", 0, 1},
+    [SETTING_FOG_RANGE] = {
+        {"fog_range", "fog-range", "NEAR,FAR", "where it starts and is full, behind the centre"},
+        FIELD(fog_range), parse_rising_interval, "two rising depths, NEAR,FAR", -1e300, 1e300},
     [SETTING_X] = {
         {"x", "x", "COL", "the column that runs across, by name, number or formula"},
         COLUMN_FIELD(style.x)},
     [SETTING_Y] = {
         {"y", "y", "COL", "the column that runs upward"},
         COLUMN_FIELD(style.y)},
+    [SETTING_Z] = {
+        {"z", "z", "COL", "the third coordinate, for a camera"},
+        COLUMN_FIELD(style.z)},
     [SETTING_DEFINE] = {
         {"define", "define", "NAME=FORMULA", "add a column; may be repeated"},
         FIELD(style.define), parse_text, "NAME = FORMULA", 0, 0},

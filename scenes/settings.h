@@ -8,6 +8,7 @@
 
 #include "kernels/core/row_order.h"
 #include "kernels/core/row_statistics.h"
+#include "scenes/camera_path.h"
 #include "scenes/colormap.h"
 
 enum { MAX_PICTURE_SIDE = 65535, MAX_RANGE_STOPS = 65, MAX_CAPTION_BYTES = 1000 };
@@ -31,9 +32,23 @@ typedef enum {
     SETTING_Y_LABEL,
     SETTING_LEGEND_TITLE,
     SETTING_FONT_SIZE,
+    SETTING_CAMERA,
+    SETTING_UP,
+    SETTING_CENTER,
+    SETTING_ZOOM,
+    SETTING_PERSPECTIVE,
+    SETTING_SPIN,
+    SETTING_CAMERA_PATH,
+    SETTING_LENGTH,
+    SETTING_SPHERES,
+    SETTING_OCCLUSION,
+    SETTING_OCCLUSION_RADIUS,
+    SETTING_FOG,
+    SETTING_FOG_RANGE,
     // The rest make up a Style, and may differ from layer to layer.
     SETTING_X,
     SETTING_Y,
+    SETTING_Z,
     SETTING_DEFINE,
     SETTING_WHERE,
     SETTING_RADIUS,
@@ -63,6 +78,7 @@ typedef enum {
 } SettingId;
 
 typedef enum { ASPECT_EQUAL, ASPECT_STRETCH } Aspect;
+typedef enum { UP_X, UP_Y, UP_Z } UpAxis;
 typedef enum { SCALE_LINEAR, SCALE_LOG, SCALE_EQUALIZE, SCALE_CATEGORY } ColorScale;
 
 typedef struct {
@@ -108,7 +124,7 @@ typedef struct {
 // Columns are named as the user wrote them: by name, by number or as a formula.
 typedef struct {
     const char *given[SETTING_COUNT]; // the text that each was set from, or NULL
-    const char *x, *y;
+    const char *x, *y, *z;
     const char *define, *where; // each may be a list with commas
     Length radius;
     const char *radius_by;
@@ -146,7 +162,16 @@ typedef struct {
     bool figure, axes, legend; // the last two follow the first, unless they are given
     const char *title, *x_label, *y_label, *legend_title;
     double font_size; // in pixels
-    Style style;      // for every layer; its `given` also covers the members above
+    PoseSweep camera, center, zoom;
+    UpAxis up;
+    double perspective, spin; // in degrees
+    KeyFrames camera_path;
+    uint32_t length; // in frames
+    bool spheres;
+    double occlusion, fog;
+    Length occlusion_radius;
+    Interval fog_range; // depths behind the centre, in data units
+    Style style;        // for every layer; its `given` also covers the members above
 } Settings;
 
 typedef struct {
@@ -194,6 +219,13 @@ static inline bool style_names_alphas(const Style *style) {
 
 static inline bool settings_has(const Settings *settings, SettingId id) {
     return style_has(&settings->style, id);
+}
+
+// Whether the picture has three dimensions. A centre and a zoom serve flat pictures too.
+static inline bool settings_have_camera(const Settings *settings) {
+    return settings_has(settings, SETTING_CAMERA) || settings_has(settings, SETTING_UP) ||
+           settings_has(settings, SETTING_SPIN) || settings->perspective > 0 ||
+           settings->camera_path.gives[POSE_AZIMUTH] || settings->spheres;
 }
 
 // Sets one value from its text. A list is separated by commas, and a colour in a list of colours

@@ -20,7 +20,8 @@ static void print_padded(const char *text, size_t width) {
 
 static void print_columns(const OpenLayer *open, const ResolvedLayer *layer) {
     static const char *const USES[CHANNEL_COUNT] = {
-        "x", "y", "radius", "red", "green", "blue", "colour", "alpha", "depth", "colour's alpha"};
+        "x",    "y",      "z",     "radius", "red",           "green",
+        "blue", "colour", "alpha", "depth",  "colour's alpha"};
     const ColumnChoice *choice = &open->choice;
     const Schema *schema = &choice->series->schema;
     size_t width = 0;

@@ -23,6 +23,7 @@ enum { BLOCK_ROWS = 1024, GROUP_ROWS = 16 };
 typedef enum {
     CHANNEL_X,
     CHANNEL_Y,
+    CHANNEL_Z, // only with a camera
     CHANNEL_RADIUS,
     CHANNEL_RED,
     CHANNEL_GREEN,
@@ -102,6 +103,16 @@ SHARED_INLINE size_t block_rows(const RowBlock *block) {
 // The last row is repeated to the end of its group.
 void block_read(RowBlock *block, const Channels *channels, const Table *table,
                 const uint32_t *listed, uint64_t first, size_t count);
+
+// A layer without z lies at 0, and so does a scene's circle that leaves it out.
+SHARED_INLINE void block_fill_z(const Channels *channels, RowBlock *block, size_t count) {
+    double *zs = block->values[CHANNEL_Z];
+    if (!channels_have(channels, CHANNEL_Z))
+        memset(zs, 0, count * sizeof *zs);
+    else if (channels->has_optional_cells)
+        for (size_t i = 0; i < count; i++)
+            zs[i] = isnan(zs[i]) ? 0 : zs[i];
+}
 
 // What matters about a giant is the direction of its centre and the gap between the picture's
 // middle and its edge. The centre is rounded to floats, and the radius then restores that gap.

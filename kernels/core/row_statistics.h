@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     uint64_t skipped, first_skipped; // rows without a usable coordinate or radius
-    Interval centres[2];             // along x and y
+    Interval centres[3];             // along x, y and any z
     Interval discs[2];               // with the radius column, where that is in data units
     Interval radius;                 // as the column has it
     bool lacks_radius;               // some row leaves it to the layer
@@ -45,8 +45,8 @@ SHARED_INLINE void interval_include(Interval *interval, Interval other) {
 
 SHARED_INLINE RowStatistics row_statistics_empty(void) {
     const Interval none = interval_empty();
-    const RowStatistics empty = {0,     UINT64_MAX, {none, none}, {none, none}, none,
-                                 false, none,       none,         {0, false},   {0, false}};
+    const RowStatistics empty = {0,    UINT64_MAX, {none, none, none}, {none, none}, none, false,
+                                 none, none,       {0, false},         {0, false}};
     return empty;
 }
 
@@ -62,6 +62,7 @@ SHARED_INLINE void row_statistics_merge(RowStatistics *sum, const RowStatistics 
         interval_include(&sum->centres[axis], other->centres[axis]);
         interval_include(&sum->discs[axis], other->discs[axis]);
     }
+    interval_include(&sum->centres[2], other->centres[2]);
     interval_include(&sum->radius, other->radius);
     sum->lacks_radius |= other->lacks_radius;
     interval_include(&sum->value, other->value);
@@ -123,6 +124,8 @@ SHARED_INLINE void drop_unusable(RowStatistics *sum, const Channels *channels, R
     const double least_radius = channels->sizes_by_area ? -DBL_MAX : 0;
     for (size_t i = 0; i < block_rows(block); i++) {
         bool is_drawn = fabs(x[i]) <= DBL_MAX && fabs(y[i]) <= DBL_MAX;
+        if (channels_have(channels, CHANNEL_Z))
+            is_drawn = is_drawn && fabs(block->values[CHANNEL_Z][i]) <= DBL_MAX;
         if (channels_have(channels, CHANNEL_RADIUS) &&
             !all_finite_from(&radii[i], least_radius, 1)) {
             const bool is_left_out = channels->has_optional_cells && isnan(radii[i]);
@@ -144,8 +147,12 @@ SHARED_INLINE void measure_block(RowStatistics *sum, const Channels *channels, R
     double(*values)[BLOCK_ROWS] = block->values, *radii = values[CHANNEL_RADIUS];
     const size_t rows = block_rows(block);
     const bool has_radii = channels_have(channels, CHANNEL_RADIUS);
+    const bool has_z = channels_have(channels, CHANNEL_Z);
+    if (has_z)
+        block_fill_z(channels, block, rows);
     if (!all_finite_from(values[CHANNEL_X], -DBL_MAX, rows) ||
         !all_finite_from(values[CHANNEL_Y], -DBL_MAX, rows) ||
+        (has_z && !all_finite_from(values[CHANNEL_Z], -DBL_MAX, rows)) ||
         (has_radii && !all_finite_from(radii, 0, rows)))
         drop_unusable(sum, channels, block, first, count);
     for (int axis = 0; axis < 2; axis++) {
@@ -154,6 +161,8 @@ SHARED_INLINE void measure_block(RowStatistics *sum, const Channels *channels, R
             include_discs(&sum->discs[axis], values[CHANNEL_X + axis], radii,
                           channels->radius_factor, rows);
     }
+    if (has_z)
+        include_discs(&sum->centres[2], values[CHANNEL_Z], NULL, 0, rows);
     if (has_radii)
         include_discs(&sum->radius, radii, NULL, 0, rows);
     if (channels_have(channels, CHANNEL_COLOR)) {

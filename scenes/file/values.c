@@ -161,10 +161,32 @@ static bool spell_gradient(const JsonTree *tree, SettingText *list, Error *error
            spell(tree, member(tree->root, "bottom"), 1, list, error);
 }
 
+static bool spell_key_frames(const JsonTree *tree, SettingText *list, Error *error) {
+    static const KeyRule KEYS[] = {{"frame", KEY_WHOLE, 0, 0, MOST_CAMERA_FRAMES - 1, true},
+                                   {"camera", OPTIONAL},
+                                   {"center", OPTIONAL},
+                                   {"zoom", OPTIONAL},
+                                   {0}};
+    bool ok = true;
+    for (const cJSON *key = tree->root->child; ok && key; key = key->next) {
+        double frame = 0;
+        ok = keys_read(tree, key, KEYS, &frame, error) &&
+             spell(tree, member(key, "frame"), 0, list, error);
+        for (const cJSON *part = key->child; ok && part; part = part->next)
+            ok = part == member(key, "frame") ||
+                 (append(list, " ", false, error) && append(list, part->string, false, error) &&
+                  append(list, "=", false, error) && spell(tree, part, 0, list, error));
+        ok = ok && append(list, key->next ? "; " : "", false, error);
+    }
+    return ok;
+}
+
 char *setting_text(const JsonTree *tree, SettingId id, Error *error) {
     SettingText list = {.id = id};
     bool ok = id == SETTING_BACKGROUND && cJSON_IsObject(tree->root)
                   ? spell_gradient(tree, &list, error)
+              : id == SETTING_CAMERA_PATH && cJSON_IsArray(tree->root) && tree->root->child
+                  ? spell_key_frames(tree, &list, error)
                   : spell(tree, tree->root, 0, &list, error);
     if (ok && id == SETTING_COLOR && cJSON_GetArraySize(tree->root) > 4)
         ok = json_tree_fail(tree, tree->root, error,

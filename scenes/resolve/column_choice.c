@@ -125,6 +125,8 @@ static bool check_types(ColumnChoice *choice, const Table *table, const Style *o
                            choice->series->name);
     return require_numbers(choice, table, CHANNEL_X, "x", error) &&
            require_numbers(choice, table, CHANNEL_Y, "y", error) &&
+           (!style_has(style, SETTING_Z) ||
+            require_numbers(choice, table, CHANNEL_Z, "z", error)) &&
            (!style_has(style, SETTING_RADIUS_BY) ||
             require_numbers(choice, table, CHANNEL_RADIUS,
                             setting_name(options, SETTING_RADIUS_BY).text, error)) &&
@@ -149,6 +151,10 @@ bool columns_choose(ColumnChoice *choice, const Style *options, Blend blend, Err
     channels->columns[CHANNEL_X] = choice->coordinates.x;
     channels->columns[CHANNEL_Y] = choice->coordinates.y;
     offer_columns(choice, options, blend);
+    if (!find_named(choice, options, SETTING_Z, CHANNEL_Z, error))
+        return false;
+    if (!choice->has_camera || !style_has(&choice->style, SETTING_Z))
+        channels->columns[CHANNEL_Z] = choice->has_camera ? choice->coordinates.z : NO_COLUMN;
     return find_named(choice, options, SETTING_RADIUS_BY, CHANNEL_RADIUS, error) &&
            (blend == BLEND_DENSITY ||
             find_named(choice, options, SETTING_COLOR_BY, CHANNEL_COLOR, error)) &&
@@ -196,6 +202,11 @@ bool columns_confirm(ColumnChoice *choice, const Table *table, const Style *opti
     columns[CHANNEL_Y] = choice->coordinates.y;
     if (!style_has(style, SETTING_RADIUS_BY) && is_withdrawn(choice, table, CHANNEL_RADIUS))
         columns[CHANNEL_RADIUS] = NO_COLUMN;
+    if (choice->has_camera && !style_has(style, SETTING_Z)) {
+        const size_t z = choice->coordinates.z;
+        columns[CHANNEL_Z] =
+            z == NO_COLUMN || column_is_text(choice->series, table, z) ? NO_COLUMN : z;
+    }
     if (!style_names_alphas(style) && is_withdrawn(choice, table, CHANNEL_ALPHA))
         columns[CHANNEL_ALPHA] = NO_COLUMN;
     if (is_withdrawn(choice, table, CHANNEL_DEPTH))

@@ -13,6 +13,7 @@ typedef struct {
     // The scene itself holds these circles. They were checked as they were read, their colours run
     // from 0 to 1, and the style fills in what a circle leaves out.
     bool is_authored;
+    bool has_camera; // so z is drawn
     Coordinates coordinates;
     Channels channels;
     ColorMeaning color_meaning;
@@ -31,8 +32,9 @@ typedef struct {
     FormulaWarnings formula_warnings;
 } SharedGuesses;
 
-// Chooses from the schema alone. Set `series` and `style`, and zero the rest. `options` is the part
-// of the style that came from the command line. The coordinates may be left as candidates.
+// Chooses from the schema alone. Set `series`, `style` and `has_camera`, and zero the rest.
+// `options` is the part of the style that came from the command line. The coordinates may be left
+// as candidates.
 bool columns_choose(ColumnChoice *choice, const Style *options, Blend blend,
                     Error *error) MUST_CHECK;
 

@@ -213,8 +213,8 @@ static bool complete_pair(const Series *series, size_t given, size_t named, size
            refuse(series, error);
 }
 
-bool coordinates_from_schema(const Series *series, const Style *style, const Style *options,
-                             Coordinates *coordinates, Error *error) {
+static bool choose_pair(const Series *series, const Style *style, const Style *options,
+                        Coordinates *coordinates, Error *error) {
     *coordinates = (Coordinates){.x = NO_COLUMN, .y = NO_COLUMN};
     const bool has_x = style_has(style, SETTING_X), has_y = style_has(style, SETTING_Y);
     if ((has_x && !column_find(series, setting_name(options, SETTING_X).text, style->x,
@@ -250,6 +250,58 @@ bool coordinates_from_schema(const Series *series, const Style *style, const Sty
         return list_candidates(series, coordinates, error);
     *coordinates =
         (Coordinates){.x = x, .y = y, .is_pair = true, .is_doubtful = search.is_doubtful};
+    return true;
+}
+
+// The column whose name goes on from theirs, as posz does from posx and posy, or pc3 from pc1 and
+// pc2.
+static size_t next_in_name(const Schema *schema, size_t x, size_t y) {
+    PlainName first, name, other;
+    column_plain_name(&schema->columns[x], first);
+    column_plain_name(&schema->columns[y], name);
+    size_t at = 0;
+    while (first[at] && first[at] == name[at])
+        at++;
+    if (!first[at] || !strchr("x01", first[at]) || name[at] != first[at] + 1 ||
+        strcmp(first + at + 1, name + at + 1) != 0)
+        return NO_COLUMN;
+    name[at]++;
+    for (size_t i = 0; i < schema->column_count; i++) {
+        column_plain_name(&schema->columns[i], other);
+        if (strcmp(other, name) == 0 && schema->columns[i].role != ROLE_FORMULA)
+            return i;
+    }
+    return NO_COLUMN;
+}
+
+static size_t find_z(const Schema *schema, size_t x, size_t y) {
+    const size_t named = next_in_name(schema, x, y);
+    if (named != NO_COLUMN)
+        return named;
+    if (!schema->columns[x].name[0] && y == x + 1 && y + 1 < schema->column_count &&
+        schema->columns[y + 1].role == ROLE_NONE)
+        return y + 1;
+    // With -x x -y z, it is y.
+    static const char *const NAMES[] = {"x", "y", "z"};
+    size_t axes[3], drawn = 0, left = NO_COLUMN;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if ((axes[axis] = column_with_role(schema, ROLE_X + axis)) == NO_COLUMN)
+            axes[axis] = column_named(schema, COLUMN_NUMBER, NAMES[axis]);
+        if (axes[axis] == x || axes[axis] == y)
+            drawn++;
+        else
+            left = axes[axis];
+    }
+    return drawn == 2 || left == axes[2] ? left : NO_COLUMN;
+}
+
+bool coordinates_from_schema(const Series *series, const Style *style, const Style *options,
+                             Coordinates *coordinates, Error *error) {
+    if (!choose_pair(series, style, options, coordinates, error))
+        return false;
+    coordinates->z = coordinates->candidate_count > 0
+                         ? NO_COLUMN
+                         : find_z(&series->schema, coordinates->x, coordinates->y);
     return true;
 }
 
@@ -351,7 +403,8 @@ bool coordinates_from_rows(const Series *series, const Table *table, const Repor
     column_plain_name(&schema->columns[left[1]], second);
     const bool swaps = name_is_among(first, "y lat latitude breite") ||
                        name_is_among(second, "x lon long lng longitude ra");
-    *coordinates = (Coordinates){.x = left[swaps], .y = left[!swaps]};
+    *coordinates =
+        (Coordinates){.x = left[swaps], .y = left[!swaps], .z = count > 2 ? left[2] : NO_COLUMN};
     report_guess(series, table, coordinates, reporter);
     return true;
 }

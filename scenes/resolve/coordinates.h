@@ -10,6 +10,7 @@ enum { MAX_CANDIDATES = 4 };
 
 typedef struct {
     size_t x, y; // NO_COLUMN while they are still among the candidates
+    size_t z;    // the third that goes with them, or NO_COLUMN
     size_t candidates[MAX_CANDIDATES];
     size_t candidate_count; // 0 once x and y are known
     bool is_pair;           // the format or their names say that they belong together

@@ -129,6 +129,7 @@ bool layer_add_formulas(const OpenDocument *open, size_t index, OpenLayer *layer
             return false;
     return convert_dates(open, layer, SETTING_X, error) &&
            convert_dates(open, layer, SETTING_Y, error) &&
+           convert_dates(open, layer, SETTING_Z, error) &&
            convert_dates(open, layer, SETTING_COLOR_BY, error) &&
            (!layer->computed || computed_finish(layer->computed, error) ||
             error_prefix(error, "%s", layer->series->name));

@@ -52,6 +52,7 @@ OpenDocument *open_document_make(Document *document, const Settings *overrides, 
         OpenLayer *layer = &open->layers[i];
         layer->series_id = has_id ? id + i : 0;
         layer->choice.series = layer->series = document->layers[i].series;
+        layer->choice.has_camera = settings_have_camera(&open->settings);
         layer->choice.style.shading = layer->series->schema.defaults.shading;
         style_overlay(&layer->choice.style, &document->settings.style);
         style_overlay(&layer->choice.style, &document->layers[i].style);

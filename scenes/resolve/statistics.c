@@ -15,9 +15,9 @@ enum { EQUALIZING_SAMPLE = 1 << 15, PERCENTILE_SAMPLE = 1 << 17 };
 
 FilmStatistics statistics_empty(void) {
     const Interval none = interval_empty();
-    return (FilmStatistics){.centres = {none, none},
+    return (FilmStatistics){.centres = {none, none, none},
                             .discs = {none, none},
-                            .box = {none, none},
+                            .box = {none, none, none},
                             .whole_box = {none, none, none}};
 }
 
@@ -80,6 +80,7 @@ static void describe_skipped_row(const ColumnChoice *choice, const Table *table,
     RowBlock block;
     block_read(&block, &choice->channels, table, NULL, row, 1);
     Channel faulty = CHANNEL_X;
+    block_fill_z(&choice->channels, &block, 1);
     while (faulty < CHANNEL_RADIUS && isfinite(block.values[faulty][0]))
         faulty++;
     const double value = block.values[faulty][0];
@@ -159,6 +160,8 @@ static void extend_bounds(FilmStatistics *all, const ColumnChoice *choice,
     }
     all->largest_pixels = fmax(all->largest_pixels, pixels);
     all->largest_radius = fmax(all->largest_radius, radius);
+    const bool lies_at_0 = !columns_have(choice, CHANNEL_Z) && !interval_is_empty(rows->centres[0]);
+    interval_include(&all->centres[2], lies_at_0 ? (Interval){0, 0} : rows->centres[2]);
     for (int axis = 0; axis < 2; axis++) {
         const Interval centres = rows->centres[axis];
         interval_include(&all->centres[axis], centres);
@@ -173,7 +176,7 @@ static void extend_box(FilmStatistics *all, const ColumnChoice *choice, const Ta
     for (int axis = 0; table->has_box && axis < 3; axis++)
         interval_include(&all->whole_box[axis],
                          (Interval){table->box_low[axis], table->box_high[axis]});
-    for (int axis = 0; table->has_box && axis < 2; axis++) {
+    for (int axis = 0; table->has_box && axis < 2 + columns_have(choice, CHANNEL_Z); axis++) {
         const Column *column =
             &choice->series->schema.columns[choice->channels.columns[CHANNEL_X + axis]];
         ColumnRole role = column->role;
@@ -221,7 +224,7 @@ static bool channels_to_measure(const FilmStatistics *all, const OpenDocument *o
     const bool rgb = is_open(layer, choice, SETTING_RGB_MAX, CHANNEL_RED, CHANNEL_BLUE);
     const bool alpha = is_open(layer, choice, SETTING_ALPHA_MAX, CHANNEL_ALPHA, CHANNEL_ALPHA);
     *channels = choice->channels;
-    const bool is_kept[CHANNEL_COUNT] = {true, true, true, rgb, rgb, rgb, values, alpha};
+    const bool is_kept[CHANNEL_COUNT] = {true, true, true, true, rgb, rgb, rgb, values, alpha};
     // Another scene of the film may lack what this one gives, and its range then covers both.
     for (Channel channel = 0; !open->document->is_scene && channel < CHANNEL_COUNT; channel++)
         channels->columns[channel] = is_kept[channel] ? channels->columns[channel] : NO_COLUMN;

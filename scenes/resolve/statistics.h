@@ -39,8 +39,8 @@ typedef struct {
     uint64_t rows, most_rows; // in all frames, and in the fullest
     uint64_t most_shown_rows; // for a figure, those of a frame that lie in a fixed view
     SkippedRows skipped;
-    Interval centres[2], discs[2]; // along x and y; discs include radii in data units
-    Interval box[2];               // the simulation boxes, along the columns drawn
+    Interval centres[3], discs[2]; // along x, y and z; discs include radii in data units
+    Interval box[3];               // the simulation boxes, along the columns drawn
     Interval whole_box[3];         // the same along x, y and z
     double largest_radius;         // in data units
     double largest_pixels;         // of the radii given in pixels

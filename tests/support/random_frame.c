@@ -130,7 +130,8 @@ static void read_function(const Table *base, uint64_t first, size_t count, const
         for (size_t i = 0; i < part; i++) {
             const double cells[CHANNEL_COUNT] = {discs[i].x,
                                                  discs[i].y,
-                                                 (double)discs[i].radius + discs[i].radius_rest,
+                                                 [CHANNEL_RADIUS] =
+                                                     (double)discs[i].radius + discs[i].radius_rest,
                                                  colors[i].red,
                                                  colors[i].green,
                                                  colors[i].blue,
@@ -154,7 +155,9 @@ Layer layer_of_function(FunctionTable *table, uint64_t count, CircleFunction *ma
                            .alpha = 1}};
     for (size_t channel = 0; channel < CHANNEL_COUNT; channel++)
         layer.map.channels.columns[channel] =
-            channel <= CHANNEL_BLUE || channel == CHANNEL_ALPHA ? channel : NO_COLUMN;
+            (channel <= CHANNEL_BLUE && channel != CHANNEL_Z) || channel == CHANNEL_ALPHA
+                ? channel
+                : NO_COLUMN;
     return layer;
 }
 

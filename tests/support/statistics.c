@@ -14,6 +14,7 @@ void assert_same_statistics(const RowStatistics *a, const RowStatistics *b) {
         assert_same_interval(a->centres[axis], b->centres[axis]);
         assert_same_interval(a->discs[axis], b->discs[axis]);
     }
+    assert_same_interval(a->centres[2], b->centres[2]);
     assert_same_interval(a->radius, b->radius);
     assert_same_interval(a->value, b->value);
     assert_same_interval(a->positive_value, b->positive_value);
