@@ -56,6 +56,7 @@ LINK = $(CC) $(SANITIZERS) -Wl,--as-needed $(LDFLAGS)
 ##: Build $(BUILD)/circler, with CUDA where nvcc is found
 all: $(PROGRAM)
 
+include formats/libraries.mk
 include kernels/cuda.mk
 
 OBJECTS := $(SOURCES:%=$(BUILD)/%.o) $(BUILD)/scenes/embedded.c.o

@@ -20,6 +20,10 @@ build       c       utf8proc.h                libutf8proc-dev
 build       c++     fast_float/fast_float.h   libfast-float-dev
 build       c       stb/stb_truetype.h        libstb-dev
 build       font    DejaVuSans.ttf            fonts-dejavu-core
+build       c       zstd.h                    libzstd-dev
+build       c       lz4.h                     liblz4-dev
+build       c       snappy-c.h                libsnappy-dev
+build       c       hdf5/serial/hdf5.h        libhdf5-dev
 test        c       cmocka.h                  libcmocka-dev
 test-tools  program xz                        xz-utils
 test-tools  program pngcheck                  pngcheck

@@ -21,6 +21,7 @@ struct Decoder {
 };
 
 Decoder *gzip_decoder_open(Error *error) MUST_CHECK;
+Decoder *zstd_decoder_open(Error *error) MUST_CHECK;
 
 // Carriage returns to line feeds.
 Decoder *return_decoder_open(Error *error) MUST_CHECK;

@@ -19,7 +19,7 @@ enum {
 struct Source {
     char *name;
     Bytes window;
-    bool is_complete, is_cut_short;
+    bool is_complete, is_cut_short, is_folder, has_path;
     uint64_t position;
     uint64_t start; // the size of the prefix that was dropped
 
@@ -137,9 +137,20 @@ bool source_drop_prefix(Source *source, Bytes prefix, Error *error) {
 }
 
 static bool decompress(Source *source, Error *error) {
-    bool is_gzip = false;
-    return source_starts_with(source, bytes_of("\x1F\x8B"), &is_gzip, error) &&
-           (!is_gzip || source_add_decoder(source, gzip_decoder_open(error), error));
+    static const struct {
+        const char *signature;
+        Decoder *(*open)(Error *error);
+    } FORMATS[] = {{"\x1F\x8B", gzip_decoder_open},
+                   {"\x28\xB5\x2F\xFD", zstd_decoder_open},
+                   {"\x50\x2A\x4D\x18", zstd_decoder_open}}; // pzstd starts with a skippable frame
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
+        bool matches = false;
+        if (!source_starts_with(source, bytes_of(FORMATS[i].signature), &matches, error))
+            return false;
+        if (matches)
+            return source_add_decoder(source, FORMATS[i].open(error), error);
+    }
+    return true;
 }
 
 // A file that cannot be mapped is read instead, as is standard input once it is partly used up.
@@ -163,11 +174,13 @@ static bool open_file(Source *source, const char *path, FileSet *opened_files, E
     struct stat status;
     if (source->descriptor < 0 || fstat(source->descriptor, &status) != 0)
         return error_errno(error, errno, "cannot open %s", source->name);
-    if (S_ISDIR(status.st_mode))
-        return error_set(error, "%s is a folder: name the files in it, as in %s/*", source->name,
-                         source->name);
+    if (S_ISDIR(status.st_mode) && path) {
+        source->is_folder = source->is_complete = source->can_seek = true;
+        return true;
+    }
     if (S_ISFIFO(status.st_mode)) // fewer, larger reads; a refusal costs only speed
         (void)fcntl(source->descriptor, F_SETPIPE_SZ, 1 << 20);
+    source->has_path = path != NULL;
     try_to_map(source, &status);
     return !opened_files || file_set_add(opened_files, &status, error);
 }
@@ -211,6 +224,14 @@ bool source_is_cut_short(const Source *source) {
 
 bool source_is_mapped(const Source *source) {
     return source->whole.data != NULL;
+}
+
+bool source_is_named_file(const Source *source) {
+    return source->owns_mapping && source->has_path;
+}
+
+bool source_is_folder(const Source *source) {
+    return source->is_folder;
 }
 
 uint64_t source_position(const Source *source) {
@@ -320,6 +341,13 @@ void source_consume(Source *source, size_t size) {
     source->window = bytes_after(source->window, size);
     source->position += size;
     release_pages_before(source, source->position);
+}
+
+void source_release(const Source *source, Bytes part) {
+    if (!source->owns_mapping)
+        return;
+    const size_t page_offset = (uintptr_t)part.data % (size_t)getpagesize();
+    (void)madvise((char *)part.data - page_offset, page_offset + part.size, MADV_DONTNEED);
 }
 
 void source_report_progress(const Source *source, const Reporter *reporter) {

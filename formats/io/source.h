@@ -1,4 +1,4 @@
-// The bytes of an input, whether it is a file, a pipe or gzip-compressed.
+// The bytes of an input, whether it is a file, a pipe, or compressed with gzip or zstd.
 //
 // A reader looks at a window that starts at its position, asks for more, and consumes what it has
 // parsed. A plain file is mapped, so its window holds the whole rest of the file from the start.
@@ -48,6 +48,15 @@ void source_release_again(const Source *source, Bytes bytes);
 
 // Whether all windows stay valid until the source is closed, consumed or not.
 bool source_is_mapped(const Source *source);
+
+// Gives back the memory of a part of a mapped window, which stays valid. Any thread may call it.
+void source_release(const Source *source, Bytes part);
+
+// Whether it is a mapped file that its name would open again.
+bool source_is_named_file(const Source *source);
+
+// A folder has a name and no bytes.
+bool source_is_folder(const Source *source);
 
 // Tells the reporter how much of the input has been consumed.
 void source_report_progress(const Source *source, const Reporter *reporter);

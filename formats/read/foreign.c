@@ -4,7 +4,7 @@
 
 #include "formats/read/text/words.h"
 
-#define SAVE_COLUMNS ": save its columns as .npy or CSV"
+#define SAVE_COLUMNS ": save its columns as Parquet, .npy or CSV"
 #define SAVE_POINTS ": save its points as CSV, as ParaView, MeshLab or CloudCompare can"
 #define SAVE_ATOMS ": convert it to XYZ, as with `ase convert`"
 #define SAVE_FRAMES ": convert it to XYZ, as with `mdconvert` or OVITO"
@@ -20,22 +20,21 @@ static const struct {
     const char *description;
 } SIGNATURES[] = {
     {SIGNATURE("PK\x03\x04"),
-     "a zip archive (.zip, .npz, .xlsx, .ods): unpack it, or save the sheet as CSV"},
+     "a zip archive (.zip, .xlsx, .ods): unpack it, or save the sheet as CSV"},
     {SIGNATURE("7z\xBC\xAF"), "a 7-Zip archive: unpack it"},
     {SIGNATURE("Rar!\x1A"), "a RAR archive: unpack it"},
     {SIGNATURE("\3757zXZ"), "compressed with xz: pipe it in through xzcat"},
     {SIGNATURE("BZh?1AY&SY"), "compressed with bzip2: pipe it in through bzcat"},
-    {SIGNATURE("\x28\xB5\x2F\xFD"), "compressed with zstd: pipe it in through zstdcat"},
+    {SIGNATURE("\x28\xB5\x2F\xFD"), "compressed twice: pipe it in through zstdcat"},
     {SIGNATURE("\x04\x22\x4D\x18"), "compressed with LZ4: pipe it in through lz4cat"},
     {SIGNATURE("\x1F\x9D"), "compressed with compress: pipe it in through zcat"},
     {SIGNATURE("\x1F\x8B"), "compressed twice with gzip: pipe it in through zcat"},
     {SIGNATURE("\xD0\xCF\x11\xE0"), "an Excel workbook: save the sheet as CSV"},
-    {SIGNATURE("PAR1\x15"), "a Parquet file" SAVE_COLUMNS},
     {SIGNATURE("ARROW1"), "an Arrow or Feather file" SAVE_COLUMNS},
     {SIGNATURE("FEA1\0"), "an Arrow or Feather file" SAVE_COLUMNS},
     {SIGNATURE("\xFF\xFF\xFF\xFF???\0?\0\0\0"), "an Arrow stream" SAVE_COLUMNS},
     {SIGNATURE("Obj\x01"), "an Avro file" SAVE_COLUMNS},
-    {SIGNATURE("\x89HDF"), "an HDF5 file" SAVE_COLUMNS},
+    {SIGNATURE("\x89HDF"), "an HDF5 file whose line ends were converted: copy it again as binary"},
     {SIGNATURE("CDF\x01"), "a NetCDF file" SAVE_COLUMNS},
     {SIGNATURE("CDF\x02"), "a NetCDF file" SAVE_COLUMNS},
     {SIGNATURE("CDF\x05"), "a NetCDF file" SAVE_COLUMNS},

@@ -11,6 +11,11 @@ static bool set_format(ReadOptions *options, const char *text, Error *error) {
     return reader_named(text, error) != NULL;
 }
 
+static bool set_dataset(ReadOptions *options, const char *text, Error *error) {
+    options->dataset = text;
+    return text[0] || error_usage(error, "expected the path of a group or array");
+}
+
 static bool set_encoding(ReadOptions *options, const char *text, Error *error) {
     options->encoding = text;
     return encoding_check(text, error);
@@ -53,6 +58,9 @@ static const struct {
     bool (*set)(ReadOptions *options, const char *text, Error *error);
 } CHOICES[READ_CHOICE_COUNT] = {
     [READ_FORMAT] = {{"input_format", "input-format", "FORMAT", NULL}, set_format},
+    [READ_DATASET] = {{"dataset", "dataset", "PATH",
+                       "the group or array inside an HDF5 or .npz file (default: the usual one)"},
+                      set_dataset},
     [READ_ENCODING] = {{"encoding", "encoding", "NAME",
                         "the encoding of text, as iconv names it (default: UTF-8, UTF-16 or "
                         "Windows-1252)"},
@@ -76,11 +84,10 @@ bool read_options_set(ReadOptions *options, ReadChoice choice, const char *text,
 }
 
 bool read_options_have(const ReadOptions *options, ReadChoice choice) {
-    const bool stated[READ_CHOICE_COUNT] = {[READ_FORMAT] = options->format,
-                                            [READ_ENCODING] = options->encoding,
-                                            [READ_SEPARATOR] = options->separator,
-                                            [READ_DECIMAL] = options->decimal_mark,
-                                            [READ_HEADER] = options->header_line};
+    const bool stated[READ_CHOICE_COUNT] = {
+        [READ_FORMAT] = options->format,        [READ_DATASET] = options->dataset,
+        [READ_ENCODING] = options->encoding,    [READ_SEPARATOR] = options->separator,
+        [READ_DECIMAL] = options->decimal_mark, [READ_HEADER] = options->header_line};
     return stated[choice];
 }
 

@@ -10,6 +10,7 @@
 // A zero or NULL leaves the choice to the reader. What is pointed to must outlive the series.
 typedef struct {
     const char *format;
+    const char *dataset;  // a group or array within the file
     const char *encoding; // of text, as iconv names it
     char separator;       // a space stands for any run of blanks
     char decimal_mark;
@@ -25,6 +26,7 @@ typedef struct {
 // The choices that both an option and a layer's key can state.
 typedef enum {
     READ_FORMAT,
+    READ_DATASET,
     READ_ENCODING,
     READ_SEPARATOR,
     READ_DECIMAL,

@@ -4,9 +4,12 @@
 
 #include "formats/io/encoding.h"
 #include "formats/read/foreign.h"
+#include "formats/read/hdf5/hdf5.h"
 #include "formats/read/json/json_probe.h"
 #include "formats/read/json/json_table.h"
 #include "formats/read/npy/npy.h"
+#include "formats/read/npz/npz.h"
+#include "formats/read/parquet/parquet.h"
 #include "formats/read/particles/particles.h"
 #include "formats/read/table/table.h"
 #include "formats/read/text/lines.h"
@@ -15,6 +18,9 @@
 // Probes run in this order, which must follow that of the forms. The last accepts any text.
 static const Reader READERS[] = {
     {"npy", "numpy", "npy", FORM_BYTES, npy_probe, npy_open, {0}},
+    {"npz", "", "npz", FORM_BYTES, npz_probe, npz_open, {0}},
+    {"hdf5", "h5 h5ad h5md", "hdf5 h5 h5ad h5md", FORM_BYTES, hdf5_probe, hdf5_open, {0}},
+    {"parquet", "", "parquet", FORM_BYTES, parquet_probe, parquet_open, {0}},
     {"json-table",
      "json jsonl ndjson geojson",
      "jsonl ndjson geojson",
@@ -102,6 +108,8 @@ static const Reader *probe_readers(Source *source, ReadOptions options, Error *e
 }
 
 const Reader *reader_choose(Source *source, ReadOptions options, Error *error) {
+    if (source_is_folder(source)) // the one format that comes as a folder refuses any other
+        return reader_named("parquet", error);
     if (!options.format)
         return probe_readers(source, options, error);
     const Reader *last = reader_named(options.format, error);
@@ -117,7 +125,8 @@ const Reader *reader_choose(Source *source, ReadOptions options, Error *error) {
     return last;
 }
 
-// The reader whose files have the extension of this one, before any ".gz"; NULL if none has.
+// The reader whose files have the extension of this one, before any ".gz" or ".zst"; NULL if none
+// has.
 static const Reader *reader_for_name(const char *name) {
     Bytes stem = bytes_of(name);
     for (const char *dot; (dot = memrchr(stem.data, '.', stem.size));) {
@@ -125,7 +134,7 @@ static const Reader *reader_for_name(const char *name) {
         for (const Reader *reader = READERS; reader < READERS + COUNT_OF(READERS); reader++)
             if (word_is_among(extension, reader->extensions))
                 return reader;
-        if (!word_is(extension, "gz"))
+        if (!word_is_among(extension, "gz zst"))
             break;
         stem = bytes_between(stem.data, dot);
     }
@@ -140,10 +149,15 @@ static void note_unused_choices(const Reader *reader, const Series *series,
                           "%s is read as %s, so --%s does not apply; if it is a table, give "
                           "--input-format table",
                           series->name, reader->name, read_choice_info(choice)->option);
+    if (options->dataset && reader->open_series != npz_open && reader->open_series != hdf5_open)
+        report_notice(options->reporter, NOTICE_NOTE,
+                      "%s is read as %s, so --dataset does not apply; it is for HDF5 and .npz",
+                      series->name, reader->name);
 }
 
 Series *reader_open(const Reader *reader, Source *source, ReadOptions options, Error *error) {
-    const Reader *named = options.format ? NULL : reader_for_name(source_name(source));
+    const Reader *named =
+        options.format || source_is_folder(source) ? NULL : reader_for_name(source_name(source));
     Series *series = reader->open_series(source, options, error);
     if (series) {
         series->schema.format = reader->name;

@@ -88,7 +88,8 @@ size_t assert_reads_as_expected(Run oracle) {
          files++) {
         expected.path = take_word(&expected);
         ReadOptions options = {.pool = pool_create(1 + (unsigned)files % 3, &error)};
-        take_word(&expected);
+        const char *dataset = take_word(&expected);
+        options.dataset = dataset[0] ? dataset : NULL;
         expected.tolerance = take_number(&expected);
         const uint64_t frames = (uint64_t)take_number(&expected);
         Source *source = source_open(expected.path, NULL, &error);

@@ -102,6 +102,13 @@ static bool add_fields(HeaderParser *parser, Bytes name, Element element, uint64
     return true;
 }
 
+static bool take_element(HeaderParser *parser, Bytes *type, Element *element) {
+    if (!take_string(parser, type))
+        return false;
+    parser->header->has_unsupported_type = !element_parse(*type, element, parser->error);
+    return !parser->header->has_unsupported_type;
+}
+
 static bool take_fields(HeaderParser *parser, const char *prefix, int depth);
 
 // A name may come with a title, as ('title', 'name').
@@ -127,8 +134,7 @@ static bool take_field(HeaderParser *parser, const char *prefix, int depth) {
     Element element;
     uint64_t shape[NPY_MOST_DIMENSIONS], count = 1;
     size_t dimensions = 0;
-    return take_string(parser, &type) && element_parse(type, &element, parser->error) &&
-           end_item(parser, ')') &&
+    return take_element(parser, &type, &element) && end_item(parser, ')') &&
            (peek(parser, ')') || take_shape(parser, shape, &dimensions, &count)) &&
            expect(parser, ")") && add_fields(parser, bytes_of(path), element, count);
 }
@@ -150,9 +156,10 @@ static bool take_type(HeaderParser *parser) {
         return take_fields(parser, "", 1);
     Bytes type;
     Element element;
-    if (!take_string(parser, &type) || !element_parse(type, &element, parser->error))
+    if (!take_element(parser, &type, &element))
         return false;
-    if (element_is_text(element) || element.kind == ELEMENT_OPAQUE)
+    if (!parser->header->may_be_text &&
+        (element_is_text(element) || element.kind == ELEMENT_OPAQUE))
         return error_set(parser->error, "the array's type, %.*s, is no number", EXCERPT(type));
     parser->header->has_names = element.kind == ELEMENT_COMPLEX;
     return add_fields(parser, bytes_of("position"), element, 1);

@@ -15,6 +15,9 @@ typedef struct {
 } NpyField;
 
 typedef struct {
+    bool may_be_text;          // set by the caller, to accept a plain array of strings
+    bool has_unsupported_type; // why reading failed
+
     size_t size; // in bytes, up to the data
     bool is_fortran_order;
     uint64_t shape[NPY_MOST_DIMENSIONS];

@@ -189,6 +189,11 @@ static void expand_npy(Expander *expander, Bytes layout, FILE *out) {
     save(expander, capture(expander, write_array, layout), out);
 }
 
+static void expand_sample(Expander *expander, Bytes name, FILE *out) {
+    const char *path = test_text("tests/fuzz/corpus/%s", expanded(expander, name));
+    save(expander, file_read(repository_path(path)), out);
+}
+
 static void expand_production(Expander *expander, const char *name, FILE *out) {
     size_t chosen = PRODUCTION_COUNT;
     uint64_t total = 0;
@@ -213,7 +218,7 @@ static void expand_call(Expander *expander, Bytes call, FILE *out) {
         {"real", expand_real}, {"whole", expand_whole}, {"one", expand_one},
         {"i", expand_i},       {"maybe", expand_maybe}, {"set", expand_set},
         {"key", expand_key},   {"times", expand_times}, {"list", expand_list},
-        {"npy", expand_npy},   {"file", expand_file},
+        {"npy", expand_npy},   {"file", expand_file},   {"sample", expand_sample},
     };
     const Bytes word = take_until(&call, ' ');
     for (size_t i = 0; i < COUNT_OF(FUNCTIONS); i++)

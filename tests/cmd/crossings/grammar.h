@@ -13,6 +13,7 @@
 //   $(key NAME VALUE)  an option or, inside a file, a scene's key with a comma before it
 //   $(file TEXT)       the name of a new file that holds the text, with " for '; some are gzipped
 //   $(npy LAYOUT)      the same for an array that is "plain", "structured" or "complex"
+//   $(sample PATH)     the same for a copy of a file under tests/fuzz/corpus
 #pragma once
 
 #include <stdio.h>

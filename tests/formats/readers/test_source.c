@@ -110,8 +110,7 @@ static void damaged_encodings_are_refused(void **state) {
 static void folders_and_missing_files_are_named(void **state) {
     (void)state;
     Error error;
-    assert_null(source_open(".", NULL, &error));
-    assert_contains(error.message, ". is a folder");
+    assert_contains(reading_of(source_open(".", NULL, &error)).said, ". is a folder");
     assert_null(source_open("absent.csv", NULL, &error));
     assert_contains(error.message, "cannot open absent.csv: No such file");
 }
