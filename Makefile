@@ -69,7 +69,7 @@ $(BUILD)/values/%: FORCE
 
 $(BUILD)/settings: FORCE
 	$(call update,printf '%s\n' $(foreach name,CC CXX CPPFLAGS CFLAGS CXXFLAGS LDFLAGS WERROR SANITIZE \
-	  CUDA NVCC NVCCFLAGS CUDA_ARCHS,$(call quote,$(name) = $(value $(name)))))
+	  CUDA NVCC NVCCFLAGS CUDA_ARCHS HDF5_LIBS,$(call quote,$(name) = $(value $(name)))))
 
 $(PROGRAM): $(PROGRAM_PARTS) $(BUILD)/values/LINK $(BUILD)/values/LIBS | $(BUILD)/settings
 	$(call show,LINK,$@) $(LINK) -o $@ $(PROGRAM_PARTS) $(LIBS)
@@ -122,6 +122,7 @@ Variables:
   CUDA=0             Build without CUDA
   NVCC=path          The CUDA compiler (on PATH, in CUDA_HOME, or in /usr/local/cuda)
   CUDA_ARCHS=90      GPU architectures, or `native` (75 to 120, as far as nvcc knows them)
+  HDF5_LIBS=flags    How to link libhdf5 and its _hl; empty builds without it (Debian's, if found)
   SANITIZE=list      address,undefined or thread; builds without CUDA
   WERROR=1           Make warnings errors
   V=1                Show whole commands

@@ -2,7 +2,8 @@
 # Usage: notices.sh [LIBRARY...]
 #
 # Prints the notices of the code compiled into circler, and of each bundled library. They are taken
-# from the packages that the build used. $NVCC is the CUDA compiler, if there was one.
+# from the packages that the build used. $NVCC is the CUDA compiler, if there was one, and
+# $HDF5_LIBS is empty in a build without libhdf5.
 set -euo pipefail
 
 heading() {
@@ -40,9 +41,6 @@ cuda_notices() {
     heading "CUB, which the benchmarks compare with"
     cub=$("$NVCC" -M -x cu <(echo '#include <cub/version.cuh>') | grep -o '[^ ]*/cub/version.cuh')
     sed '/^#/,$d' "$cub"
-    heading "Parts of GCC's run-time libraries"
-    echo "Copyright Free Software Foundation, Inc. They are linked statically, under the GNU General"
-    echo "Public License, version 3, with the GCC Runtime Library Exception, version 3.1."
 }
 
 echo "This copy of circler contains the following work of others."
@@ -51,8 +49,12 @@ cat docs/notices.txt
 heading "turbo and ColorBrewer's maps: the Apache License"
 cat /usr/share/common-licenses/Apache-2.0
 for file in fast_float/fast_float.h include/utf8proc.h stb/stb_truetype.h dejavu/DejaVuSans.ttf \
+    include/zstd.h include/lz4.h include/snappy-c.h ${HDF5_LIBS:+serial/hdf5.h include/libaec.h} \
     "${@##*/}"; do
     package=$(package_of "$file")
     package_notice "$package"
 done
+heading "Parts of GCC's run-time libraries"
+echo "Copyright Free Software Foundation, Inc. They are linked statically, under the GNU General"
+echo "Public License, version 3, with the GCC Runtime Library Exception, version 3.1."
 [[ -z ${NVCC-} ]] || cuda_notices

@@ -74,7 +74,7 @@ Suggests: ffmpeg
 Section: graphics
 Priority: optional
 Description: fast, exact renderer of ordered, semi-transparent circles
- circler turns scene files, tables, NumPy arrays and simulation dumps into PNG
+ circler turns scene files, tables, Parquet, HDF5 and simulation dumps into PNG
  and PPM frames, with the same pixels on the CPU and on an NVIDIA GPU.
 EOF
     (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum >DEBIAN/md5sums)

@@ -13,7 +13,8 @@ install: $(PROGRAM)
 uninstall:
 	@.ci/release/install.sh $(call quote,$(DESTDIR)$(PREFIX)) --remove
 
-PACK = @NVCC=$(call quote,$(if $(filter 1,$(CUDA)),$(NVCC))) .ci/release/pack.sh
+PACK = @NVCC=$(call quote,$(if $(filter 1,$(CUDA)),$(NVCC))) HDF5_LIBS=$(call quote,$(HDF5_LIBS)) \
+  .ci/release/pack.sh
 
 ##: Build a relocatable archive that needs only glibc, in $(BUILD)/release
 dist: $(PORTABLE_PROGRAM)

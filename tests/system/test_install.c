@@ -73,6 +73,9 @@ static void the_archive_moves_and_needs_only_glibc(void **state) {
                               build_folder()));
     assert_installed("moved", "share/man/man1/circler.1");
     assert_renders_like_the_build("./link", "rgb");
+    assert_renders_like_the_build("./link", repository_path("tests/fuzz/corpus/hdf5/points.h5"));
+    assert_renders_like_the_build("./link",
+                                  repository_path("tests/fuzz/corpus/parquet/points.parquet"));
 
     const char *libraries = assert_succeeds(run_shell("ldd moved/bin/circler")).out;
     assert_contains(libraries, "/lib/circler/libpng");
@@ -81,9 +84,10 @@ static void the_archive_moves_and_needs_only_glibc(void **state) {
     assert_string_equal(foreign.out, "");
 
     const char *notices = file_read("moved/NOTICES").data;
-    const char *const bundled[] = {"libpng",           "zlib",       "libcjson",
-                                   "libisal",          "fast-float", "IN NO EVENT SHALL BATTELLE",
-                                   "turbo: the Apache"};
+    const char *const bundled[] = {"libpng",      "zlib",          "libcjson",
+                                   "libisal",     "fast-float",    "IN NO EVENT SHALL BATTELLE",
+                                   "libhdf5-dev", "libaec-dev",    "libzstd-dev",
+                                   "liblz4-dev",  "libsnappy-dev", "turbo: the Apache"};
     for (size_t i = 0; i < COUNT_OF(bundled); i++)
         assert_contains(notices, bundled[i]);
 }

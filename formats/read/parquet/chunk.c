@@ -38,9 +38,9 @@ typedef struct {
     RunDecoder runs;
     bool is_bit_packed; // the deprecated encoding, which starts from each byte's highest bit
     uint32_t defined;
-} Levels;
+} DefinitionLevels;
 
-static Levels take_levels(const ParquetPage *page, uint32_t defined, ByteCursor *body) {
+static DefinitionLevels take_levels(const ParquetPage *page, uint32_t defined, ByteCursor *body) {
     const unsigned width = 32 - (unsigned)__builtin_clz(defined);
     const bool is_bit_packed = page->level_encoding == ENCODING_BIT_PACKED;
     Bytes bytes = page->levels;
@@ -49,10 +49,10 @@ static Levels take_levels(const ParquetPage *page, uint32_t defined, ByteCursor 
                                               : take_little_endian(body, 4));
     if (!is_bit_packed && page->level_encoding != ENCODING_RLE)
         byte_cursor_fail(body);
-    return (Levels){run_decoder_start(bytes, width), is_bit_packed, defined};
+    return (DefinitionLevels){run_decoder_start(bytes, width), is_bit_packed, defined};
 }
 
-static bool next_levels(Levels *levels, size_t count, uint32_t *values) {
+static bool next_levels(DefinitionLevels *levels, size_t count, uint32_t *values) {
     RunDecoder *runs = &levels->runs;
     if (!levels->is_bit_packed)
         return run_decoder_take(runs, count, values);
@@ -66,7 +66,7 @@ static bool next_levels(Levels *levels, size_t count, uint32_t *values) {
     return true;
 }
 
-static bool count_values(Levels levels, size_t rows, size_t *count) {
+static bool count_values(DefinitionLevels levels, size_t rows, size_t *count) {
     *count = rows;
     if (!levels.is_bit_packed && runs_start_with(levels.runs, levels.defined, rows))
         return true;
@@ -85,7 +85,7 @@ static bool count_values(Levels levels, size_t rows, size_t *count) {
 }
 
 // Moves the values, which lie in the last cells, forward to their rows.
-SHARED_INLINE void spread(Levels levels, size_t rows, const char *values, size_t size,
+SHARED_INLINE void spread(DefinitionLevels levels, size_t rows, const char *values, size_t size,
                           uint64_t missing, char *cells) {
     uint32_t batch[BATCH];
     for (size_t done = 0; done < rows; done += BATCH) {
@@ -103,7 +103,7 @@ SHARED_INLINE void spread(Levels levels, size_t rows, const char *values, size_t
 static bool decode_rows(ValueDecoder *decoder, const ParquetPage *page, CellType type, char *cells,
                         bool *needs_missing, Error *error) {
     ByteCursor body = {.rest = page->body};
-    Levels levels = {0};
+    DefinitionLevels levels = {0};
     size_t count = page->count;
     if (decoder->field->defined_level > 0) {
         levels = take_levels(page, decoder->field->defined_level, &body);

@@ -32,12 +32,12 @@ typedef struct {
     atomic_bool needs_missing;
 } ColumnState;
 
-// Some rows of one column: a chunk, or all those of a part that has no values for the column.
+// One column of one row group.
 typedef struct {
-    ChunkInput input;     // with NULL for its chunk in the second case
+    ChunkInput input;     // with NULL for its field where the part has no values for the column
     const char *constant; // and then the text of every cell, or NULL
     size_t column;
-    uint64_t first, rows;
+    uint64_t first;
     Labels labels; // its own, until they are merged into the column's
     int32_t *merged_labels;
 } DecodeTask;
@@ -109,33 +109,26 @@ static bool locate_error(const DecodeJob *job, const DecodeTask *task, Error *er
                         job->schema->columns[task->column].name);
 }
 
-static bool add_task(DecodeJob *job, DecodeTask task, Error *error) {
-    if (task.input.chunk && !chunk_check(task.input, error))
-        return locate_error(job, &task, error);
-    if (!memory_reserve((void *)&job->tasks, &job->task_capacity, job->task_count + 1, sizeof task,
-                        error))
-        return false;
-    job->tasks[job->task_count++] = task;
-    job->total_bytes += task.input.chunk ? task.input.chunk->size : 0;
-    return true;
-}
-
+// Where a part has no values for the column, its first field must show that it has the rows.
 static bool add_tasks(DecodeJob *job, size_t column, Error *error) {
     DecodeTask task = {.column = column};
     for (size_t i = 0; i < job->parts->count; i++) {
         const ParquetPart *part = &job->parts->items[i];
         const ParquetFooter *footer = &part->footer;
         const ParquetField *field = field_with_values(job, i, column);
-        task.input = (ChunkInput){part->source, footer->pages, NULL, field};
+        const size_t place = field ? (size_t)(field - footer->schema.fields) : 0;
+        if (!memory_reserve((void *)&job->tasks, &job->task_capacity,
+                            job->task_count + footer->group_count, sizeof task, error))
+            return false;
         task.constant = parquet_partition_value(part, job->schema->columns[column].name);
-        for (size_t group = 0; group < (field ? footer->group_count : footer->rows > 0); group++) {
-            if (field)
-                task.input.chunk =
-                    footer->chunks + group * footer->schema.count + (field - footer->schema.fields);
-            task.rows = field ? task.input.chunk->rows : footer->rows;
-            if (!add_task(job, task, error))
-                return false;
-            task.first += task.rows;
+        for (size_t group = 0; group < footer->group_count; group++) {
+            const ColumnChunk *chunk = &footer->chunks[group * footer->schema.count + place];
+            task.input = (ChunkInput){part->source, footer->pages, chunk, field};
+            if (!chunk_check(task.input, error))
+                return locate_error(job, &task, error);
+            job->tasks[job->task_count++] = task;
+            job->total_bytes += chunk->size;
+            task.first += chunk->rows;
         }
     }
     return true;
@@ -159,7 +152,7 @@ static bool fill_constant(DecodeTask *task, CellStorage storage, char *cells, Er
         return false;
     if (!word_to_number(text, &number))
         number = NAN;
-    for (uint64_t row = 0; row < task->rows; row++)
+    for (uint64_t row = 0; row < task->input.chunk->rows; row++)
         if (storage == STORE_AS_LABELS)
             ((int32_t *)cells)[row] = label;
         else
@@ -184,7 +177,7 @@ static void decode_task(void *context, size_t index, unsigned worker_index) {
                                   .labels = &task->labels,
                                   .buffers = &worker->buffers};
     bool needs_missing = false;
-    if (!(task->input.chunk
+    if (!(task->input.field
               ? chunk_decode(task->input, decoder, type, cells, &needs_missing, &worker->error)
               : fill_constant(task, state->storage, cells, &worker->error))) {
         worker->failed_task = index + 1;
@@ -192,9 +185,8 @@ static void decode_task(void *context, size_t index, unsigned worker_index) {
     }
     if (needs_missing)
         state->needs_missing = true;
-    if (task->input.chunk)
-        report_progress(job->options->reporter, "reading",
-                        job->done_bytes += task->input.chunk->size, job->total_bytes);
+    report_progress(job->options->reporter, "reading", job->done_bytes += task->input.chunk->size,
+                    job->total_bytes);
 }
 
 static bool run_tasks(DecodeJob *job, Error *error) {
@@ -217,7 +209,7 @@ static void renumber_task(void *context, size_t index, unsigned worker) {
     if (!task->merged_labels)
         return;
     int32_t *cells = (int32_t *)job->table->columns[task->column].cells + task->first;
-    for (uint64_t row = 0; row < task->rows; row++)
+    for (uint64_t row = 0; row < task->input.chunk->rows; row++)
         cells[row] = cells[row] == NO_LABEL ? NO_LABEL : task->merged_labels[cells[row]];
 }
 

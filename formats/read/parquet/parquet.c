@@ -116,10 +116,7 @@ static bool settle_type(const ParquetParts *parts, ColumnList *columns, size_t i
 
 static bool make_schema(Parquet *self, Error *error) {
     ColumnList *columns = &self->columns;
-    bool ok = collect_names(&self->parts, columns, error) &&
-              (columns->count > 0 ||
-               error_set(error, "there is no flat column, and lists and maps are not read: save "
-                                "each coordinate as a column of its own"));
+    bool ok = collect_names(&self->parts, columns, error);
     for (size_t i = 0; ok && i < columns->count; i++)
         ok = settle_type(&self->parts, columns, i, error);
     self->series.schema =

@@ -24,6 +24,11 @@ static bool add_part(ParquetParts *parts, Source *source, Error *error) {
         return false;
     if (!parquet_footer_read(&part->footer, source_window(source), error))
         return error_prefix(error, "%s", source_name(source));
+    if (part->footer.schema.count == 0)
+        return error_set(error,
+                         "%s has no flat column, and lists and maps are not read: save each "
+                         "coordinate as a column of its own",
+                         source_name(source));
     source_release(source, source_window(source));
     parts->rows += part->footer.rows;
     return parts->rows <= FRAME_MAX_CIRCLES ||
