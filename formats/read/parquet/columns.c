@@ -185,8 +185,9 @@ static void decode_task(void *context, size_t index, unsigned worker_index) {
     }
     if (needs_missing)
         state->needs_missing = true;
-    report_progress(job->options->reporter, "reading", job->done_bytes += task->input.chunk->size,
-                    job->total_bytes);
+    const uint64_t size = task->input.chunk->size;
+    report_progress(job->options->reporter, "reading",
+                    atomic_fetch_add(&job->done_bytes, size) + size, job->total_bytes);
 }
 
 static bool run_tasks(DecodeJob *job, Error *error) {
