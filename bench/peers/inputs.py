@@ -4,7 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import polars
+import pyarrow
 from numpy.typing import NDArray
+from pyarrow import parquet
 
 CIRCLE_FIELDS = 7  # see circle_file.h
 CLUSTERS = 40
@@ -45,4 +47,31 @@ def write_table(path: Path, rows: int, unused_columns: int) -> Path:
     unused = np.random.default_rng(2).random(rows)
     columns |= {f"unused{number}": unused for number in range(unused_columns)}
     polars.DataFrame(columns).write_csv(path, float_precision=6)
+    return path
+
+
+def write_parquet(path: Path, rows: int, writer: str) -> Path:
+    """Each writer has its defaults: snappy for pyarrow, and so for pandas, and zstd for polars."""
+    columns = clustered_points(rows) | {"unused": np.random.default_rng(2).random(rows)}
+    if writer == "polars":
+        polars.DataFrame(columns).write_parquet(path)
+    else:
+        parquet.write_table(pyarrow.table(columns), path)
+    return path
+
+
+def write_repeated(path: Path, rows: int, times: int) -> Path:
+    """The same x, y and z again and again, as Parquet or as the coordinates of an HDF5 file."""
+    columns = clustered_points(rows) | {"z": np.zeros(rows)}
+    if path.suffix == ".parquet":
+        table = pyarrow.table(columns)
+        parquet.write_table(pyarrow.concat_tables([table] * times), path, use_dictionary=False)
+        return path
+    import h5py
+
+    points = np.stack(list(columns.values()), axis=1)
+    with h5py.File(path, "w") as file:
+        array = file.create_dataset("Coordinates", (rows * times, 3), points.dtype)
+        for start in range(0, rows * times, rows):
+            array[start : start + rows] = points
     return path

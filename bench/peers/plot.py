@@ -19,6 +19,7 @@ SIDE = 1024
 POINT_RADIUS = 1.0  # pixels
 POINT_ALPHA = 0.1  # much fainter, and matplotlib's 8-bit blending loses the ink
 CSV_READERS = ("polars", "pyarrow")  # pandas' own parser is several times slower than either
+PARQUET_READERS = ("polars", "pyarrow")
 POINTS_PER_INCH = 72  # at this resolution, one of matplotlib's points is one pixel
 FAST_PNG = {"compress_level": 1}
 
@@ -40,14 +41,21 @@ def read_npy(path: str) -> Columns:
 def read_by_polars(path: str) -> Columns:
     import polars
 
-    table = polars.read_csv(path, columns=["x", "y"])
+    read = polars.read_parquet if path.endswith(".parquet") else polars.read_csv
+    table = read(path, columns=["x", "y"])
     return table["x"].to_numpy(), table["y"].to_numpy()
 
 
 def read_by_pyarrow(path: str) -> Columns:
-    from pyarrow import csv
+    if path.endswith(".parquet"):
+        from pyarrow import parquet
 
-    table = csv.read_csv(path, convert_options=csv.ConvertOptions(include_columns=["x", "y"]))
+        table = parquet.ParquetFile(path, memory_map=True).read(["x", "y"])
+    else:
+        from pyarrow import csv
+
+        options = csv.ConvertOptions(include_columns=["x", "y"])
+        table = csv.read_csv(path, convert_options=options)
     return table["x"].to_numpy(), table["y"].to_numpy()
 
 

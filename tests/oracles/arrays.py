@@ -97,7 +97,9 @@ def groups() -> None:
         file["nowhere"] = h5py.SoftLink("/absent")
         joined = h5py.VirtualLayout((2 * ROWS, 3), "f8")
         for i in range(2):
-            joined[i * ROWS : (i + 1) * ROWS] = h5py.VirtualSource("1.h5", "run/points/pos", (ROWS, 3))
+            joined[i * ROWS : (i + 1) * ROWS] = h5py.VirtualSource(
+                "1.h5", "run/points/pos", (ROWS, 3)
+            )
         file.create_virtual_dataset("joined/pos", joined)
     table = {"id": records["id"], "name": word} | parts(positions, "vx vy vz")
     expect("several.h5", Frame(table), dataset="table")
@@ -111,7 +113,12 @@ def groups() -> None:
 
 
 def snapshots() -> None:
-    gas, dark, masses, speeds = values(ROWS, 3), values(7, 3, kind="<f8"), values(ROWS), values(7, 3)
+    gas, dark, masses, speeds = (
+        values(ROWS, 3),
+        values(7, 3, kind="<f8"),
+        values(ROWS),
+        values(7, 3),
+    )
     for name, box in (("gadget.hdf5", 25.0), ("swift.hdf5", [1.0, 2.0, 3.0])):
         with h5py.File(name, "w") as file:
             time = 0.5 if name == "gadget.hdf5" else [0.5]
@@ -122,6 +129,11 @@ def snapshots() -> None:
         expect(name, Frame(parts(gas, "x y z") | {"Masses": masses}, time=0.5, box=bounds))
         columns = parts(dark, "x y z") | parts(speeds, "vx vy vz") | {"Masses": np.full(7, 0.25)}
         expect(name, Frame(columns, time=0.5, box=bounds), dataset="PartType1")
+    for part, counts in enumerate(([ROWS, 0], [0, 7])):
+        with h5py.File(f"split.{part}.hdf5", "w") as file:
+            header = file.create_group("Header").attrs
+            header.update(NumFilesPerSnapshot=2, NumPart_ThisFile=counts, NumPart_Total=[ROWS, 7])
+            file[f"PartType{part}/Coordinates"] = dark if part else gas
 
 
 def h5md() -> None:
@@ -132,13 +144,21 @@ def h5md() -> None:
             file.create_group("h5md")
             group = file.create_group("particles/solvent")
             elements = {"position": positions, "velocity": speeds, "force": speeds}
-            write_group(group, {f"{key}/value": each for key, each in elements.items()}, chunks=(2, 9, 2))
-            write_group(group, {"species": species, "force/step": steps + 1, "velocity/step": steps})
+            write_group(
+                group, {f"{key}/value": each for key, each in elements.items()}, chunks=(2, 9, 2)
+            )
+            write_group(
+                group, {"species": species, "force/step": steps + 1, "velocity/step": steps}
+            )
             if name == "listed.h5md":
                 write_group(group, {"position/step": steps, "position/time": steps / 4})
                 write_group(group, {"box/edges/value": edges, "box/edges/step": steps})
             else:
-                group["position/step"], group["position/time"], group["box/edges"] = 10, 2.5, [4, 5, 6]
+                group["position/step"], group["position/time"], group["box/edges"] = (
+                    10,
+                    2.5,
+                    [4, 5, 6],
+                )
                 group["position/step"].attrs["offset"] = 100
                 group["position/time"].attrs["offset"] = 25
         frames = []
@@ -159,7 +179,11 @@ def expect_anndata(path: str, index: str, embedding: str, dataset: str = "") -> 
         in_records = isinstance(file["obs"], h5py.Dataset)
     columns: dict[str, Any] = parts(data.obsm[embedding], embedding)
     for name in table if in_records else sorted(table):
-        cells = table[name].cat.rename_categories(str) if table[name].dtype == "category" else table[name]
+        cells = (
+            table[name].cat.rename_categories(str)
+            if table[name].dtype == "category"
+            else table[name]
+        )
         columns[name] = cells.astype(object).where(cells.notna(), None)
     for name in sorted(set(data.obsm) - {embedding}):
         columns |= parts(data.obsm[name], name)
@@ -185,7 +209,9 @@ def anndata_files() -> None:
     expect_anndata("cells.h5ad", "_index", "X_pca", dataset="obsm/X_pca")
     with h5py.File("0.7.h5ad", "w") as file:
         file.create_group("var")
-        write_group(file, {"obs/kind": codes, "obs/__categories/kind": np.array([b"T", b"B", b"NK"])})
+        write_group(
+            file, {"obs/kind": codes, "obs/__categories/kind": np.array([b"T", b"B", b"NK"])}
+        )
         file["obsm/X_tsne"] = embeddings["X_umap"]
     kinds = np.array(["T", "B", "NK", ""])[codes]
     expect("0.7.h5ad", Frame(parts(embeddings["X_umap"], "X_tsne") | {"kind": kinds}))
@@ -233,7 +259,10 @@ def faulty() -> None:
 def samples() -> None:
     """The small files of tests/fuzz/corpus, in its folder."""
     points = {"pos": RANDOM.random((60, 3), np.float32), "vel": values(60, 2, kind="<f2")}
-    points |= {"mass": RANDOM.integers(1, 9, 60, "u1"), "kind": RANDOM.choice([b"A", b"B", b"C"], 60)}
+    points |= {
+        "mass": RANDOM.integers(1, 9, 60, "u1"),
+        "kind": RANDOM.choice([b"A", b"B", b"C"], 60),
+    }
     np.savez_compressed("npz/points.npz", **points)
     with mock.patch.object(zipfile, "ZIP64_LIMIT", 10):
         np.savez("npz/film.npz", pos=values(2, 3, 2), name=np.array(["a", "b", "é"]))
@@ -244,4 +273,6 @@ def samples() -> None:
 
 if __name__ == "__main__":
     ACTIONS: list[Any] = [npz, groups, snapshots, h5md, faulty, samples, public]
-    ({each.__name__: each for each in ACTIONS} | {"anndata": anndata_files})[sys.argv[1]](*sys.argv[2:])
+    ({each.__name__: each for each in ACTIONS} | {"anndata": anndata_files})[sys.argv[1]](
+        *sys.argv[2:]
+    )

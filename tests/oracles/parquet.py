@@ -85,7 +85,9 @@ def random_table(rows: int, null_share: float) -> pa.Table:
             "list": column([[1.5] * (each % 3) for each in small], pa.list_(pa.float32())),
             "word": column(words, pa.string()),
             "serial": column([f"row {each}" for each in small], pa.string()),
-            "category": pa.DictionaryArray.from_arrays(column(small % 3), ["c", "b", "a", "unused"]),
+            "category": pa.DictionaryArray.from_arrays(
+                column(small % 3), ["c", "b", "a", "unused"]
+            ),
             "map": column([[("key", 1)]] * rows, pa.map_(pa.string(), pa.int8())),
             "bytes": column([RANDOM.bytes(5) for _ in small], pa.binary(5)),
             "nothing": pa.nulls(rows),
@@ -159,7 +161,17 @@ def folders() -> None:
 def samples() -> None:
     """The small files of tests/fuzz/corpus/parquet."""
     for number, layout in enumerate(layouts()):
-        names = ["int32", "uint64", "float32", "decimal30", "ns", "flag", "word", "serial", "nested"]
+        names = [
+            "int32",
+            "uint64",
+            "float32",
+            "decimal30",
+            "ns",
+            "flag",
+            "word",
+            "serial",
+            "nested",
+        ]
         table = random_table(20, 0.2).select([*names, "list"])
         options = {"data_page_version": f"{1 + number % 2}.0", "write_statistics": False} | layout
         codec = CODECS[(number + 2) % len(CODECS)] if number < 3 else "none"

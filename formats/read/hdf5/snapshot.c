@@ -1,54 +1,96 @@
-// Snapshots have a group Header, and a group of arrays for each type of particle.
+// Snapshots have a group Header, and a group of arrays for each type of particle. One that is split
+// into files leaves out the groups that a file has no particles of.
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "formats/read/hdf5/layouts.h"
-#include "formats/read/text/words.h"
 
-#define TYPE_PREFIX "PartType"
+enum { MOST_TYPES = 10, NO_TYPE = MOST_TYPES };
 
-// UINT64_MAX where the path is not within a type's group.
-static uint64_t type_of(const char *path) {
-    uint64_t type = UINT64_MAX;
-    if (!bytes_start_with(bytes_of(path), TYPE_PREFIX))
-        return type;
-    const char *digits = path + strlen(TYPE_PREFIX);
-    return word_to_count((Bytes){digits, strcspn(digits, "/")}, &type) ? type : UINT64_MAX;
+typedef struct {
+    char text[16];
+} TypeGroup;
+
+static TypeGroup group_of(unsigned type) {
+    TypeGroup group;
+    (void)snprintf(group.text, sizeof group.text, "PartType%c", '0' + type);
+    return group;
 }
 
-// The first type that has particles, or else the first with none.
-static bool choose_type(const LayoutRequest *request, const EntryList *root, const char **chosen,
-                        Error *error) {
-    const char *first = NULL, *second = NULL, *empty = NULL;
-    for (size_t i = 0; i < root->count && !second; i++) {
-        const char *group = root->items[i].path;
-        StoreEntry positions = {0};
-        if (type_of(group) != UINT64_MAX &&
-            !store_find_in(request->store, group, "Coordinates", &positions, error))
-            return false;
-        if (positions.kind == ENTRY_NUMBERS && positions.shape[0] > 0)
-            *(first ? &second : &first) = group;
-        else if (positions.kind == ENTRY_NUMBERS && !empty)
-            empty = group;
+// The type whose group this is, or is within.
+static unsigned type_of(const char *path) {
+    for (unsigned type = 0; type < MOST_TYPES; type++) {
+        const size_t size = strlen(group_of(type).text);
+        if (strncmp(path, group_of(type).text, size) == 0 && (!path[size] || path[size] == '/'))
+            return type;
     }
-    *chosen = first ? first : empty;
-    if (second)
-        report_notice(request->reporter, NOTICE_NOTE,
-                      "%s: reading %s; for other particles, give --dataset, as in --dataset %s",
-                      request->name, first, second);
+    return NO_TYPE;
+}
+
+// From an attribute with a number for each type; 0 where it has none.
+static bool read_for_types(ArrayStore *store, const char *name, double values[MOST_TYPES],
+                           Error *error) {
+    NumberList numbers = {0};
+    const bool ok = hdf5_read_attribute(store, "Header", name, &numbers, error);
+    for (size_t type = 0; type < MOST_TYPES; type++)
+        values[type] = type < numbers.count ? numbers.values[type] : 0;
+    free(numbers.values);
+    return ok;
+}
+
+// Whether the header says that only the snapshot's other files have particles of the type.
+static bool is_elsewhere(ArrayStore *store, unsigned type, bool *result, Error *error) {
+    double here[MOST_TYPES], total[MOST_TYPES], files[MOST_TYPES];
+    if (!read_for_types(store, "NumPart_ThisFile", here, error) ||
+        !read_for_types(store, "NumPart_Total", total, error) ||
+        !read_for_types(store, "NumFilesPerSnapshot", files, error))
+        return false;
+    *result = files[0] > 1 && here[type] == 0 && total[type] > 0;
     return true;
 }
 
-// Where all of a type's particles weigh the same, only the header says how much.
-static bool add_common_mass(ArrayStore *store, uint64_t type, ArrayLayout *layout, Error *error) {
-    NumberList masses = {0};
-    bool ok = hdf5_read_attribute(store, "Header", "MassTable", &masses, error);
-    if (ok && type < masses.count && masses.values[type] > 0 &&
-        column_list_find(&layout->columns, "Masses") == layout->columns.count)
-        ok = array_layout_add(layout, &(LayoutArray){.constant = masses.values[type]}, "Masses",
-                              error);
-    free(masses.values);
-    return ok;
+// The first type that has particles, so that all the files of a snapshot choose the same.
+static bool choose_type(const LayoutRequest *request, unsigned *chosen, Error *error) {
+    for (unsigned type = 0; type < MOST_TYPES; type++) {
+        StoreEntry positions;
+        bool has_any = false;
+        if (!store_find_in(request->store, group_of(type).text, "Coordinates", &positions, error) ||
+            !is_elsewhere(request->store, type, &has_any, error))
+            return false;
+        if (!has_any && (positions.kind != ENTRY_NUMBERS || positions.shape[0] == 0))
+            continue;
+        if (*chosen != NO_TYPE) {
+            report_notice(request->reporter, NOTICE_NOTE,
+                          "%s: reading %s; for other particles, give --dataset, as in --dataset %s",
+                          request->name, group_of(*chosen).text, group_of(type).text);
+            break;
+        }
+        *chosen = type;
+    }
+    return true;
+}
+
+static bool add_constant(ArrayLayout *layout, const char *name, double value, Error *error) {
+    return column_list_find(&layout->columns, name) < layout->columns.count ||
+           array_layout_add(layout, &(LayoutArray){.constant = value}, name, error);
+}
+
+static bool read_particles(const LayoutRequest *request, unsigned type, ArrayLayout *layout,
+                           Error *error) {
+    double masses[MOST_TYPES];
+    bool is_empty = false;
+    StoreEntry group;
+    if (!read_for_types(request->store, "MassTable", masses, error) ||
+        !store_find_in(request->store, "", request->dataset, &group, error) ||
+        (group.kind == ENTRY_ABSENT && !is_elsewhere(request->store, type, &is_empty, error)))
+        return false;
+    const bool ok = is_empty ? add_constant(layout, "x", 0, error) &&
+                                   add_constant(layout, "y", 0, error) &&
+                                   add_constant(layout, "z", 0, error)
+                             : array_layout_of_group(request, layout, error);
+    // Where all of a type's particles weigh the same, only the header says how much.
+    return ok &&
+           (!(masses[type] > 0 || is_empty) || add_constant(layout, "Masses", masses[type], error));
 }
 
 // The box is a cube with one length, or in SWIFT has three.
@@ -63,18 +105,19 @@ static bool read_header(ArrayStore *store, ArrayLayout *layout, Error *error) {
 
 bool snapshot_layout(const LayoutRequest *request, ArrayLayout *layout, bool *matches,
                      Error *error) {
-    ArrayStore *store = request->store;
     StoreEntry header;
-    EntryList root = {0};
-    LayoutRequest group = *request;
-    bool ok = store_find_in(store, "", "Header", &header, error);
-    if (ok && header.kind == ENTRY_GROUP && !request->dataset)
-        ok = store->list(store, "", &root, error) &&
-             choose_type(request, &root, &group.dataset, error);
-    *matches = ok && header.kind == ENTRY_GROUP && group.dataset;
-    if (*matches)
-        ok = array_layout_of_group(&group, layout, error) && read_header(store, layout, error) &&
-             add_common_mass(store, type_of(group.dataset), layout, error);
-    free(root.items);
-    return ok;
+    unsigned type = request->dataset ? type_of(request->dataset) : NO_TYPE;
+    if (!store_find_in(request->store, "", "Header", &header, error) ||
+        (header.kind == ENTRY_GROUP && !request->dataset && !choose_type(request, &type, error)))
+        return false;
+    *matches = header.kind == ENTRY_GROUP && (request->dataset || type != NO_TYPE);
+    if (!*matches)
+        return true;
+    const TypeGroup usual = group_of(type);
+    LayoutRequest chosen = *request;
+    chosen.dataset = request->dataset ? request->dataset : usual.text;
+    // SWIFT also gives its groups other names, such as GasParticles.
+    return (type == NO_TYPE ? array_layout_of_group(&chosen, layout, error)
+                            : read_particles(&chosen, type, layout, error)) &&
+           read_header(request->store, layout, error);
 }

@@ -47,6 +47,9 @@ static void snapshots_have_their_box_time_and_masses(void **state) {
     (void)state;
     assert_int_equal(assert_reads_as_expected(run_oracle("arrays.py snapshots")), 4);
     assert_contains(said_of("gadget.hdf5", ""), "as in --dataset PartType1");
+    assert_contains(run_shell("circler info --merge split.*").out, "circles   300\n");
+    assert_contains(run_shell("circler info --merge split.* --dataset PartType1").out,
+                    "circles   7\n");
 }
 
 static void h5md_has_frames_with_their_steps_and_boxes(void **state) {
