@@ -41,7 +41,13 @@ def npz() -> None:
     numbers = {f"n{i}": values(ROWS, kind=kind) for i, kind in enumerate(NUMBER_TYPES)}
     positions, spin = values(ROWS, 3), np.asfortranarray(values(ROWS, 4, kind=">f8"))
     days, word = RANDOM.integers(20000, size=ROWS), words()
-    arrays = {"box": values(6), "word": word, "positions": positions, "spin": spin, **numbers}
+    arrays: dict[str, Any] = {
+        "box": values(6),
+        "word": word,
+        "positions": positions,
+        "spin": spin,
+        **numbers,
+    }
     arrays |= {"day": days.astype("M8[D]"), "pickled": word.astype(object), "step": np.array(5)}
     columns = parts(positions, "x y z") | {"word": word} | parts(spin, "spin") | numbers
     for save in (np.savez, np.savez_compressed):
@@ -165,7 +171,7 @@ def h5md() -> None:
         for i, step in enumerate(steps):
             columns = parts(positions[i], "x y z") | {"species": species}
             box = edges[i].sum(axis=0) if name == "listed.h5md" else [4, 5, 6]
-            frames.append(Frame(columns | parts(speeds[i], "vx vy vz"), step, step / 4, box))
+            frames.append(Frame(columns | parts(speeds[i], "vx vy vz"), int(step), step / 4, box))
         expect(name, *frames)
         expect(name, *frames, dataset="particles/solvent/position")
 
@@ -258,7 +264,10 @@ def faulty() -> None:
 
 def samples() -> None:
     """The small files of tests/fuzz/corpus, in its folder."""
-    points = {"pos": RANDOM.random((60, 3), np.float32), "vel": values(60, 2, kind="<f2")}
+    points: dict[str, Any] = {
+        "pos": RANDOM.random((60, 3), np.float32),
+        "vel": values(60, 2, kind="<f2"),
+    }
     points |= {
         "mass": RANDOM.integers(1, 9, 60, "u1"),
         "kind": RANDOM.choice([b"A", b"B", b"C"], 60),
