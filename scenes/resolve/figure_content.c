@@ -164,6 +164,20 @@ static double shape_of_view(const ResolvedPicture *picture) {
     return fabs(map.scale[1] / map.scale[0]);
 }
 
+// Equal units would widen a fitted view to the whole plot, and a map's latitudes past the poles.
+// --figure narrows the plot to the data instead, though not to a strip.
+static void fit_view_to_plot(ResolvedPicture *picture, const FilmStatistics *statistics, Size plot,
+                             double margin) {
+    const double least_share = 0.4, width = plot.width, height = plot.height;
+    Settings *settings = &picture->settings;
+    settings->view = view_fit(statistics, plot, ASPECT_STRETCH, margin);
+    const double shape = shape_of_view(picture);
+    if (settings->figure && shape > 0)
+        plot = (Size){(uint32_t)ceil(fmin(fmax(height * shape, least_share * width), width)),
+                      (uint32_t)ceil(fmin(fmax(width / shape, least_share * height), height))};
+    settings->view = view_fit(statistics, plot, settings->aspect, margin);
+}
+
 bool picture_add_figure(ResolvedPicture *picture, const OpenDocument *open,
                         const FilmStatistics *statistics, double margin, const Reporter *reporter,
                         Error *error) {
@@ -185,8 +199,7 @@ bool picture_add_figure(ResolvedPicture *picture, const OpenDocument *open,
     bool is_settled = font != NULL;
     if (is_settled && document_lacks(open, SETTING_VIEW) && !view_is_box(open, statistics) &&
         (is_settled = arrangement_settle(&arrangement, font, error)))
-        settings->view =
-            view_fit(statistics, size_of_box(arrangement.plot), settings->aspect, margin);
+        fit_view_to_plot(picture, statistics, size_of_box(arrangement.plot), margin);
     arrangement.shape = shape_of_view(picture);
     if (!is_settled || !arrangement_settle(&arrangement, font, error)) {
         font_close(font);

@@ -1,5 +1,5 @@
 // --figure brings the defaults of a plot, and any option overrides its part.
-#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "scenes/color.h"
@@ -131,6 +131,20 @@ static void axes_of_unlike_quantities_are_stretched(void **state) {
     }
 }
 
+static long top_of_view(const char *table) {
+    const char *view =
+        strstr(printed_options(file_write_text("t.csv", table), "--figure"), "--view=");
+    for (int corner = 0; corner < 3; corner++)
+        view = strchr(view, ',') + 1;
+    return strtol(view, NULL, 10);
+}
+
+static void an_equal_frame_fits_the_data(void **state) {
+    (void)state;
+    assert_in_range(top_of_view("lon,lat\n-180,-80\n180,80\n"), 81, 90);
+    assert_in_range(top_of_view("lon,lat,r\n-180,0,1\n180,0,1\n"), 70, 85);
+}
+
 // The first frame alone would have other categories, another radius and another aspect.
 static void the_printed_options_fix_these_too(void **state) {
     (void)state;
@@ -155,6 +169,7 @@ int main(void) {
         scratch_test(every_frame_has_a_say_in_that),
         scratch_test(categories_are_shuffled),
         scratch_test(axes_of_unlike_quantities_are_stretched),
+        scratch_test(an_equal_frame_fits_the_data),
         scratch_test(the_printed_options_fix_these_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
