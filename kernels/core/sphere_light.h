@@ -98,8 +98,8 @@ SHARED_INLINE Real tap_add(Real sum, TapOrigin origin, const OcclusionTap *tap, 
 // The share of a sample's light that its taps leave. A little occlusion takes none, so that the
 // outside of a packing keeps its colours.
 SHARED_INLINE Real light_unoccluded(const SphereView *view, Real tap_sum) {
-    const Real open = real_clamp(real_fma(tap_sum, (Real)(-1.0 / TAPS_PER_SAMPLE), 1.07F), 0, 1);
-    return real_fma(view->occlusion, real_fma(open, open, -1), 1);
+    const Real open = real_clamp(real_fma(tap_sum, (Real)(-1.0 / TAPS_PER_SAMPLE), 1.09F), 0, 1);
+    return real_fma(view->occlusion, real_fma(open * open, open, -1), 1);
 }
 
 // Fog lets the background through, so it suits any background, a transparent one too.

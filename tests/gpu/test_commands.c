@@ -3,29 +3,34 @@
 #include <glob.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
-#include <wordexp.h>
 
 #include "cmd/command.h"
 #include "cmd/console.h"
 #include "tests/cmd/crossings/grammar.h"
 #include "tests/support/gpu.h"
+#include "tests/support/run.h"
 
 enum { USUAL_CASES = 400, FEW_CASES = 60 };
 
-// The back end's name is also that of the folder which gets the frames.
+enum { MOST_WORDS = 256 };
+
+// A shell splits the words. The back end's name is also that of the folder which gets the frames.
 static bool render_on(const Crossing *crossing, const char *backend, Error *error) {
-    const char *line =
-        test_text("render %s%s%s%s --backend %s -o %s/%%d.png", crossing->picture,
-                  crossing->drawing, crossing->resources, crossing->shard, backend, backend);
-    wordexp_t words;
-    assert_int_equal(wordexp(line, &words, WRDE_NOCMD), 0);
+    const Run split = assert_succeeds(
+        run_shell("printf '%%s\\0' render %s%s%s%s --backend %s -o %s/%%d.png", crossing->picture,
+                  crossing->drawing, crossing->resources, crossing->shard, backend, backend));
+    char *words[MOST_WORDS + 1] = {0};
+    int count = 0;
+    for (size_t at = 0; at < split.out_size; at += strlen(split.out + at) + 1) {
+        assert_in_range(count, 0, MOST_WORDS - 1);
+        words[count++] = test_text("%s", split.out + at);
+    }
     Arguments arguments;
-    const bool done = arguments_parse(&arguments, render_command.groups, (int)words.we_wordc,
-                                      words.we_wordv, error) &&
+    const bool done = arguments_parse(&arguments, render_command.groups, count, words, error) &&
                       render_command.run(&arguments, error);
     arguments_free(&arguments);
-    wordfree(&words);
     return done;
 }
 
@@ -62,7 +67,7 @@ static void the_gpu_writes_the_same_bytes_as_the_cpu(void **state) {
         const size_t mark = test_mark();
         const Crossing crossing = crossing_make(seed);
         assert_int_equal(chdir(crossing.folder), 0);
-        // A pipe needs a shell, and changes nothing that reaches a back end.
+        // A pipe would need a process, and changes nothing that reaches a back end.
         const char *difference = *crossing.feed ? NULL : find_difference(&crossing, &frames);
         if (difference)
             print_error("crossing %" PRIu64 ": %s\n  %s%s%s\n", seed, difference, crossing.picture,

@@ -11,7 +11,7 @@
 #include "tests/support/gpu.h"
 #include "tests/support/statistics.h"
 
-// More than two slabs, so that rows which are not kept take turns in their buffers.
+// More than a slab, and than two runs, so that rows which are not kept take turns in their buffers.
 static size_t many_rows(void) {
     return getenv("CIRCLER_SMALL_TESTS") ? 20011 : 4500007;
 }

@@ -3,8 +3,9 @@
 
 #include "kernels/cuda/tuning.cuh"
 
-// Rows that are loaded and mapped at a time. It is a slab's worth, so a slab is one run.
-constexpr uint64_t RUN_ROWS = MOST_IN_SLAB;
+// Rows that are loaded and mapped at a time. A table that is not kept has two such runs on the
+// device.
+constexpr uint64_t RUN_ROWS = uint64_t{1} << 21;
 // Rows that stay go up ahead of the slab that needs them, as many again as have gone up already and
 // at most these. The threads then seldom wait for each other, and hidden rows cost little.
 constexpr uint64_t MOST_ROWS_AHEAD = 16 * RUN_ROWS;

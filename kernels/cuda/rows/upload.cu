@@ -7,7 +7,7 @@
 #include "kernels/cuda/check.cuh"
 
 struct PinnedPieces {
-    uint8_t *memory;
+    Buffer<Memory::PINNED> memory;
     cudaEvent_t sent[2];
     unsigned next;
 };
@@ -29,22 +29,9 @@ bool make_event(cudaEvent_t &event, Error *error) {
                             "creating an event", error);
 }
 
-// Pinning one huge page of our own takes a quarter of the time of cudaMallocHost().
 bool open_pieces(PinnedPieces &pieces, Error *error) {
-    if (pieces.memory)
-        return true;
-    auto *memory = static_cast<uint8_t *>(memory_bulk(2, UPLOAD_PIECE, error));
-    if (!memory)
-        return false;
-    memory[0] = 0; // faults the page in here, and not under the driver's lock
-    if (!make_event(pieces.sent[0], error) || !make_event(pieces.sent[1], error) ||
-        !cuda_ok(cudaHostRegister(memory, 2 * UPLOAD_PIECE, cudaHostRegisterDefault),
-                 "pinning memory for rows", error)) {
-        free(memory);
-        return false;
-    }
-    pieces.memory = memory;
-    return true;
+    return make_event(pieces.sent[0], error) && make_event(pieces.sent[1], error) &&
+           cuda_ok(pieces.memory.reserve(2 * UPLOAD_PIECE), "pinning memory for rows", error);
 }
 
 bool send_piece(const UploadJob &job, RowRange rows, PinnedPieces &pieces, Error *error) {
@@ -55,7 +42,7 @@ bool send_piece(const UploadJob &job, RowRange rows, PinnedPieces &pieces, Error
         !cuda_ok(cudaEventSynchronize(pieces.sent[piece]), doing, error))
         return false;
     const Upload &upload = job.upload;
-    uint8_t *arrays[MOST_COLUMNS] = {pieces.memory + piece * UPLOAD_PIECE};
+    uint8_t *arrays[MOST_COLUMNS] = {pieces.memory.bytes + piece * UPLOAD_PIECE};
     for (size_t i = 1; i < upload.array_count; i++)
         arrays[i] = arrays[i - 1] + job.piece_rows * upload.item_sizes[i - 1];
     upload.fill(upload.context, rows, arrays);
@@ -138,12 +125,10 @@ void uploader_close(Uploader &uploader) {
     for (cudaEvent_t event : {uploader.queued[0], uploader.queued[1], uploader.copied})
         destroy_event(event);
     for (unsigned i = 0; uploader.pieces && i < pool_size(uploader.pool); i++) {
-        const PinnedPieces &pieces = uploader.pieces[i];
+        PinnedPieces &pieces = uploader.pieces[i];
         destroy_event(pieces.sent[0]);
         destroy_event(pieces.sent[1]);
-        if (pieces.memory)
-            (void)cudaHostUnregister(pieces.memory);
-        free(pieces.memory);
+        pieces.memory.release();
     }
     free(uploader.pieces);
 }

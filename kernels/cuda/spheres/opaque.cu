@@ -13,7 +13,6 @@ struct OpaqueJob {
     Stroke stroke;
     SlabPart part;
     int front_shift; // from pixels to the squares of `fronts`
-    SphereCounts *counts;
 };
 
 constexpr unsigned ALL_LANES = 0xFFFFFFFF;
@@ -51,6 +50,23 @@ __device__ bool draw_pixel(const SphereWindow &window, Sphere sphere, uint32_t n
         is_hit |= hit.is_hit;
     }
     return is_hit;
+}
+
+// Draws every `step`th pixel of a small box, from `first` on.
+template <bool PERSPECTIVE>
+__device__ void draw_box(const SphereWindow &window, Sphere sphere, uint32_t number, PixelBox box,
+                         int first, int step) {
+    const int across = box.right - box.left, count = area_of(box);
+    const float inverse = __frcp_rn(static_cast<float>(across));
+    const uint32_t front = bits_of_depth(sphere_front(sphere));
+    for (int pixel = first; pixel < count; pixel += step) {
+        const int down = static_cast<int>((static_cast<float>(pixel) + 0.5F) * inverse);
+        const unsigned column = box.left + pixel - down * across, row = box.top + down;
+        const uint32_t patch = window.patch(column / PATCH_COLUMNS, row / PATCH_ROWS);
+        if (front <= __ldg(&window.patch_depths[patch]) &&
+            draw_pixel<PERSPECTIVE>(window, sphere, number, column, row))
+            window.patch_flags[patch] = 0;
+    }
 }
 
 template <bool PERSPECTIVE>
@@ -106,14 +122,13 @@ __global__ void __launch_bounds__(SPHERE_THREADS)
     if (is_hidden(window, sphere, patches) || !is_opaque(job, number))
         return;
     if (area_of(patches) > MOST_PATCHES_FOR_WARP) {
-        window.list[take_place(&job.counts->for_all)].y = number;
+        window.list[job.circles.count - 1 - take_place(&window.counts->for_many)].y = number;
+    } else if (area_of(box) > MOST_SPHERE_GROUP_PIXELS) {
+        window.list[take_place(&window.counts->for_warp)].y = number;
     } else if (area_of(box) > MOST_PIXELS_FOR_THREAD) {
-        window.list[take_place(&job.counts->for_warp)].x = number;
+        window.list[take_place(&window.counts->for_group)].x = number;
     } else {
-        for (int row = box.top; row < box.bottom; row++)
-            for (int column = box.left; column < box.right; column++)
-                if (draw_pixel<PERSPECTIVE>(window, sphere, number, column, row))
-                    window.patch_flags[window.patch(column / PATCH_COLUMNS, row / PATCH_ROWS)] = 0;
+        draw_box<PERSPECTIVE>(window, sphere, number, box, 0, 1);
     }
 }
 
@@ -148,15 +163,25 @@ __device__ void draw_patches(const OpaqueJob &job, uint32_t number, int first, i
 template <bool PERSPECTIVE>
 __global__ void __launch_bounds__(SPHERE_THREADS)
     draw_listed_spheres(const __grid_constant__ OpaqueJob job) {
-    const uint32_t warps = gridDim.x * SPHERE_THREADS / WARP;
-    const uint32_t warp = (blockIdx.x * SPHERE_THREADS + threadIdx.x) / WARP;
-    const SphereCounts counts = *job.counts;
+    const SphereWindow &window = job.window;
+    const uint32_t threads = gridDim.x * SPHERE_THREADS,
+                   thread = blockIdx.x * SPHERE_THREADS + threadIdx.x;
+    const uint32_t warps = threads / WARP, warp = thread / WARP;
+    const SphereCounts counts = *window.counts;
+    for (uint32_t i = thread / SPHERE_GROUP_LANES; i < counts.for_group;
+         i += threads / SPHERE_GROUP_LANES) {
+        const uint32_t number = window.list[i].x;
+        const Sphere sphere = window.load_sphere(job.circles, number);
+        draw_box<PERSPECTIVE>(window, sphere, number, window.box_of(sphere, PERSPECTIVE),
+                              thread % SPHERE_GROUP_LANES, SPHERE_GROUP_LANES);
+    }
     for (uint32_t i = warp; i < counts.for_warp; i += warps)
-        draw_patches<PERSPECTIVE>(job, job.window.list[i].x, 0, 1);
-    // Few large spheres share all the warps, and many take a team each.
-    const uint32_t team = max(warps / max(counts.for_all, 1U), 8U), teams = warps / team;
-    for (uint32_t i = warp / team; warp < teams * team && i < counts.for_all; i += teams)
-        draw_patches<PERSPECTIVE>(job, job.window.list[i].y, warp % team, team);
+        draw_patches<PERSPECTIVE>(job, window.list[i].y, 0, 1);
+    // A few large spheres share all the warps, and many take a block's worth each.
+    const uint32_t team = max(warps / max(counts.for_many, 1U), SPHERE_THREADS / WARP),
+                   teams = warps / team;
+    for (uint32_t i = warp / team; warp < teams * team && i < counts.for_many; i += teams)
+        draw_patches<PERSPECTIVE>(job, window.list[job.circles.count - 1 - i].y, warp % team, team);
 }
 
 // A warp finds the farthest depth of a patch that was drawn in. After a slab's last part it also
@@ -169,7 +194,7 @@ __global__ void __launch_bounds__(SPHERE_THREADS)
                    lane = threadIdx.x % WARP;
     const uint32_t across = window.stride / PATCH_COLUMNS;
     if (patch == 0 && lane == 0)
-        *job.counts = {};
+        *job.window.counts = {};
     if (patch >= across * (window.rows / PATCH_ROWS) || window.patch_flags[patch] != 0)
         return;
     const int column = patch % across * PATCH_COLUMNS + lane % PATCH_COLUMNS;
@@ -222,15 +247,16 @@ void launch_part(OpaqueJob job, SlabPart part, cudaStream_t stream) {
 cudaError_t launch_opaque_spheres(const SphereWindow &window, const DeviceCircles &circles,
                                   Stroke stroke, cudaStream_t stream) {
     const float radius = window.view.typical_radius;
-    OpaqueJob job = {window, circles, stroke, SlabPart::ALL, LEAST_FRONT_SHIFT, window.counts};
+    OpaqueJob job = {window, circles, stroke, SlabPart::ALL, LEAST_FRONT_SHIFT};
     while (job.front_shift < 12 &&
            static_cast<float>(1 << job.front_shift) < FRONT_SQUARE_RADII * radius)
         job.front_shift++;
     const double cover =
         circles.count * M_PI * radius * radius / window.canvas.width / window.canvas.height;
     const auto launch = window.view.spread != 0 ? launch_part<true> : launch_part<false>;
-    if (cover > LEAST_COVER_FOR_FRONT)
+    const bool has_front = cover > LEAST_COVER_FOR_FRONT;
+    if (has_front)
         launch(job, SlabPart::FRONT, stream);
-    launch(job, cover > LEAST_COVER_FOR_FRONT ? SlabPart::REST : SlabPart::ALL, stream);
+    launch(job, has_front ? SlabPart::REST : SlabPart::ALL, stream);
     return cudaGetLastError();
 }

@@ -21,7 +21,7 @@ __device__ inline float depth_of_bits(uint32_t bits) {
 }
 
 struct SphereCounts {
-    uint32_t for_warp, for_all;
+    uint32_t for_group, for_warp, for_many;
 };
 
 struct SphereWindow {
@@ -36,8 +36,10 @@ struct SphereWindow {
     uint32_t *patch_flags;  // 0 where a patch was drawn in since its depth was found
     uint32_t *fronts;       // the nearest centre in each square, as bits
     float4 *translucent;    // [rows][stride], or null
-    SphereCounts *counts;   // for the front, and for the rest
-    uint2 *list;            // a slab's numbers for the warps, or its translucent spheres' boxes
+    SphereCounts *counts;   // of `list`
+    // An item for each sphere of a slab. It holds a translucent one's box. For opaque ones, x lists
+    // those for groups, and y those for warps, with those for many warps from its end.
+    uint2 *list;
 
     // Columns and rows are counted from the corner of `widened`.
     __device__ size_t index(int sample, int column, int row) const {
