@@ -47,6 +47,11 @@ static bool copy_frame(StoredFrame *stored, const Frame *frame, Pool *pool, Erro
                                     .stroke = layer->stroke};
     }
     stored->frame.layers = stored->layers;
+    stored->frame.overlay = NULL; // only the circles are timed
+    if (frame->spheres) {
+        stored->spheres = *frame->spheres;
+        stored->frame.spheres = &stored->spheres;
+    }
     if (frame->density) {
         stored->density = *frame->density;
         stored->frame.density = &stored->density;

@@ -26,6 +26,7 @@ typedef struct {
     Disc *discs;
     Color *colors;
     DensityMap density;
+    SphereView spheres;
 } StoredFrame;
 
 StoredFrame *stored_frame_load(const BenchOptions *options, const char *input, bool smooth,

@@ -74,6 +74,13 @@ def write_clusters(path: Path, shape: tuple[int, ...]) -> None:
         list(threads.map(fill, range(0, len(rows), ROWS_PER_TASK)))
 
 
+def write_packing(path: Path, side: int) -> None:
+    """A cube of points a unit apart, each a little off its site, in random order."""
+    random = np.random.default_rng(5)
+    sites = np.stack(np.unravel_index(random.permutation(side**3), (side,) * 3), axis=1)
+    np.save(path, (sites + 0.6 * random.random(sites.shape)).astype(np.float32))
+
+
 def write_swirl(path: Path, frames: int, circles: int) -> None:
     formulas = [
         "d = sqrt(random())",
@@ -101,6 +108,11 @@ def list_jobs(scale: float) -> list[Job]:
     def cloud(path: Path) -> None:
         write_clusters(path, (scaled(1_000_000_000), 2))
 
+    def packing(path: Path) -> None:
+        write_packing(path, round(scaled(10_000_000, 1000) ** (1 / 3)))
+
+    turn = ("-x", "1", "-y", "2", "-z", "3", "--spheres", "--radius", "0.5", "--color-by", "3")
+    turn_frames = scaled(600)
     columns = ("-x", "1", "-y", "2", "--color-by", "3")
     return [
         Job("snow", "snow", (), (1024, 1024), scaled(4000, SNOW_ENTERS + 2), None, SNOW_ENTERS),
@@ -112,6 +124,14 @@ def list_jobs(scale: float) -> list[Job]:
         ),
         Job("points", "cloud.npy", (), (4096, 4096), 1, cloud),
         Job("density", "cloud.npy", ("--blend", "density"), (4096, 4096), 1, cloud),
+        Job(
+            "spheres",
+            "packing.npy",
+            (*turn, "--spin", "360", "--length", str(turn_frames)),
+            (1920, 1080),
+            turn_frames,
+            packing,
+        ),
     ]
 
 

@@ -10,10 +10,11 @@ static bool has_one_shading(const Frame *frame) {
 
 bool BaselineRenderer::set_up(Error *error) {
     const Frame *frame = problem.frame;
-    is_unsupported = frame->canvas.blend != BLEND_OVER || !has_one_shading(frame);
+    is_unsupported = frame->spheres || frame->canvas.blend != BLEND_OVER || !has_one_shading(frame);
     if (is_unsupported)
         return error_set(
-            error, "the baselines draw only the `over` blend, with one shading and no stroke");
+            error,
+            "the baselines draw only flat circles, by `over`, with one shading and no stroke");
 
     scene.canvas = frame->canvas;
     scene.shading = frame->layer_count ? frame->layers[0].shading : SHADING_FLAT;

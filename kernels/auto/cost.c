@@ -29,6 +29,10 @@ static const RowPrices GPU_ROWS = {
 #define BUS_FRAME 60e3
 #define BUS_STORED_ROW 0.3 // three floats at 40 GB/s
 
+// Spheres cost about the same whatever their size, since most are found to be hidden.
+static const PaintingPrices CPU_SPHERES = {.circle = 80, .pixel = 90};
+static const PaintingPrices GPU_SPHERES = {.circle = 0.08, .pixel = 0.2};
+
 // A block costs this many times more on the CPU.
 static const double BLEND_FACTORS[] = {
     [BLEND_OVER] = 1, [BLEND_ADD] = 1.8, [BLEND_DENSITY] = 0.7, [BLEND_MEAN] = 1.8};
@@ -54,6 +58,13 @@ static double painting_seconds(PaintingPrices prices, WorkEstimate work, double 
                    prices.block * work.blocks + prices.pixel * pixels);
 }
 
+static WorkCost cost_at(PaintingPrices cpu, PaintingPrices gpu, WorkEstimate work, double pixels) {
+    return (WorkCost){.cpu_core = painting_seconds(cpu, work, pixels),
+                      .cpu_core_compressing = 1e-9 * CPU_COMPRESSING_PIXEL * pixels,
+                      .bus = 1e-9 * BUS_FRAME,
+                      .gpu_single = painting_seconds(gpu, work, pixels)};
+}
+
 static WorkCost cost_of_painting(WorkEstimate work, double pixels, Blend blend, Slab front) {
     PaintingPrices cpu = CPU_PAINTING;
     cpu.circle *= fmin(fmax(pixels / CACHED_PIXELS, 1), MOST_UNCACHED_FACTOR);
@@ -61,10 +72,7 @@ static WorkCost cost_of_painting(WorkEstimate work, double pixels, Blend blend, 
                  (stroke_if_any(&front.stroke) ? STROKE_FACTOR : 1);
     for (int lanes = instruction_set_usable(0)->lanes; lanes < BLOCK_PIXELS; lanes *= 2)
         cpu.block *= HALF_WIDTH_FACTOR;
-    return (WorkCost){.cpu_core = painting_seconds(cpu, work, pixels),
-                      .cpu_core_compressing = 1e-9 * CPU_COMPRESSING_PIXEL * pixels,
-                      .bus = 1e-9 * BUS_FRAME,
-                      .gpu_single = painting_seconds(GPU_PAINTING, work, pixels)};
+    return cost_at(cpu, GPU_PAINTING, work, pixels);
 }
 
 static double row_nanoseconds(RowPrices prices, const Table *table) {
@@ -95,16 +103,23 @@ static void add_rows(WorkCost *cost, const Layer *layer, double rows) {
 
 WorkCost cost_of_frame(const Frame *frame, bool exact) {
     const Canvas *canvas = &frame->canvas;
-    Frame sample = *frame;
-    sample.is_sample = true;
-    const PixelBox picture = {0, 0, (int32_t)canvas->width, (int32_t)canvas->height};
-    const bool hides = canvas->blend == BLEND_OVER && !exact;
-    const WorkEstimate work = estimate_front(&sample, picture, hides ? PAINTED_DEPTH : HUGE_VAL, 0);
+    const double pixels = (double)canvas->width * canvas->height;
     const uint64_t count = frame_circle_count(frame);
-    const Slab front = count > 0 ? frame_slab_before(frame, count, 1) : (Slab){0};
-    WorkCost cost =
-        cost_of_painting(work, (double)canvas->width * canvas->height, canvas->blend, front);
-    double left = work.circles;
+    double left = (double)count; // circles whose rows are yet to be priced, from the front
+    WorkCost cost;
+    if (frame->spheres) {
+        cost = cost_at(CPU_SPHERES, GPU_SPHERES, (WorkEstimate){.circles = left}, pixels);
+    } else {
+        Frame sample = *frame;
+        sample.is_sample = true;
+        const PixelBox picture = {0, 0, (int32_t)canvas->width, (int32_t)canvas->height};
+        const bool hides = canvas->blend == BLEND_OVER && !exact;
+        const WorkEstimate work =
+            estimate_front(&sample, picture, hides ? PAINTED_DEPTH : HUGE_VAL, 0);
+        const Slab front = count > 0 ? frame_slab_before(frame, count, 1) : (Slab){0};
+        cost = cost_of_painting(work, pixels, canvas->blend, front);
+        left = work.circles;
+    }
     for (size_t i = frame->layer_count; i-- > 0 && left > 0; left -= (double)frame->layers[i].count)
         add_rows(&cost, &frame->layers[i], fmin(left, (double)frame->layers[i].count));
     return cost;
