@@ -8,6 +8,7 @@ A wrong result fails the run. A missed target is only marked.
 """
 
 import itertools
+import json
 import os
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from pathlib import Path
 
 import inputs
 import plot
+import trajectories
 from measure import Command, Runner, Warm, WrongResultError, first_run, require_alike, time_by_turns
 
 CORES = 2
@@ -27,6 +29,7 @@ CAIRO_TARGETS = {"rand10k": 50, "rand100k": 250, "rand1M": 250, "biglittle": 120
 MATPLOTLIB_SCENES = ("rand10k", "rand100k")
 PNG_SCENES = ("rgb", "pattern", *CAIRO_TARGETS, "snowsingle", "hypnosis", "fireworks")
 TABLE_ROWS = 10_000_000
+TRAJECTORY_ATOMS, TRAJECTORY_FRAMES = 1_000_000, 20
 SAME_CIRCLES = 0.97  # least correlation; Cairo draws a circle of one pixel as a coarse polygon
 SAME_POINTS = 0.95  # the peers also move each point to the middle of its pixel
 OURS = Path("circler.png")
@@ -194,6 +197,28 @@ class Rows:
             raise WrongResultError("unused columns changed the picture")
         yield memory(ours, None, table_memory_limit(rows))
 
+    def trajectory(self, extension: str) -> Iterator[Figure]:
+        path = Path(f"water.{extension}")
+        low, high = trajectories.bounds(
+            trajectories.write_water(path, TRAJECTORY_ATOMS, TRAJECTORY_FRAMES)
+        )
+
+        def verify(runners: list[Runner]) -> None:
+            info = json.loads(runners[0].output)
+            found = [info["rows"], *info["bounds"], *info["layers"][0]["color_range"]]
+            rows = TRAJECTORY_ATOMS * TRAJECTORY_FRAMES
+            if found != [rows, *low[:2], *high[:2], low[2], high[2]]:
+                raise WrongResultError(f"circler's count and bounds are not its peer's: {found}")
+
+        # circler also finds the bounds of all three coordinates; its peer only reads them.
+        ours: Command = [self.circler, "info", path, "--json", "-q", "--color-by=z"]
+        peer = (sys.executable, Path(trajectories.__file__).resolve())
+        circler, cold, warm = time_by_turns(
+            [ours, [*peer, "cold", path], Warm([*peer, "warm", path])], verify
+        )
+        yield speed("peer cold", circler.seconds, cold.seconds, None)
+        yield speed("peer warm", circler.seconds, warm.seconds, 1.5)
+
     def by_name(self) -> dict[str, Callable[[], Iterator[Figure]]]:
         density = ["--blend=density", "--color-scale=equalize", "--colormap=white,black"]
         density += ["--background=white"]
@@ -215,6 +240,7 @@ class Rows:
             ),
             "npy-10M/datashader": partial(self.array, density),
             "csv-1M/62-columns": self.wide_table,
+            **{f"{kind}-1M/mdanalysis": partial(self.trajectory, kind) for kind in ("xtc", "dcd")},
         }
 
 

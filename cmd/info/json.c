@@ -89,6 +89,9 @@ static cJSON *layer(const OpenLayer *open, const ResolvedLayer *resolved) {
     const Style *style = &resolved->style;
     cJSON *object = cJSON_CreateObject();
     put(&object, "format", text(choice->series->schema.format));
+    const LengthUnit unit = choice->series->schema.defaults.length_unit;
+    if (unit != LENGTH_UNSTATED)
+        put(&object, "length_unit", text(unit == LENGTH_NANOMETRE ? "nm" : "angstrom"));
     put(&object, "columns", columns(open));
     put(&object, "x", column_name(choice, resolved->map.channels.columns[CHANNEL_X]));
     put(&object, "y", column_name(choice, resolved->map.channels.columns[CHANNEL_Y]));

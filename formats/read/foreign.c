@@ -7,8 +7,8 @@
 #define SAVE_COLUMNS ": save its columns as Parquet, .npy or CSV"
 #define SAVE_POINTS ": save its points as CSV, as ParaView, MeshLab or CloudCompare can"
 #define SAVE_ATOMS ": convert it to XYZ, as with `ase convert`"
-#define SAVE_FRAMES ": convert it to XYZ, as with `mdconvert` or OVITO"
 #define SAVE_PLACES ": convert it with `ogr2ogr points.geojson FILE`"
+#define PDB_WITHOUT_ATOMS "a PDB file that has no atom with x, y and z in columns 31 to 54"
 #define PICTURE "a picture; to name the output, use -o"
 
 #define SIGNATURE(bytes)                                                                           \
@@ -52,11 +52,10 @@ static const struct {
     {SIGNATURE("\0\0\x27\x0A"), "a shapefile" SAVE_PLACES},
     {SIGNATURE("LASF?\0"), "a LAS or LAZ point cloud" SAVE_POINTS},
     {SIGNATURE("# vtk DataFile"), "a VTK file" SAVE_POINTS},
-    {SIGNATURE("\0\0\x07\xCB"), "a GROMACS XTC trajectory" SAVE_FRAMES},
-    {SIGNATURE("\0\0\x07\xC9"), "a GROMACS TRR trajectory" SAVE_FRAMES},
-    {SIGNATURE("T\0\0\0CORD"), "a DCD trajectory" SAVE_FRAMES},
-    {SIGNATURE("\0\0\0TCORD"), "a DCD trajectory" SAVE_FRAMES},
-    {SIGNATURE("\xDF\x65\xDF\x65"), "a GSD trajectory" SAVE_FRAMES},
+    {SIGNATURE("\0\0\x07\xC9"),
+     "a GROMACS TRR trajectory: convert it with `gmx trjconv -f FILE -o run.xtc`"},
+    {SIGNATURE("\0\0\0?\0\0\0?VERSION"),
+     "a GROMACS run input: convert it with `gmx editconf -f FILE -o atoms.gro`"},
     {SIGNATURE("- of Ulm"), "an ASE trajectory" SAVE_ATOMS},
     {SIGNATURE("\xF6\xFF??????DUMP"), "a binary LAMMPS dump: convert it with binary2txt"},
     {SIGNATURE("\xF8\xFF??????DUMP"), "a binary LAMMPS dump: convert it with binary2txt"},
@@ -109,11 +108,13 @@ static const ForeignText TEXTS[] = {
     {"a LAMMPS dump in YAML: write it with `dump custom`", "---", .any = "natoms: *"},
     {"a CIF or mmCIF file" SAVE_ATOMS, .any = "_cell[_.]length_a *"},
     {"a CIF, mmCIF or STAR file" SAVE_ATOMS, .any = "data_*", .other = "_[a-z]*[._]*"},
-    {"a PDB file" SAVE_ATOMS, .any = "ATOM  " THREE_DECIMALS},
-    {"a PDB file" SAVE_ATOMS, .any = "HETATM" THREE_DECIMALS},
-    {"a PDB file" SAVE_ATOMS, .any = "HEADER    *-[A-Z][A-Z][A-Z]-[0-9][0-9]   *"},
-    {"a PDB file" SAVE_ATOMS, .any = "REMARK [ 0-9][ 0-9][0-9] *",
-     .other = "REMARK [ 0-9][ 0-9][0-9]"},
+    {PDB_WITHOUT_ATOMS, .any = "ATOM  " THREE_DECIMALS},
+    {PDB_WITHOUT_ATOMS, .any = "HETATM" THREE_DECIMALS},
+    {PDB_WITHOUT_ATOMS, .any = "HEADER    *-[A-Z][A-Z][A-Z]-[0-9][0-9]   *"},
+    {PDB_WITHOUT_ATOMS, .any = "REMARK [ 0-9][ 0-9][0-9] *", .other = "REMARK [ 0-9][ 0-9][0-9]"},
+    {"a PSF file, which has no positions: give it as the --topology of a trajectory", "PSF*",
+     .any = "[0-9]* !NTITLE*"},
+    {"an Amber topology: convert it with `ambpdb`", .any = "%FLAG POINTERS"},
     {"a CFG file" SAVE_ATOMS, .any = "H0(1,1) = *"},
     {"a MOL or SDF file" SAVE_ATOMS, .any = "[0-9]* V[23]000"},
     {"a MOL2 file" SAVE_ATOMS, .any = "@<TRIPOS>*"},
@@ -221,20 +222,6 @@ static bool is_count(Bytes word) {
     return word_to_count(word, &(uint64_t){0});
 }
 
-// A title, a count, then residue and atom in four fields of five characters, and three coordinates.
-static bool is_gro(Bytes text) {
-    enum { FIELD = 5, NAMES = 4 * FIELD };
-    line_take(&text);
-    const bool has_count = is_count(text_trim(line_take(&text)));
-    const Bytes atom = line_take(&text);
-    if (!has_count || atom.size <= NAMES)
-        return false;
-    const char *point = memchr(atom.data + NAMES, '.', atom.size - NAMES);
-    return is_count(text_trim((Bytes){atom.data, FIELD})) && is_digit(atom.data[FIELD - 1]) &&
-           !is_blank(atom.data[FIELD]) && is_digit(atom.data[NAMES - 1]) &&
-           point == atom.data + NAMES + 4;
-}
-
 // A count and a title, perhaps a box, then rows of number, name, position, type and bonds.
 static bool is_tinker(Bytes text) {
     Bytes first = line_take(&text), atom = line_take(&text);
@@ -264,8 +251,6 @@ bool refuse_foreign_text(Source *source, Error *error) {
         if (has_keywords(&lines, &TEXTS[i], &line))
             return refuse_text(source, lines.numbers[line], TEXTS[i].description, error);
     const Bytes start = {window.data, MIN_OF(window.size, TEXT_EXAMINED)};
-    if (is_gro(start))
-        return refuse_text(source, 3, "a GROMACS .gro file" SAVE_ATOMS, error);
     return !is_tinker(start) ||
            refuse_text(source, 1, "a Tinker file: convert it to XYZ, as with `obabel -itxyz`",
                        error);

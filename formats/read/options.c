@@ -53,6 +53,12 @@ static bool set_header_line(ReadOptions *options, const char *text, Error *error
     return true;
 }
 
+static bool set_topology(ReadOptions *options, const char *text, Error *error) {
+    options->topology = text;
+    return (text[0] && strcmp(text, "-") != 0) ||
+           error_usage(error, "expected the name of a file, not \"%s\"", text);
+}
+
 static const struct {
     ReadChoiceInfo info;
     bool (*set)(ReadOptions *options, const char *text, Error *error);
@@ -73,6 +79,9 @@ static const struct {
     [READ_HEADER] = {{"header", "header", "LINE|none",
                       "the line, from 1, that names a table's columns"},
                      set_header_line},
+    [READ_TOPOLOGY] = {{"topology", "topology", "FILE",
+                        "a PDB, GRO or PSF file that names the atoms of a DCD or XTC trajectory"},
+                       set_topology},
 };
 
 const ReadChoiceInfo *read_choice_info(ReadChoice choice) {
@@ -87,7 +96,8 @@ bool read_options_have(const ReadOptions *options, ReadChoice choice) {
     const bool stated[READ_CHOICE_COUNT] = {
         [READ_FORMAT] = options->format,        [READ_DATASET] = options->dataset,
         [READ_ENCODING] = options->encoding,    [READ_SEPARATOR] = options->separator,
-        [READ_DECIMAL] = options->decimal_mark, [READ_HEADER] = options->header_line};
+        [READ_DECIMAL] = options->decimal_mark, [READ_HEADER] = options->header_line,
+        [READ_TOPOLOGY] = options->topology};
     return stated[choice];
 }
 

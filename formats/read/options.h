@@ -15,6 +15,7 @@ typedef struct {
     char separator;       // a space stands for any run of blanks
     char decimal_mark;
     uint64_t header_line; // from 1, or NO_HEADER
+    const char *topology; // the path of a file that names a trajectory's atoms
     bool strict;          // a row that would be skipped is an error
     // The values of the options that name columns, ending with NULL.
     const char *const *column_texts;
@@ -31,6 +32,7 @@ typedef enum {
     READ_SEPARATOR,
     READ_DECIMAL,
     READ_HEADER,
+    READ_TOPOLOGY,
     READ_CHOICE_COUNT,
 } ReadChoice;
 

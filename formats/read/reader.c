@@ -4,9 +4,11 @@
 
 #include "formats/io/encoding.h"
 #include "formats/read/foreign.h"
+#include "formats/read/gsd/gsd.h"
 #include "formats/read/hdf5/hdf5.h"
 #include "formats/read/json/json_probe.h"
 #include "formats/read/json/json_table.h"
+#include "formats/read/molecules/molecules.h"
 #include "formats/read/npy/npy.h"
 #include "formats/read/npz/npz.h"
 #include "formats/read/parquet/parquet.h"
@@ -15,9 +17,15 @@
 #include "formats/read/text/lines.h"
 #include "formats/read/text/words.h"
 
+#define MOLECULES(unit, only_positions)                                                            \
+    { .fits_view = true, .holds_only_positions = (only_positions), .length_unit = (unit) }
+
 // Probes run in this order, which must follow that of the forms. The last accepts any text.
 static const Reader READERS[] = {
     {"npy", "numpy", "npy", FORM_BYTES, npy_probe, npy_open, {0}},
+    {"gsd", "", "gsd", FORM_BYTES, gsd_probe, gsd_open, {0}},
+    {"dcd", "", "dcd", FORM_BYTES, dcd_probe, dcd_open, MOLECULES(LENGTH_ANGSTROM, true)},
+    {"xtc", "", "xtc", FORM_BYTES, xtc_probe, xtc_open, MOLECULES(LENGTH_NANOMETRE, true)},
     {"npz", "", "npz", FORM_BYTES, npz_probe, npz_open, {0}},
     {"hdf5", "h5 h5ad h5md", "hdf5 h5 h5ad h5md", FORM_BYTES, hdf5_probe, hdf5_open, {0}},
     {"parquet", "", "parquet", FORM_BYTES, parquet_probe, parquet_open, {0}},
@@ -30,8 +38,16 @@ static const Reader READERS[] = {
      {0}},
     {"json", "", "json", FORM_TEXT, json_probe, NULL, {0}},
     {"lammps", "dump lammpstrj", "dump lammpstrj", FORM_LINES, lammps_probe, lammps_open, {0}},
-    {"par", "", "par", FORM_LINES, par_probe, par_open, {SHADING_SNOW, EDGES_HARD, true}},
+    {"gro", "", "gro", FORM_LINES, gro_probe, gro_open, MOLECULES(LENGTH_NANOMETRE, false)},
+    {"par",
+     "",
+     "par",
+     FORM_LINES,
+     par_probe,
+     par_open,
+     {SHADING_SNOW, EDGES_HARD, .shows_unit_square = true}},
     {"xyz", "extxyz", "xyz extxyz", FORM_LINES, xyz_probe, xyz_open, {0}},
+    {"pdb", "", "pdb ent", FORM_LINES, pdb_probe, pdb_open, MOLECULES(LENGTH_ANGSTROM, false)},
     {"table", "csv tsv txt", "csv tsv txt", FORM_LINES, text_table_probe, text_table_open, {0}},
 };
 
@@ -152,6 +168,10 @@ static void note_unused_choices(const Reader *reader, const Series *series,
     if (options->dataset && reader->open_series != npz_open && reader->open_series != hdf5_open)
         report_notice(options->reporter, NOTICE_NOTE,
                       "%s is read as %s, so --dataset does not apply; it is for HDF5 and .npz",
+                      series->name, reader->name);
+    if (options->topology && !reader->defaults.holds_only_positions)
+        report_notice(options->reporter, NOTICE_NOTE,
+                      "%s is read as %s, so --topology does not apply; it is for DCD and XTC",
                       series->name, reader->name);
 }
 

@@ -42,11 +42,16 @@ typedef struct {
     DateUnit dates;   // what its numbers count, if they are dates
 } Column;
 
+typedef enum { LENGTH_UNSTATED, LENGTH_ANGSTROM, LENGTH_NANOMETRE } LengthUnit;
+
 // What a format implies for the picture, where no option says otherwise.
 typedef struct {
     Shading shading;
     Edges edges;
-    bool shows_unit_square; // rather than a view that follows the data
+    bool shows_unit_square;    // rather than a view that follows the data
+    bool fits_view;            // rather than showing the box, in which the particles need not lie
+    bool holds_only_positions; // so that a topology gives its other columns
+    LengthUnit length_unit;    // of coordinates and the box
 } FormatDefaults;
 
 typedef struct {

@@ -188,15 +188,19 @@ static char *resolve_path(const char *scene_path, const char *file, Error *error
 }
 
 // An option overrides a layer's key, but --input-format is about the scene itself.
-static bool apply_read_choices(Document *document, const WrittenLayer *layer, ReadOptions *options,
-                               Error *error) {
+static bool apply_read_choices(const OpenScene *scene, const WrittenLayer *layer,
+                               ReadOptions *options, Error *error) {
     options->format = NULL;
     for (ReadChoice choice = 0; choice < READ_CHOICE_COUNT; choice++) {
         const JsonTree *tree = layer->read_choices[choice];
         if (!tree || read_options_have(options, choice))
             continue;
         const char *written = cJSON_IsString(tree->root) ? tree->root->valuestring : tree->text;
-        const char *text = keep_text(document, memory_text(written, strlen(written), error), error);
+        const char *text =
+            keep_text(scene->parser->document,
+                      choice == READ_TOPOLOGY ? resolve_path(scene->path, written, error)
+                                              : memory_text(written, strlen(written), error),
+                      error);
         if (!text || !read_options_set(options, choice, text, error))
             return json_tree_prefix(tree, tree->root, error);
     }
@@ -205,7 +209,7 @@ static bool apply_read_choices(Document *document, const WrittenLayer *layer, Re
 
 static bool add_file(const OpenScene *scene, const WrittenLayer *layer, Error *error) {
     ReadOptions options = scene->parser->request->read;
-    if (!apply_read_choices(scene->parser->document, layer, &options, error))
+    if (!apply_read_choices(scene, layer, &options, error))
         return false;
     const char *path =
         keep_text(scene->parser->document,

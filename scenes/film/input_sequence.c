@@ -112,8 +112,8 @@ static bool lacks_whole_frame(InputRequest request) {
     Series *series = input && input_next(input, &document, &ignored) && !document->is_scene
                          ? document->layers[0].series
                          : NULL;
-    const bool lacks =
-        series && series->peek_step && !series->seek(series, 1, &ignored) && series->frames == 0;
+    const bool lacks = series && series->peek_step && series->seek &&
+                       !series->seek(series, 1, &ignored) && series->frames == 0;
     document_close(document);
     input_close(input);
     return lacks;

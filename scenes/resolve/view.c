@@ -11,8 +11,11 @@ static bool is_wide_enough(Interval interval) {
 }
 
 bool view_is_box(const OpenDocument *open, const FilmStatistics *statistics) {
-    return open->settings.view.kind != VIEW_FIT && document_lacks(open, SETTING_VIEW) &&
-           is_wide_enough(statistics->box[0]) && is_wide_enough(statistics->box[1]);
+    const bool fits = settings_has(&open->settings, SETTING_VIEW) || open->document->is_scene
+                          ? open->settings.view.kind == VIEW_FIT
+                          : open->layers[0].series->schema.defaults.fits_view;
+    return !fits && document_lacks(open, SETTING_VIEW) && is_wide_enough(statistics->box[0]) &&
+           is_wide_enough(statistics->box[1]);
 }
 
 bool view_loses_circles(View view, const Interval centres[2], double radius) {

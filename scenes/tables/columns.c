@@ -37,6 +37,8 @@ bool error_list_columns(Error *error, const Schema *schema) {
                      schema->columns[listed].type == COLUMN_TEXT ? " (text)" : "");
     if (listed < schema->column_count)
         error_append(error, " and %zu more", schema->column_count - listed);
+    if (schema->defaults.holds_only_positions && schema->column_count == 3)
+        error_append(error, "; --topology FILE adds names, types and elements");
     return false;
 }
 

@@ -25,8 +25,8 @@ static void table_gather(const Table *table, const uint32_t *rows, size_t count,
 
 static const char *const *table_labels(const Table *table, size_t column, size_t *count) {
     const TypedColumn *cells = &((const TypedTable *)table)->columns[column];
-    *count = 0;
-    return cells->is_text ? labels_list(&cells->labels, count) : NULL;
+    *count = cells->lent_label_count;
+    return cells->is_text ? labels_list(&cells->labels, count) : cells->lent_labels;
 }
 
 void typed_column_free(TypedColumn *column) {
@@ -38,6 +38,8 @@ static void table_close(Table *base) {
     TypedTable *table = (TypedTable *)base;
     for (size_t i = 0; i < table->column_count; i++)
         typed_column_free(&table->columns[i]);
+    if (table->source)
+        source_release_again(table->source, table->viewed);
     free(table);
 }
 
@@ -66,6 +68,17 @@ bool typed_column_allocate_labels(TypedColumn *column, uint64_t rows, Error *err
     column->is_text = true;
     return typed_column_allocate(column, (CellType){CELL_TIME, sizeof(int32_t), false}, rows,
                                  error);
+}
+
+void *typed_table_allocate(TypedTable *table, size_t column, CellType type, Error *error) {
+    TypedColumn *cells = &table->columns[column];
+    return typed_column_allocate(cells, type, table->table.rows, error) ? cells->cells : NULL;
+}
+
+Table *typed_table_finish(TypedTable *table, bool ok) {
+    if (table && !ok)
+        table_close(&table->table);
+    return ok ? &table->table : NULL;
 }
 
 bool label_of_text(Labels *labels, Bytes text, int32_t *label, Error *error) {

@@ -1,7 +1,67 @@
 #include "formats/read/particles/frame_header.h"
 
+#include <math.h>
+
 #include "formats/read/text/words.h"
 #include "kernels/core/frame.h"
+
+void header_describe(const FrameHeader *header, Table *table) {
+    table->has_step = header->has_step;
+    table->step = header->step;
+    table->has_time = header->has_time;
+    table->time = header->time;
+    table->has_box = header->has_box;
+    for (int axis = 0; axis < AXES; axis++) {
+        table->box_low[axis] = table->box_high[axis] = header->origin[axis];
+        for (int edge = 0; edge < AXES; edge++) {
+            const double length = header->edges[edge][axis];
+            *(length < 0 ? &table->box_low[axis] : &table->box_high[axis]) += length;
+        }
+        table->has_box &= (bool)isfinite(table->box_high[axis] - table->box_low[axis]);
+    }
+}
+
+// By the sine, so that a right angle gives exactly 0.
+double cosine_of_degrees(double degrees) {
+    return sin((90 - degrees) * M_PI / 180);
+}
+
+void header_set_cell(FrameHeader *header, const double *lengths, const double *cosines) {
+    const double sine = sqrt(1 - cosines[2] * cosines[2]);
+    const double lean = (cosines[0] - cosines[1] * cosines[2]) / sine;
+    const double directions[AXES][AXES] = {
+        {1, 0, 0},
+        {cosines[2], sine, 0},
+        {cosines[1], lean, sqrt(1 - cosines[1] * cosines[1] - lean * lean)}};
+    for (int edge = 0; edge < AXES; edge++)
+        for (int axis = 0; axis < AXES; axis++)
+            header->edges[edge][axis] = lengths[edge] * directions[edge][axis];
+    header->has_box = lengths[0] > 0 && lengths[1] > 0;
+}
+
+// Removes the next word from a comment such as "Timestep: 10" or "i = 10, time = 0.5".
+static Bytes take_comment_word(Bytes *comment) {
+    static const char BETWEEN[] = " \t,;:=\"";
+    while (comment->size > 0 && strchr(BETWEEN, comment->data[0]))
+        *comment = bytes_after(*comment, 1);
+    Bytes word = {comment->data, 0};
+    while (word.size < comment->size && !strchr(BETWEEN, word.data[word.size]))
+        word.size++;
+    *comment = bytes_after(*comment, word.size);
+    return word;
+}
+
+// A capital T is a temperature.
+void header_read_clock(FrameHeader *header, Bytes comment) {
+    for (Bytes key = take_comment_word(&comment), value; comment.size > 0; key = value) {
+        value = take_comment_word(&comment);
+        const int letter = key.size == 1 ? key.data[0] : '\0';
+        if (!header->has_step && (letter == 'i' || word_is_among(key, "step timestep")))
+            header->has_step = word_to_count(value, &header->step);
+        if (!header->has_time && (letter == 't' || word_is(key, "time")))
+            header->has_time = word_to_number(value, &header->time) && isfinite(header->time);
+    }
+}
 
 bool header_fits_row(const FrameHeader *header, Bytes line) {
     for (size_t i = 0; i < header_cell_count(header); i++) {

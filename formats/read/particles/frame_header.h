@@ -1,4 +1,4 @@
-// What the particle formats share: each frame is a header that gives a count, then that many rows.
+// What the particle formats share: each frame is a header, then a row for each particle.
 #pragma once
 
 #include "formats/read/columns/column_list.h"
@@ -35,6 +35,18 @@ typedef struct {
 static inline size_t header_cell_count(const FrameHeader *header) {
     return header->columns.count - header->derived_count;
 }
+
+// Gives the table the frame's step, time and box.
+void header_describe(const FrameHeader *header, Table *table);
+
+double cosine_of_degrees(double degrees);
+
+// Sets the box from the lengths a, b and c and the cosines of alpha, beta and gamma. The first edge
+// lies along x, and the second in the plane of x and y.
+void header_set_cell(FrameHeader *header, const double *lengths, const double *cosines);
+
+// Finds any step and time in a comment or a title.
+void header_read_clock(FrameHeader *header, Bytes comment);
 
 // Whether the line has a word for each cell of the header's rows, and numbers where they belong.
 bool header_fits_row(const FrameHeader *header, Bytes line);

@@ -1,8 +1,8 @@
 // LAMMPS text dumps, as `dump atom` and `dump custom` write them.
 #include <math.h>
 
+#include "formats/read/particles/counted_frames.h"
 #include "formats/read/particles/particles.h"
-#include "formats/read/particles/trajectory.h"
 #include "formats/read/text/words.h"
 
 // Removes `words` from the start of `text`, if they are there.
@@ -245,5 +245,5 @@ bool lammps_probe(Source *source, const ReadOptions *options, bool *matches, Err
 }
 
 Series *lammps_open(Source *source, ReadOptions context, Error *error) {
-    return trajectory_open(source, (TrajectoryFormat){true, read_header, NULL}, context, error);
+    return counted_frames_open(source, (CountedFormat){true, read_header, NULL}, context, error);
 }

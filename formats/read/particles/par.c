@@ -1,6 +1,6 @@
 // .par: a count, then a row of "x y z vx vy vz r" for each particle.
+#include "formats/read/particles/counted_frames.h"
 #include "formats/read/particles/particles.h"
-#include "formats/read/particles/trajectory.h"
 #include "formats/read/text/words.h"
 
 static const Column par_columns[] = {
@@ -50,5 +50,5 @@ bool par_probe(Source *source, const ReadOptions *options, bool *matches, Error 
 }
 
 Series *par_open(Source *source, ReadOptions context, Error *error) {
-    return trajectory_open(source, (TrajectoryFormat){.read_header = read_header}, context, error);
+    return counted_frames_open(source, (CountedFormat){.read_header = read_header}, context, error);
 }

@@ -1,130 +1,29 @@
 #include "formats/read/particles/trajectory.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
-#include "formats/read/particles/frame_rows.h"
 #include "formats/read/series_base.h"
-#include "formats/read/text/words.h"
 
-typedef struct {
-    uint64_t position, line; // in the source, and the number of the line before
-} FrameStart;
-
-typedef struct {
-    Series series;
-    Lines lines;
-    TrajectoryFormat format;
-    ReadOptions options;
-    FrameHeader first;  // its columns are the series'
-    FrameHeader header; // the latest
-    uint64_t frame;     // the one that `lines` stands at; UNKNOWN_FRAMES after a failure
-    bool is_at_rows;    // its header has been read
-    FrameStart *starts; // of the frames reached so far; a pipe keeps only the first
-    size_t start_count, start_capacity;
-
-    // For warnings, which a second reading must not repeat.
-    uint64_t whole_frames, last_step;
-    uint64_t repeat_frame, repeat_steps[2]; // where the steps first fail to rise, or frame 0
-    bool has_last_step, has_varied_steps, has_warned_of_steps, has_warned_of_lines;
-} Trajectory;
-
-static bool starts_frame(const Trajectory *self, Bytes line) {
-    uint64_t count = 0;
-    return self->format.is_dump ? word_is(word_take(&line), "ITEM:") : word_to_count(line, &count);
+bool trajectory_fail_at_end(Trajectory *self, Error *error) {
+    self->header.cut = FRAME_CUT_BY_END;
+    return error_set(error, "%s is cut short: it ends inside %s", self->series.name,
+                     self->whole_frames > 0 ? "a frame" : "or before its first frame");
 }
 
-static bool is_comment_or_separator(Bytes line) {
-    size_t marks = 0;
-    while (marks < line.size && (ispunct((uint8_t)line.data[marks]) || is_blank(line.data[marks])))
-        marks++;
-    return marks == line.size || line.data[0] == '#';
-}
-
-static bool read_trailer(Trajectory *self, Bytes line) {
-    return self->format.read_trailer && self->format.read_trailer(line, &self->header);
-}
-
-// For the line last taken, which lies after one frame's rows and starts no other frame.
-static bool skip_stray_line(Trajectory *self, Bytes line, Error *error) {
-    if (read_trailer(self, line))
-        return true;
-    if (header_fits_row(&self->first, line))
-        return lines_error(&self->lines, error,
-                           "expected %s, but found another row, \"%.*s\": a count before it is "
-                           "wrong, or a frame before it is incomplete",
-                           self->format.is_dump ? "ITEM:" : "the number of particles in a frame",
-                           EXCERPT(line));
-    if (self->options.strict)
-        return lines_error(&self->lines, error,
-                           "\"%.*s\" follows a frame's rows, and starts no other frame; without "
-                           "--strict, such lines are left out",
-                           EXCERPT(line));
-    if (!self->has_warned_of_lines)
-        report_notice(self->options.reporter, NOTICE_WARNING,
-                      "%s:%" PRIu64 ": \"%.*s\" follows a frame's rows, and starts no other frame; "
-                      "this trailer and any others are left out",
-                      self->series.name, self->lines.consumed, EXCERPT(line));
-    self->has_warned_of_lines = true;
-    return true;
+bool trajectory_warn(const Trajectory *self, const Error *error) {
+    if (!self->options.strict)
+        report_notice(self->options.reporter, NOTICE_WARNING, "%s", error->message);
+    return !self->options.strict;
 }
 
 // Leaves `is_at_rows` false at the end of the input.
-static bool reach_rows(Trajectory *self, Error *error) {
+static bool reach_rows(Trajectory *self, uint64_t frame, Error *error) {
     if (self->is_at_rows)
         return true;
-    self->header.cut = FRAME_NOT_CUT;
-    Line line;
-    for (;;) {
-        if (!lines_take_filled(&self->lines, &line, error))
-            return false;
-        if (!line.exists)
-            return true;
-        if (is_comment_or_separator(line.text))
-            continue;
-        if (self->first.columns.count == 0 || starts_frame(self, line.text))
-            break;
-        if (!skip_stray_line(self, line.text, error))
-            return false;
-    }
     column_list_free(&self->header.columns);
     self->header = (FrameHeader){0};
-    self->is_at_rows = self->format.read_header(&self->lines, line.text, &self->header, error);
-    const Source *source = self->lines.source;
-    if (!self->is_at_rows && source_is_complete(source) && source_window(source).size == 0) {
-        self->header.cut = FRAME_CUT_BY_END;
-        if (self->whole_frames > 0)
-            return lines_error(&self->lines, error, "the file is cut short, in a frame's header");
-    }
-    return self->is_at_rows;
-}
-
-// Only a file is read ahead, since a pipe's frame must not wait for the next line.
-static void take_trailer(Trajectory *self) {
-    Error ignored; // reading the next frame will report it
-    Line line;
-    while (source_can_seek(self->lines.source) &&
-           lines_peek_filled(&self->lines, &line, &ignored) && read_trailer(self, line.text) &&
-           lines_take_filled(&self->lines, &line, &ignored))
-        continue;
-}
-
-static void describe_frame(Table *table, const FrameHeader *header) {
-    table->has_step = header->has_step;
-    table->step = header->step;
-    table->has_time = header->has_time;
-    table->time = header->time;
-    table->has_box = header->has_box;
-    for (int axis = 0; axis < AXES; axis++) {
-        table->box_low[axis] = table->box_high[axis] = header->origin[axis];
-        for (int edge = 0; edge < AXES; edge++) {
-            const double length = header->edges[edge][axis];
-            *(length < 0 ? &table->box_low[axis] : &table->box_high[axis]) += length;
-        }
-        table->has_box &= (bool)isfinite(table->box_high[axis] - table->box_low[axis]);
-    }
+    return self->methods.read_header(self, frame, error);
 }
 
 // A file whose frames all have the same step merely does not number them.
@@ -152,45 +51,25 @@ static void check_step(Trajectory *self, uint64_t frame) {
     self->has_warned_of_steps = true;
 }
 
-// A file of one frame may have been typed, and is accepted even with --strict.
-static bool report_unended_line(Trajectory *self, uint64_t frame, uint64_t line, Error *error) {
-    error_format(error, false,
-                 "the last line has no end, so its last value may be cut short; if the file is "
-                 "complete, end that line");
-    lines_locate(&self->lines, line, error);
-    if (self->options.strict && frame > 0)
-        return false;
-    report_notice(self->options.reporter, NOTICE_WARNING, "%s", error->message);
-    return true;
-}
-
 // Reads the rows into `table`, or passes over them if that is NULL.
 static bool take_rows(Trajectory *self, uint64_t frame, const bool *wanted, Table **table,
                       Error *error) {
-    FrameRows rows = {&self->lines,
-                      self->options,
-                      &self->first,
-                      &self->header,
-                      frame == 0,
-                      self->format.is_dump,
-                      0};
     self->is_at_rows = false;
-    if (table ? !(*table = frame_rows_read(&rows, wanted, error)) : !frame_rows_skip(&rows, error))
-        return false;
-    take_trailer(self);
-    if (table)
-        describe_frame(*table, &self->header);
-    if (frame < self->whole_frames)
-        return true;
-    if (rows.unended_line > 0 && !report_unended_line(self, frame, rows.unended_line, error)) {
-        if (table) {
+    if (!self->methods.take_rows(self, frame, wanted, table, error)) {
+        if (table && *table) {
             (*table)->close(*table);
             *table = NULL;
         }
         return false;
     }
-    check_step(self, frame);
-    self->whole_frames = frame + 1;
+    if (table)
+        header_describe(&self->header, *table);
+    if (frame > 0)
+        source_report_progress(self->lines.source, self->options.reporter);
+    if (frame >= self->whole_frames) {
+        check_step(self, frame);
+        self->whole_frames = frame + 1;
+    }
     return true;
 }
 
@@ -214,9 +93,8 @@ static bool leave_out_cut_frame(Trajectory *self, uint64_t frame, Error *error) 
                      frame, frame == 1 ? " is" : "s are");
     else
         error_append(error, "the incomplete frame is left out");
-    if (self->options.strict)
+    if (!trajectory_warn(self, error))
         return false;
-    report_notice(self->options.reporter, NOTICE_WARNING, "%s", error->message);
     if (cut == FRAME_CUT_BY_END)
         self->series.frames = frame;
     else if (frame < self->start_count)
@@ -228,7 +106,7 @@ static bool leave_out_cut_frame(Trajectory *self, uint64_t frame, Error *error) 
 static bool take_header(Trajectory *self, Error *error) {
     const uint64_t frame = self->frame;
     self->frame = UNKNOWN_FRAMES;
-    while (frame < self->series.frames && !reach_rows(self, error))
+    while (frame < self->series.frames && !reach_rows(self, frame, error))
         if (!leave_out_cut_frame(self, frame, error))
             return false;
     if (!self->is_at_rows && frame == 0)
@@ -311,6 +189,8 @@ static bool trajectory_peek_step(Series *series, uint64_t frame, uint64_t *step,
 
 static void trajectory_close(Series *series) {
     Trajectory *self = (Trajectory *)series;
+    if (self->methods.free_own)
+        self->methods.free_own(self);
     column_list_free(&self->header.columns);
     column_list_free(&self->first.columns);
     free(self->starts);
@@ -318,39 +198,34 @@ static void trajectory_close(Series *series) {
     free(self);
 }
 
-static bool read_schema(Trajectory *self, Error *error) {
-    if (!remember_start(self, error) || !reach_rows(self, error))
-        return false;
-    if (!self->is_at_rows)
-        return error_set(error, "%s is empty", self->series.name);
-    ColumnList *columns = &self->first.columns;
-    self->first.derived_count = self->header.derived_count;
-    for (size_t i = 0; i < self->header.columns.count; i++) {
-        const Column column = self->header.columns.items[i];
-        if (!column_list_add(columns, bytes_of(column.name), column.type, column.role, error))
-            return false;
+void *trajectory_create(size_t size, TrajectoryMethods methods, Source *source, ReadOptions options,
+                        Error *error) {
+    static const Series series = {.frames = UNKNOWN_FRAMES,
+                                  .seek = trajectory_seek,
+                                  .read = trajectory_read,
+                                  .close = trajectory_close,
+                                  .peek_step = trajectory_peek_step};
+    Trajectory *self = series_create(size, &series, source, error);
+    if (self) {
+        self->lines.source = source;
+        self->methods = methods;
+        self->options = options;
     }
-    self->series.schema = (Schema){.columns = columns->items,
-                                   .column_count = columns->count,
-                                   .has_header = self->header.has_names};
-    return true;
+    return self;
 }
 
-Series *trajectory_open(Source *source, TrajectoryFormat format, ReadOptions options,
-                        Error *error) {
-    static const Series methods = {.frames = UNKNOWN_FRAMES,
-                                   .seek = trajectory_seek,
-                                   .read = trajectory_read,
-                                   .close = trajectory_close,
-                                   .peek_step = trajectory_peek_step};
-    Trajectory *self = series_create(sizeof *self, &methods, source, error);
-    if (!self)
+bool trajectory_start(Trajectory *self, Error *error) {
+    return remember_start(self, error) && reach_rows(self, 0, error) &&
+           (self->is_at_rows || error_set(error, "%s is empty", self->series.name));
+}
+
+Series *trajectory_finish_opening(Trajectory *self, bool ok) {
+    if (!ok) {
+        trajectory_close(&self->series);
         return NULL;
-    self->lines.source = source;
-    self->format = format;
-    self->options = options;
-    if (read_schema(self, error))
-        return &self->series;
-    trajectory_close(&self->series);
-    return NULL;
+    }
+    self->series.schema = (Schema){.columns = self->first.columns.items,
+                                   .column_count = self->first.columns.count,
+                                   .has_header = self->first.has_names};
+    return &self->series;
 }

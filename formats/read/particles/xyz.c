@@ -1,9 +1,7 @@
 // XYZ: a count, a comment, then a row for each atom. In extended XYZ the comment is a list of
 // key=value pairs, which name the columns and give the box.
-#include <math.h>
-
+#include "formats/read/particles/counted_frames.h"
 #include "formats/read/particles/particles.h"
-#include "formats/read/particles/trajectory.h"
 #include "formats/read/text/words.h"
 
 // The length of the key or value that `text` starts with, quotes or brackets included.
@@ -87,30 +85,6 @@ static bool read_cell_vector(Bytes line, FrameHeader *header) {
     return true;
 }
 
-// Removes the next word from a comment such as "Timestep: 10" or "i = 10, time = 0.5".
-static Bytes take_comment_word(Bytes *comment) {
-    static const char BETWEEN[] = " \t,;:=\"";
-    while (comment->size > 0 && strchr(BETWEEN, comment->data[0]))
-        *comment = bytes_after(*comment, 1);
-    Bytes word = {comment->data, 0};
-    while (word.size < comment->size && !strchr(BETWEEN, word.data[word.size]))
-        word.size++;
-    *comment = bytes_after(*comment, word.size);
-    return word;
-}
-
-// A capital T is a temperature.
-static void read_step_and_time(Bytes comment, FrameHeader *header) {
-    for (Bytes key = take_comment_word(&comment), value; comment.size > 0; key = value) {
-        value = take_comment_word(&comment);
-        const int letter = key.size == 1 ? key.data[0] : '\0';
-        if (!header->has_step && (letter == 'i' || word_is_among(key, "step timestep")))
-            header->has_step = word_to_count(value, &header->step);
-        if (!header->has_time && (letter == 't' || word_is(key, "time")))
-            header->has_time = word_to_number(value, &header->time) && isfinite(header->time);
-    }
-}
-
 static Bytes take_until_colon(Bytes *text) {
     const char *colon = memchr(text->data, ':', text->size);
     const Bytes part = bytes_between(text->data, colon ? colon : bytes_end(*text));
@@ -182,7 +156,7 @@ static bool read_header(Lines *lines, Bytes first_line, FrameHeader *header, Err
         !header_take_line(lines, &comment, error))
         return false;
     read_box(comment, header);
-    read_step_and_time(comment, header);
+    header_read_clock(header, comment);
     header->has_names = find_value(comment, "Properties", &properties);
     if (header->has_names)
         return read_properties(properties, &header->columns, error) ||
@@ -257,6 +231,6 @@ bool xyz_probe(Source *source, const ReadOptions *options, bool *matches, Error 
 }
 
 Series *xyz_open(Source *source, ReadOptions context, Error *error) {
-    return trajectory_open(source, (TrajectoryFormat){false, read_header, read_cell_vector},
-                           context, error);
+    return counted_frames_open(source, (CountedFormat){false, read_header, read_cell_vector},
+                               context, error);
 }

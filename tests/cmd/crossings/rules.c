@@ -27,6 +27,8 @@ const Production PRODUCTIONS[] = {
     {"inputs", 2, "$(set feed cat $(one $(data)|$(scene)) | )-"},
     {"inputs", 1, "$(set format $(one table|dump|xyz|par|array|scene))$(times 3 $($(format)) )"},
     {"inputs", 1, "$(set format $(one dump|par))$(times 2 $($(format)) )--merge"},
+    {"inputs", 1, "$(set columns atoms)$(sample molecules/atoms.$(one dcd|xtc)) "
+                  "--topology $(sample molecules/atoms.$(one pdb|gro))"},
     {"inputs", 1, "$(table) --frame-by kind"},
     {"inputs", 1, "$(set data_frames 3)$(data)$(set later_frames $(one 1|2|1:3))"},
     {"inputs", 1, "$(set columns xy)$(file $(times 3 {'circles': [$(list $(rows) $(circle))]}\n))"},
@@ -100,6 +102,8 @@ const Production PRODUCTIONS[] = {
     {"named_category", 1, "kind"},
     {"xy_number", 1, "$(one x|y)"},
     {"xy_category", 1, "x"},
+    {"atoms_number", 1, "$(one z|resid)"},
+    {"atoms_category", 1, "element"},
     {"plain_number", 1, "$(whole 3 4)"},
     {"plain_category", 1, "4"},
 
@@ -111,6 +115,8 @@ const Production PRODUCTIONS[] = {
     {"data", 1, "$(par)"},
     {"data", 1, "$(set columns named)$(sample parquet/points.parquet)"},
     {"data", 1, "$(set columns named)$(sample $(one npz/points.npz|hdf5/points.h5))"},
+    {"data", 1, "$(set columns xy)"
+                "$(sample $(one molecules/atoms.$(one pdb|gro|dcd|xtc)|gsd/atoms.gsd))"},
     {"unit", 1, "$(real 0 1)"},
     {"speed", 1, "$(real -2 2)"},
     {"small", 1, "$(real 0.005 0.12)"},

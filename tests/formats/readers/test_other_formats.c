@@ -44,11 +44,8 @@ static void text_formats_are_named(void **state) {
         {"Title: stars\nByte-by-byte Description of file: a.dat\n", NULL, "CDS"},
         {"melt\n\n1 atoms\n  0.0 8.5  xlo xhi # box\n\nAtoms\n\n1 1 2 3 4\n", NULL, "LAMMPS data"},
         {"---\ncreator: LAMMPS\ntimestep: 0\nnatoms: 1\ndata:\n  - [ 1, 0.5, 2, ]\n", NULL, "YAML"},
-        {"ATOM    507  N   MET A   1      27.340  24.430   2.614\n", NULL, "a PDB file"},
         {"data_a\n_cell_length_a 4\n", NULL, "CIF"},
         {"Si\n1.0\n5 0 0\n0 5 0\n0 0 5\nSi\n1\nDirect\n0 0 0\n", NULL, "a VASP file"},
-        {"water\n1\n    1SOL     OW    1   0.126   1.624   1.679\n", NULL, ".gro"},
-        {"t= 5\n 1\n 9907POPE  C21810001  -0.12600  1.62400  1.67900\n", NULL, ".gro"},
         {"  2  two atoms\n 9.0 9.0 9.0 90.0 90.0 90.0\n 1 O 0.5 1.0 0.2 1 2\n 2 H 1.4 1.1 0.2 2 "
          "1\n",
          NULL, "a Tinker file"},
@@ -127,19 +124,13 @@ static void real_files_are_named_or_read(void **state) {
     (void)state;
     static const char *const FILES[][2] = {
         {"1YJP.cif", "mmCIF"},
-        {"4hhb.pdb", "PDB"},
-        {"YiiP_lipids.gro.gz", "GROMACS"},
-        {"frame0.gro", "GROMACS"},
-        {"frame0.xtc", "XTC"},
         {"airports.feather", "Feather"},
         {"cities.arrows", "Arrow"},
         {"cnt-hexagonal.data", "LAMMPS data"},
         {"cu.h5md", "HDF5"},
         {"dam_break.vtk", "VTK"},
         {"fluid_250.vtu", "VTK"},
-        {"lj.gsd", "GSD"},
         {"train-1000.ply", "PLY"},
-        {"water.dcd", "DCD"},
         {"cities_native.parquet", "Parquet"},
     };
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
