@@ -88,8 +88,9 @@ static bool path_holds_text(const PathCounts *counts) {
 }
 
 static bool is_row_of_names(const JsonRow *row) {
-    for (const JsonCell *cell = row->cells; cell < row->cells + row->cell_count; cell++)
-        if (cell->kind != JSON_TEXT || word_to_number(json_cell_text(row, cell), &(double){0}))
+    for (size_t i = 0; i < row->cell_count; i++)
+        if (row->cells[i].kind != JSON_TEXT ||
+            word_to_number(json_cell_text(row, &row->cells[i]), &(double){0}))
             return false;
     return row->is_array && row->cell_count > 0;
 }
@@ -124,7 +125,8 @@ static bool sample_row(void *context, const JsonRow *row, Error *error) {
     JsonTable *self = pass->self;
     const bool is_header = pass->rows++ == 0 && is_row_of_names(row);
     self->has_header_row |= is_header;
-    for (const JsonCell *cell = row->cells; cell < row->cells + row->cell_count; cell++) {
+    for (size_t index = 0; index < row->cell_count; index++) {
+        const JsonCell *cell = &row->cells[index];
         if (!is_header)
             count_cell(&self->counts[cell->path], row, cell);
         else if (!column_list_add(&pass->header, json_cell_text(row, cell), COLUMN_TEXT, ROLE_NONE,
@@ -285,8 +287,8 @@ static bool store_row(void *context, const JsonRow *row, Error *error) {
         return false;
     for (size_t i = 0; i < pass->wanted_count; i++)
         buffer->columns[pass->wanted[i]].values[buffer->rows] = NAN;
-    for (const JsonCell *cell = row->cells; cell < row->cells + row->cell_count; cell++)
-        if (!store_cell(pass, row, cell, error))
+    for (size_t i = 0; i < row->cell_count; i++)
+        if (!store_cell(pass, row, &row->cells[i], error))
             return false;
     return ++buffer->rows < BUFFER_ROWS || flush_rows(pass, error);
 }
