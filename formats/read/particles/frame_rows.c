@@ -200,5 +200,8 @@ Table *frame_rows_read(FrameRows *rows, const bool *wanted, Error *error) {
         .cells = memory_zeroed(header_cell_count(rows->header), sizeof(CellRule), error)};
     Table *table = mapping.cells ? parse_rows(rows, wanted, &mapping, error) : NULL;
     free(mapping.cells);
+    for (size_t i = 0; table && i < column_count; i++) // an empty frame may lack a column
+        if (wanted[i] && rows->first->columns.items[i].type == COLUMN_TEXT)
+            memory_table_mark_text(table, i);
     return table;
 }

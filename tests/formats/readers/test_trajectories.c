@@ -78,6 +78,15 @@ static void a_dump_that_was_killed_and_appended_to_loses_only_the_cut_frame(void
     }
 }
 
+static void a_column_of_text_stays_so_in_an_empty_frame(void **state) {
+    (void)state;
+    Series *series = series_of(source_of(bytes_of("1\n\nC 1 2 3 a\n0\n\n")), (ReadOptions){0});
+    Table *table = frame_of(series, 1);
+    assert_non_null(table->labels(table, 4, &(size_t){0}));
+    table->close(table);
+    series->close(series);
+}
+
 static void a_count_among_the_rows_starts_a_restarted_frame(void **state) {
     (void)state;
     static const ReadingCase cases[] = {
@@ -193,6 +202,7 @@ int main(void) {
         cmocka_unit_test(a_typed_frame_may_lack_its_last_line_end),
         cmocka_unit_test(gzip_data_that_stops_short_gives_its_whole_frames),
         cmocka_unit_test(a_dump_that_was_killed_and_appended_to_loses_only_the_cut_frame),
+        cmocka_unit_test(a_column_of_text_stays_so_in_an_empty_frame),
         cmocka_unit_test(a_count_among_the_rows_starts_a_restarted_frame),
         cmocka_unit_test(steps_that_do_not_rise_are_explained),
         cmocka_unit_test(lines_between_frames_are_passed_over),
