@@ -239,6 +239,18 @@ static const Setting SETTINGS[SETTING_COUNT] = {
     [SETTING_ASPECT] = {
         {"aspect", "aspect", "equal|stretch", "widen the view to the picture's shape, or stretch it"},
         FIELD(aspect), parse_choice, "equal or stretch", 0, 0},
+    [SETTING_X_SCALE] = {
+        {"x_scale", "x-scale", "linear|log|mercator", "how values are spaced across"},
+        FIELD(scales[0]), parse_choice, "linear, log or mercator", 0, 0},
+    [SETTING_Y_SCALE] = {
+        {"y_scale", "y-scale", "linear|log|mercator", "how values are spaced upward"},
+        FIELD(scales[1]), parse_choice, "linear, log or mercator", 0, 0},
+    [SETTING_FLIP_X] = {
+        {"flip_x", "flip-x", NULL, "let x grow to the left"},
+        SWITCH_FIELD(flips[0])},
+    [SETTING_FLIP_Y] = {
+        {"flip_y", "flip-y", NULL, "let y grow downward"},
+        SWITCH_FIELD(flips[1])},
     [SETTING_BACKGROUND] = {
         {"background", "background", "COLOUR", "a colour, transparent, or TOP,BOTTOM for a gradient"},
         FIELD(background), parse_background, "a colour, or two for the top and the bottom", 0, 0},

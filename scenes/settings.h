@@ -19,6 +19,10 @@ typedef enum {
     SETTING_SIZE,
     SETTING_VIEW,
     SETTING_ASPECT,
+    SETTING_X_SCALE,
+    SETTING_Y_SCALE,
+    SETTING_FLIP_X,
+    SETTING_FLIP_Y,
     SETTING_BACKGROUND,
     SETTING_EDGES,
     SETTING_BLEND,
@@ -154,6 +158,8 @@ typedef struct {
     Size size;
     View view;
     Aspect aspect;
+    AxisScale scales[2]; // along x and y
+    bool flips[2];
     Background background;
     Edges edges;
     Blend blend;

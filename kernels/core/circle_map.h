@@ -4,6 +4,7 @@
 // A GPU thread has a block of one row, and its loops vanish.
 #pragma once
 
+#include "kernels/core/axis_scale.h"
 #include "kernels/core/canvas.h"
 #include "kernels/core/ink_map.h"
 #include "kernels/core/portable_math.h"
@@ -41,6 +42,7 @@ typedef struct {
     double radius_factor;          // from the radius column to data units
     bool sizes_by_area;            // the radius column is mapped onto a range of pixels instead
     bool has_optional_cells;       // a missing radius or colour takes the layer's own
+    AxisScale scales[2];           // along x and y
 } Channels;
 
 typedef struct {
@@ -59,7 +61,7 @@ typedef enum {
 
 typedef struct {
     Channels channels;
-    // A point lies at (x - origin) * scale + offset on the canvas.
+    // After its axis's scale, a point lies at (x - origin) * scale + offset on the canvas.
     double origin[2], scale[2], offset[2];
 
     double radius, least_radius; // in canvas units; the first is for rows without their own
@@ -93,6 +95,10 @@ typedef struct {
 
 SHARED_INLINE bool channels_have(const Channels *channels, Channel channel) {
     return channels->columns[channel] != NO_COLUMN;
+}
+
+SHARED_INLINE bool channels_are_linear(const Channels *channels) {
+    return channels->scales[0] == AXIS_LINEAR && channels->scales[1] == AXIS_LINEAR;
 }
 
 SHARED_INLINE size_t block_rows(const RowBlock *block) {
@@ -297,11 +303,13 @@ SHARED_INLINE void map_alphas(const CircleMap *map, const RowBlock *__restrict b
     }
 }
 
-// Writes block_rows() circles, and overwrites the block's radii.
+// Writes block_rows() circles, and overwrites the block's centres and radii.
 SHARED_INLINE void map_block(const CircleMap *__restrict map, const Canvas *canvas,
                              RowBlock *__restrict block, Disc *__restrict discs,
                              Color *__restrict colors) {
     const size_t count = block_rows(block);
+    scale_values(map->channels.scales[0], block->values[CHANNEL_X], count);
+    scale_values(map->channels.scales[1], block->values[CHANNEL_Y], count);
     map_radii(map, block->values[CHANNEL_RADIUS], count);
     map_discs(map, canvas, block, count, discs);
     if (map->color_rule == COLOR_CONSTANT) {

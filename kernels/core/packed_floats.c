@@ -5,7 +5,7 @@
 enum { LANES = PACKED_FLOAT_LANES, MOST_ROW_FLOATS = 8 };
 
 bool packed_floats_find(PackedFloats *packed, const Table *table, const Channels *channels) {
-    if (!table->view || table->rows == 0)
+    if (!table->view || table->rows == 0 || !channels_are_linear(channels))
         return false;
     const size_t stride = table->view(table, channels->columns[CHANNEL_X]).stride;
     uintptr_t starts[CHANNEL_COUNT] = {0}, least = UINTPTR_MAX;

@@ -17,12 +17,13 @@ typedef struct {
 
 typedef struct {
     uint64_t skipped, first_skipped; // rows without a usable coordinate or radius
-    Interval centres[3];             // along x, y and any z
+    Interval centres[3];             // along x, y and any z, in data units on any scale
     Interval discs[2];               // with the radius column, where that is in data units
     Interval radius;                 // as the column has it
     bool lacks_radius;               // some row leaves it to the layer
     Interval value, positive_value;  // of the colour column
     Magnitude rgb, alpha;
+    uint64_t unplaced[AXIS_SCALE_COUNT]; // skipped rows with a number that each scale cannot place
 } RowStatistics;
 
 // The result is the same for any pool.
@@ -46,7 +47,7 @@ SHARED_INLINE void interval_include(Interval *interval, Interval other) {
 SHARED_INLINE RowStatistics row_statistics_empty(void) {
     const Interval none = interval_empty();
     const RowStatistics empty = {0,    UINT64_MAX, {none, none, none}, {none, none}, none, false,
-                                 none, none,       {0, false},         {0, false}};
+                                 none, none,       {0, false},         {0, false},   {0}};
     return empty;
 }
 
@@ -57,6 +58,8 @@ SHARED_INLINE void magnitude_merge(Magnitude *magnitude, Magnitude other) {
 
 SHARED_INLINE void row_statistics_merge(RowStatistics *sum, const RowStatistics *other) {
     sum->skipped += other->skipped;
+    for (int scale = AXIS_LOG; scale < AXIS_SCALE_COUNT; scale++)
+        sum->unplaced[scale] += other->unplaced[scale];
     sum->first_skipped = MIN_OF(sum->first_skipped, other->first_skipped);
     for (int axis = 0; axis < 2; axis++) {
         interval_include(&sum->centres[axis], other->centres[axis]);
@@ -109,11 +112,15 @@ SHARED_INLINE void include_components(Magnitude *magnitude, double *values, size
     magnitude_merge(magnitude, found);
 }
 
-SHARED_INLINE bool all_finite_from(const double *values, double least, size_t count) {
+SHARED_INLINE bool all_between(const double *values, double least, double most, size_t count) {
     int64_t faults = 0;
     for (size_t i = 0; i < count; i++)
-        faults += ((values[i] >= least) & (values[i] <= DBL_MAX)) ? 0 : 1;
+        faults += ((values[i] >= least) & (values[i] <= most)) ? 0 : 1;
     return faults == 0;
+}
+
+SHARED_INLINE bool all_have_places(AxisScale scale, const double *values, size_t count) {
+    return all_between(values, scale_least(scale), scale_most(scale), count);
 }
 
 // Counts the rows that cannot be drawn, and turns their cells into NaN.
@@ -123,11 +130,18 @@ SHARED_INLINE void drop_unusable(RowStatistics *sum, const Channels *channels, R
     const double *radii = block->values[CHANNEL_RADIUS];
     const double least_radius = channels->sizes_by_area ? -DBL_MAX : 0;
     for (size_t i = 0; i < block_rows(block); i++) {
-        bool is_drawn = fabs(x[i]) <= DBL_MAX && fabs(y[i]) <= DBL_MAX;
+        const bool has_x_place = scale_can_place(channels->scales[0], x[i]);
+        bool is_drawn = has_x_place && scale_can_place(channels->scales[1], y[i]);
+        if (!is_drawn && i < count && fabs(has_x_place ? y[i] : x[i]) <= DBL_MAX) {
+            // A constant index keeps the sum in a GPU's registers.
+            const AxisScale scale = has_x_place ? channels->scales[1] : channels->scales[0];
+            sum->unplaced[AXIS_LOG] += scale == AXIS_LOG;
+            sum->unplaced[AXIS_MERCATOR] += scale == AXIS_MERCATOR;
+        }
         if (channels_have(channels, CHANNEL_Z))
             is_drawn = is_drawn && fabs(block->values[CHANNEL_Z][i]) <= DBL_MAX;
         if (channels_have(channels, CHANNEL_RADIUS) &&
-            !all_finite_from(&radii[i], least_radius, 1)) {
+            !all_between(&radii[i], least_radius, DBL_MAX, 1)) {
             const bool is_left_out = channels->has_optional_cells && isnan(radii[i]);
             sum->lacks_radius |= is_left_out;
             is_drawn = is_drawn && is_left_out;
@@ -150,10 +164,10 @@ SHARED_INLINE void measure_block(RowStatistics *sum, const Channels *channels, R
     const bool has_z = channels_have(channels, CHANNEL_Z);
     if (has_z)
         block_fill_z(channels, block, rows);
-    if (!all_finite_from(values[CHANNEL_X], -DBL_MAX, rows) ||
-        !all_finite_from(values[CHANNEL_Y], -DBL_MAX, rows) ||
-        (has_z && !all_finite_from(values[CHANNEL_Z], -DBL_MAX, rows)) ||
-        (has_radii && !all_finite_from(radii, 0, rows)))
+    if (!all_have_places(channels->scales[0], values[CHANNEL_X], rows) ||
+        !all_have_places(channels->scales[1], values[CHANNEL_Y], rows) ||
+        (has_z && !all_have_places(AXIS_LINEAR, values[CHANNEL_Z], rows)) ||
+        (has_radii && !all_between(radii, 0, DBL_MAX, rows)))
         drop_unusable(sum, channels, block, first, count);
     for (int axis = 0; axis < 2; axis++) {
         include_discs(&sum->centres[axis], values[CHANNEL_X + axis], NULL, 0, rows);

@@ -8,6 +8,7 @@
 #include "scenes/film/annotation.h"
 #include "scenes/resolve/figure_defaults.h"
 #include "scenes/resolve/ink_sample.h"
+#include "scenes/resolve/scale_settings.h"
 #include "scenes/resolve/view.h"
 
 enum { DENSITY_FRAMES = 5 };    // spread over the film, since its first may be unlike the rest
@@ -34,22 +35,29 @@ struct Film {
 static void warn_of_skipped(Film *film) {
     const Reporter *reporter = film->request.read.reporter;
     SkippedRows *skipped = &film->skipped;
+    Error causes = {0};
+    for (AxisScale scale = 0; scale < AXIS_SCALE_COUNT; scale++)
+        if (skipped->unplaced[scale] > 0 && skipped->unplaced[scale] < skipped->count)
+            error_append(&causes, ", %" PRIu64 " of them for a value %s", skipped->unplaced[scale],
+                         scale_limit_text(scale));
     if (skipped->count == 1)
         report_notice(reporter, NOTICE_WARNING, "skipped 1 row: %s", skipped->first);
     else if (skipped->count > 1)
-        report_notice(reporter, NOTICE_WARNING, "skipped %" PRIu64 " rows; the first is %s",
-                      skipped->count, skipped->first);
-    skipped->count = 0;
+        report_notice(reporter, NOTICE_WARNING, "skipped %" PRIu64 " rows%s; the first is %s",
+                      skipped->count, causes.message, skipped->first);
+    *skipped = (SkippedRows){0};
 }
 
 static void add_skipped(Film *film, uint64_t frame, const SkippedRows *found) {
     pthread_mutex_lock(&film->lock);
-    const uint64_t before = film->skipped.count;
-    if (found->count > 0 && (before == 0 || frame < film->first_skipping_frame)) {
-        film->skipped = *found;
+    SkippedRows *all = &film->skipped;
+    if (found->count > 0 && (all->count == 0 || frame < film->first_skipping_frame)) {
+        memcpy(all->first, found->first, sizeof all->first);
         film->first_skipping_frame = frame;
     }
-    film->skipped.count = before + found->count;
+    all->count += found->count;
+    for (AxisScale scale = 0; scale < AXIS_SCALE_COUNT; scale++)
+        all->unplaced[scale] += found->unplaced[scale];
     pthread_mutex_unlock(&film->lock);
 }
 
@@ -321,7 +329,7 @@ bool film_take(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
 bool film_describe(Film *film, FrameRange range, FilmDescription *description, Error *error) {
     InputSequence *sequence = &film->sequence;
     *description = (FilmDescription){&film->request, .totals = statistics_empty()};
-    film->skipped.count = 0; // the description has them
+    film->skipped = (SkippedRows){0}; // the description has them
     bool found = false;
     if (!sequence_load(sequence, 0, &found, error) || !measure_if_lacking(film, 0, error) ||
         !resolve_if_lacking(film, error))

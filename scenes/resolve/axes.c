@@ -14,8 +14,9 @@ static AxisMeaning meaning_of(const OpenDocument *open, size_t layer, Channel ch
 
 AxisMeaning axis_meaning(const ResolvedPicture *picture, const OpenDocument *open, int axis) {
     const View view = picture->shown;
-    return axis ? meaning_of(open, 0, CHANNEL_Y, AXIS_LINEAR, view.y0, view.y1)
-                : meaning_of(open, 0, CHANNEL_X, AXIS_LINEAR, view.x0, view.x1);
+    const AxisScale scale = picture->settings.scales[axis];
+    return axis ? meaning_of(open, 0, CHANNEL_Y, scale, view.y0, view.y1)
+                : meaning_of(open, 0, CHANNEL_X, scale, view.x0, view.x1);
 }
 
 AxisMeaning color_axis_meaning(const ResolvedPicture *picture, const OpenDocument *open,

@@ -160,7 +160,7 @@ static double shape_of_view(const ResolvedPicture *picture) {
         return 0;
     const Canvas square = canvas_make(1, 1, EDGES_SMOOTH, false);
     CircleMap map;
-    view_place(settings->view, ASPECT_STRETCH, &square, &map);
+    view_place(settings, ASPECT_STRETCH, &square, &map);
     return fabs(map.scale[1] / map.scale[0]);
 }
 

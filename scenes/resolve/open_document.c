@@ -7,6 +7,7 @@
 #include "kernels/core/memory.h"
 #include "scenes/resolve/date_settings.h"
 #include "scenes/resolve/layer_formulas.h"
+#include "scenes/resolve/scale_settings.h"
 
 static void lookups_free(TableLookups *lookups) {
     row_order_free(lookups->order);
@@ -58,7 +59,10 @@ OpenDocument *open_document_make(Document *document, const Settings *overrides, 
         style_overlay(&layer->choice.style, &document->layers[i].style);
         style_overlay(&layer->choice.style, &overrides->style);
     }
-    return open;
+    if (scale_settings_apply(&open->settings, error))
+        return open;
+    open_document_release(open);
+    return NULL;
 }
 
 uint64_t open_document_frames(const OpenDocument *open) {
@@ -137,6 +141,7 @@ bool open_document_choose(OpenDocument *open, SharedGuesses *shared, const Repor
         if (!layer->wanted ||
             !columns_choose(&layer->choice, &open->overrides->style, open->settings.blend, error))
             return false;
+        memcpy(layer->choice.channels.scales, open->settings.scales, sizeof open->settings.scales);
         columns_mark_wanted(&layer->choice, layer->wanted);
         if (layer->series->keep_digits && columns_have_bare_categories(&layer->choice))
             layer->series->keep_digits(layer->series,

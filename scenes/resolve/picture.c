@@ -251,10 +251,10 @@ void picture_place(ResolvedPicture *picture, Size plot) {
     canvas->blend = settings->blend;
     canvas->background_top = settings->background.top;
     canvas->background_bottom = settings->background.bottom;
-    picture->shown = view_place(view, settings->aspect, canvas, &(CircleMap){0});
+    picture->shown = view_place(settings, settings->aspect, canvas, &(CircleMap){0});
     for (ResolvedLayer *layer = picture->layers; layer < picture->layers + picture->layer_count;
          layer++) {
-        view_place(view, settings->aspect, canvas, &layer->map);
+        view_place(settings, settings->aspect, canvas, &layer->map);
         map_radius_and_alpha(&layer->map, &layer->style, canvas);
         resolve_stroke(layer, canvas);
     }

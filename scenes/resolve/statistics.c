@@ -4,10 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels/core/computed_rows.h"
 #include "kernels/core/memory.h"
 #include "scenes/resolve/categories.h"
 #include "scenes/resolve/color_range.h"
 #include "scenes/resolve/figure_defaults.h"
+#include "scenes/resolve/scale_settings.h"
 #include "scenes/words.h"
 
 // Percentiles lie in the tails, so they need more values than equalising does.
@@ -81,21 +83,33 @@ static void describe_skipped_row(const ColumnChoice *choice, const Table *table,
     block_read(&block, &choice->channels, table, NULL, row, 1);
     Channel faulty = CHANNEL_X;
     block_fill_z(&choice->channels, &block, 1);
-    while (faulty < CHANNEL_RADIUS && isfinite(block.values[faulty][0]))
+    const AxisScale scales[CHANNEL_RADIUS] = {choice->channels.scales[0],
+                                              choice->channels.scales[1]};
+    while (faulty < CHANNEL_RADIUS && scale_can_place(scales[faulty], block.values[faulty][0]))
         faulty++;
     const double value = block.values[faulty][0];
-    const char *fault = isinf(value) ? "is infinite" : "holds a negative radius";
+    const bool is_off_scale = isfinite(value) && faulty < CHANNEL_RADIUS;
+    const char *fault = is_off_scale   ? "holds a value "
+                        : isinf(value) ? "is infinite"
+                                       : "holds a negative radius";
     (void)snprintf(
-        skipped->first, sizeof skipped->first, "%s %" PRIu64 " of %.300s, where column %s %s",
+        skipped->first, sizeof skipped->first, "%s %" PRIu64 " of %.300s, where column %s %s%s",
         table->line_of_row ? "line" : "row",
-        table->line_of_row ? table->line_of_row(table, row) : row + 1, choice->series->name,
+        table->line_of_row ? table->line_of_row(table, row) : table_source_row(table, row) + 1,
+        choice->series->name,
         column_label(&choice->series->schema, choice->channels.columns[faulty]).text,
-        isnan(value) ? "holds no number" : fault);
+        isnan(value) ? "holds no number" : fault,
+        is_off_scale ? scale_limit_text(scales[faulty]) : "");
 }
 
-// A scene reports its own faulty circles as it is read, and a motion repeats its first frame's.
+// A scene reports its own faulty circles as it is read, but not those that a scale leaves out.
+static bool reports_own_faults(const ColumnChoice *choice) {
+    return choice->is_authored && channels_are_linear(&choice->channels);
+}
+
+// A motion repeats its first frame's faults.
 bool layer_needs_check(const OpenLayer *layer) {
-    return !layer->choice.is_authored &&
+    return !reports_own_faults(&layer->choice) &&
            !(layer->loaded->table->motion && layer->loaded->frame > 0);
 }
 
@@ -106,6 +120,8 @@ bool layer_count_skipped(const ColumnChoice *choice, const Table *table, const R
     if (skipped->count == 0)
         describe_skipped_row(choice, table, rows->first_skipped, skipped);
     skipped->count += rows->skipped;
+    for (AxisScale scale = 0; scale < AXIS_SCALE_COUNT; scale++)
+        skipped->unplaced[scale] += rows->unplaced[scale];
     return !is_strict ||
            error_set(error, "cannot draw %s; mend the row, or leave out --strict to skip it",
                      skipped->first);
@@ -303,7 +319,8 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
     if (channels_to_measure(all, open, index, &channels)) {
         is_sampled |= open->document->is_scene && choice->color_meaning == MEANS_VALUES &&
                       choice->style.color_scale == SCALE_EQUALIZE;
-        SkippedRows *skipped = choice->is_authored && !all->measures_all ? NULL : &all->skipped;
+        SkippedRows *skipped =
+            reports_own_faults(choice) && !all->measures_all ? NULL : &all->skipped;
         if (!measure_layer(open, index, &channels, options, measurer, &rows, error) ||
             !layer_count_skipped(choice, loaded->table, &rows, options.strict, skipped, error))
             return false;
@@ -326,6 +343,7 @@ bool statistics_add(FilmStatistics *statistics, OpenDocument *open, uint64_t fra
         return false;
     while (statistics->layer_count < open->layer_count)
         statistics->layers[statistics->layer_count++] = layer_statistics_empty();
+    memcpy(statistics->scales, open->settings.scales, sizeof statistics->scales);
     statistics->has_scene |= open->document->is_scene;
     statistics->frames++;
     statistics->rows += open_document_rows(open);

@@ -8,7 +8,8 @@
 
 typedef struct {
     uint64_t count;
-    char first[512]; // where the first one is, and why it was skipped
+    uint64_t unplaced[AXIS_SCALE_COUNT]; // as in RowStatistics
+    char first[512];                     // where the first one is, and why it was skipped
 } SkippedRows;
 
 // What the pass over all rows does not find of an alpha column.
@@ -40,6 +41,7 @@ typedef struct {
     uint64_t most_shown_rows; // for a figure, those of a frame that lie in a fixed view
     SkippedRows skipped;
     Interval centres[3], discs[2]; // along x, y and z; discs include radii in data units
+    AxisScale scales[2];           // of x and y
     Interval box[3];               // the simulation boxes, along the columns drawn
     Interval whole_box[3];         // the same along x, y and z
     double largest_radius;         // in data units

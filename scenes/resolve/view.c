@@ -34,6 +34,18 @@ static double clamp_coordinate(double coordinate) {
     return fmin(fmax(coordinate, -FARTHEST), FARTHEST);
 }
 
+// A place along an axis, in data units. Past these bounds, doubles cannot hold the value.
+static double value_at(AxisScale scale, double place) {
+    const double farthest = scale == AXIS_LOG ? 307 : 1500;
+    return scale == AXIS_LINEAR ? clamp_coordinate(place)
+                                : scale_inverse(scale, fmin(fmax(place, -farthest), farthest));
+}
+
+static Interval places_of(AxisScale scale, Interval values, double radius) {
+    return (Interval){scale_forward(scale, values.low) - radius,
+                      scale_forward(scale, values.high) + radius};
+}
+
 // Data units per pixel that leave a margin on both sides; 0 for a single point.
 static double units_to_fit(Interval span, double side, double margin) {
     return (clamp_coordinate(span.high) - clamp_coordinate(span.low)) /
@@ -41,17 +53,23 @@ static double units_to_fit(Interval span, double side, double margin) {
 }
 
 View view_fit(const FilmStatistics *statistics, Size size, Aspect aspect, double largest_pixels) {
+    const AxisScale *scales = statistics->scales;
     if (interval_is_empty(statistics->centres[0]))
-        return (View){.x1 = 1, .y1 = 1};
+        return (View){VIEW_CORNERS, value_at(scales[0], 0), value_at(scales[1], 0),
+                      value_at(scales[0], 1), value_at(scales[1], 1)};
     const double sides[2] = {size.width, size.height};
     const double margin = FIT_MARGIN * fmin(sides[0], sides[1]) + largest_pixels;
     Interval spans[2] = {statistics->discs[0], statistics->discs[1]};
+    for (int axis = 0; axis < 2; axis++)
+        if (scales[axis] != AXIS_LINEAR)
+            spans[axis] =
+                places_of(scales[axis], statistics->centres[axis], statistics->largest_radius);
     double units[2] = {units_to_fit(spans[0], sides[0], margin),
                        units_to_fit(spans[1], sides[1], margin)};
     if (aspect == ASPECT_EQUAL) {
         units[0] = units[1] = fmax(units[0], units[1]);
     } else { // radii follow x, so along y they are so many pixels
-        spans[1] = statistics->centres[1];
+        spans[1] = places_of(scales[1], statistics->centres[1], 0);
         units[1] =
             units_to_fit(spans[1], sides[1],
                          margin + (units[0] > 0 ? statistics->largest_radius / units[0] : 0));
@@ -62,20 +80,34 @@ View view_fit(const FilmStatistics *statistics, Size size, Aspect aspect, double
             (clamp_coordinate(spans[axis].low) + clamp_coordinate(spans[axis].high)) / 2;
         const double wanted = units[axis] > 0 ? units[axis] * sides[axis] / 2 : 0.5;
         // Doubles must still tell its ends apart.
-        const double half = fmax(wanted, fmax(fabs(middle) * 0x1p-50, 1e-290));
-        low[axis] = clamp_coordinate(middle - half);
-        high[axis] = clamp_coordinate(middle + half);
+        const double half =
+            fmax(wanted, scales[axis] == AXIS_LINEAR ? fmax(fabs(middle) * 0x1p-50, 1e-290) : 1e-9);
+        low[axis] = value_at(scales[axis], middle - half);
+        high[axis] = value_at(scales[axis], middle + half);
     }
     return (View){VIEW_CORNERS, low[0], low[1], high[0], high[1]};
 }
 
-View view_place(View view, Aspect aspect, const Canvas *canvas, CircleMap *map) {
+// A flip says which way the values grow, so it leaves a view alone that already runs that way.
+static View flipped_view(const Settings *settings) {
+    const View view = settings->view;
+    const bool across = settings->flips[0] && view.x0 < view.x1;
+    const bool upward = settings->flips[1] && view.y0 < view.y1;
+    return (View){view.kind, across ? view.x1 : view.x0, upward ? view.y1 : view.y0,
+                  across ? view.x0 : view.x1, upward ? view.y0 : view.y1};
+}
+
+View view_place(const Settings *settings, Aspect aspect, const Canvas *canvas, CircleMap *map) {
+    const AxisScale *scales = settings->scales;
+    View view = flipped_view(settings);
+    const double ends[2] = {scale_forward(scales[0], view.x1), scale_forward(scales[1], view.y1)};
     // Under the classic rule the scales are exactly 1, so float32 inputs pass through unchanged.
     const double extents[2] = {canvas->width / (double)canvas->pixel_count,
                                canvas->height / (double)canvas->pixel_count};
-    const double spans[2] = {view.x1 - view.x0, view.y1 - view.y0};
+    double spans[2];
     for (int i = 0; i < 2; i++) {
-        map->origin[i] = i ? view.y0 : view.x0;
+        map->origin[i] = scale_forward(scales[i], i ? view.y0 : view.x0);
+        spans[i] = ends[i] - map->origin[i];
         map->scale[i] = extents[i] / spans[i];
         map->offset[i] = 0;
     }
@@ -86,8 +118,8 @@ View view_place(View view, Aspect aspect, const Canvas *canvas, CircleMap *map) 
         map->offset[axis] = (extents[axis] - spans[axis] * scale) / 2;
         double *low = axis ? &view.y0 : &view.x0;
         double *high = axis ? &view.y1 : &view.x1;
-        *low = clamp_coordinate(*low - map->offset[axis] / scale);
-        *high = clamp_coordinate(*high + map->offset[axis] / scale);
+        *low = value_at(scales[axis], map->origin[axis] - map->offset[axis] / scale);
+        *high = value_at(scales[axis], ends[axis] + map->offset[axis] / scale);
     }
     return view;
 }

@@ -12,5 +12,6 @@ bool view_loses_circles(View view, const Interval centres[2], double radius);
 // The view that shows all discs whole, given the largest of those whose radius is in pixels.
 View view_fit(const FilmStatistics *statistics, Size size, Aspect aspect, double largest_pixels);
 
-// Gives a map the origin, scale and offset of a view, and returns the canvas's exact corners.
-View view_place(View view, Aspect aspect, const Canvas *canvas, CircleMap *map);
+// Gives a map the origin, scale and offset of the settings' view, with their scales and flips, and
+// returns the canvas's exact corners.
+View view_place(const Settings *settings, Aspect aspect, const Canvas *canvas, CircleMap *map);

@@ -10,6 +10,7 @@ static void assert_same_interval(Interval a, Interval b) {
 void assert_same_statistics(const RowStatistics *a, const RowStatistics *b) {
     assert_int_equal(a->skipped, b->skipped);
     assert_int_equal(a->first_skipped, b->first_skipped);
+    assert_memory_equal(a->unplaced, b->unplaced, sizeof a->unplaced);
     for (int axis = 0; axis < 2; axis++) {
         assert_same_interval(a->centres[axis], b->centres[axis]);
         assert_same_interval(a->discs[axis], b->discs[axis]);

@@ -19,6 +19,7 @@ const Production PRODUCTIONS[] = {
     {"row_count", 1, "$(one 0|1|2)"},
     {"row_count", 12, "$(whole 3 70)"},
     {"row_count", 6, "$(whole 200 700)"},
+    {"size", 4, "$(whole 24 150) --flip-$(one x|y)"},
     {"size", 30, "$(whole 24 150)x$(whole 24 150)"},
     {"size", 1, "$(one 1x40|700x1|513)"},
 
@@ -43,6 +44,8 @@ const Production PRODUCTIONS[] = {
                   "$(maybe 30 $(key edges $(one smooth|hard)))"
                   "$(maybe 30 $(key background $(one $(color)|transparent|#20406080)))"
                   "$(maybe 30 $(canvas_key))"},
+    {"canvas_key", 3, "$(one $(key x_scale $(scale))|$(key y_scale $(scale)))"},
+    {"scale", 1, "$(one log|mercator|mercator|linear)"},
     {"canvas_key", 3, "$(key seed $(whole 0 99))"},
     {"canvas_key", 1, "$(key blend mean)$(key ink_range $(real 0.1 1),$(real 2 30))"},
     {"figure", 1, " --size $(whole 150 330)x$(whole 120 260) --$(one figure|figure|axes|legend)"
