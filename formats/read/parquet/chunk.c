@@ -61,7 +61,7 @@ static bool next_levels(DefinitionLevels *levels, size_t count, uint32_t *values
         for (unsigned k = 0; k < runs->width; k++, runs->bit++)
             values[i] =
                 values[i] << 1 |
-                ((uint8_t)runs->cursor.rest.data[runs->bit / 8] >> (7 - runs->bit % 8) & 1U);
+                ((unsigned)runs->cursor.rest.data[runs->bit / 8] >> (7 - runs->bit % 8) & 1U);
     }
     return true;
 }
