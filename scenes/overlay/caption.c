@@ -6,31 +6,34 @@
 
 #include "scenes/settings.h"
 
-enum { LONGEST_FIELD = 32, SHORTEST_FIELD = sizeof "{step}" - 1 };
+enum { SHORTEST_FIELD = sizeof "{step}" - 1 };
 
 typedef struct {
-    char text[(MAX_CAPTION_BYTES / SHORTEST_FIELD + 1) * LONGEST_FIELD];
+    char text[(MAX_CAPTION_BYTES / SHORTEST_FIELD + 1) * FIELD_SIZE];
 } FilledText;
 
 // A time from a file of float32 has no more digits than that type holds.
-static void spell_time(char value[LONGEST_FIELD], double time, int decimals) {
-    if (decimals >= 0 && fabs(time) < 1e15)
-        (void)snprintf(value, LONGEST_FIELD, "%.*f", decimals, time);
+static void spell_time(char value[FIELD_SIZE], const FrameStamp *stamp, int decimals) {
+    const double time = stamp->time;
+    if (stamp->time_text[0])
+        memcpy(value, stamp->time_text, FIELD_SIZE);
+    else if (decimals >= 0 && fabs(time) < 1e15)
+        (void)snprintf(value, FIELD_SIZE, "%.*f", decimals, time);
     else
-        (void)snprintf(value, LONGEST_FIELD, "%.*g",
+        (void)snprintf(value, FIELD_SIZE, "%.*g",
                        (double)(float)time == time && time != floor(time) ? 7 : 12, time);
 }
 
 // Returns the length of the field that `text` starts with, or 0 where it is none.
-static size_t spell_field(const char *text, const FrameStamp *stamp, char value[LONGEST_FIELD]) {
+static size_t spell_field(const char *text, const FrameStamp *stamp, char value[FIELD_SIZE]) {
     const bool is_frame = strncmp(text, "{frame}", 7) == 0;
     if (is_frame || strncmp(text, "{step}", 6) == 0)
-        (void)snprintf(value, LONGEST_FIELD, "%" PRIu64, is_frame ? stamp->frame : stamp->step);
+        (void)snprintf(value, FIELD_SIZE, "%" PRIu64, is_frame ? stamp->frame : stamp->step);
     else if (strncmp(text, "{time}", 6) == 0)
-        spell_time(value, stamp->time, stamp->time_decimals);
+        spell_time(value, stamp, stamp->time_decimals);
     else if (strncmp(text, "{time:.", 7) == 0 && text[7] >= '0' && text[7] <= '9' &&
              strncmp(text + 8, "f}", 2) == 0)
-        spell_time(value, stamp->time, text[7] - '0');
+        spell_time(value, stamp, text[7] - '0');
     else
         return 0;
     return strcspn(text, "}") + 1;
@@ -59,7 +62,7 @@ static size_t fill_fields(const char *text, const FrameStamp *stamp, FilledText 
     return fields;
 }
 
-static const FrameStamp LONG_STAMP = {100000, 100000000, 10000.125, -1};
+static const FrameStamp LONG_STAMP = {100000, 100000000, 10000.125, -1, ""};
 
 static const char *text_at(const Caption *caption, const FrameStamp *stamp, FilledText *filled) {
     if (!caption->is_template)

@@ -3,11 +3,14 @@
 
 #include "scenes/overlay/text.h"
 
+enum { FIELD_SIZE = 96 }; // of the text that fills one
+
 // What {frame}, {step} and {time} stand for.
 typedef struct {
     uint64_t frame, step;
     double time;
-    int time_decimals; // or -1 for as many as it has
+    int time_decimals;          // or -1 for as many as it has
+    char time_text[FIELD_SIZE]; // a date or a name, which stands in place of the time; or ""
 } FrameStamp;
 
 typedef struct {

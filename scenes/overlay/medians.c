@@ -4,47 +4,12 @@
 
 #include "kernels/core/memory.h"
 #include "scenes/overlay/point_labels.h"
+#include "scenes/tables/number_set.h"
 #include "scenes/words.h"
 
 enum { BINS = 512 }; // along each side of the plot
 enum { ROWS_PER_TASK = 1 << 16 };
 enum { MOST_COUNTS = 1 << 23 }; // beyond this many for all threads, one thread does the work
-enum { SLOTS = 4 * MOST_LABELLED_CATEGORIES };
-
-// The distinct values of a column of numbers, in a hash table.
-typedef struct {
-    double values[MOST_LABELLED_CATEGORIES];
-    uint16_t slots[SLOTS]; // 1 + an index into `values`, or 0
-    size_t count;
-} NumberSet;
-
-static size_t slot_of(const NumberSet *set, double value) {
-    uint64_t bits = 0;
-    memcpy(&bits, &(double){value + 0.0}, sizeof bits); // -0 becomes 0
-    size_t slot = scramble(bits) % SLOTS;
-    while (set->slots[slot] && set->values[set->slots[slot] - 1] != value)
-        slot = (slot + 1) % SLOTS;
-    return slot;
-}
-
-// False where there are too many.
-static bool collect_numbers(NumberSet *set, const Table *table, size_t column) {
-    double values[BLOCK_ROWS];
-    for (uint64_t first = 0; first < table->rows; first += BLOCK_ROWS) {
-        const size_t rows = (size_t)MIN_OF(table->rows - first, BLOCK_ROWS);
-        table->read(table, first, rows, &column, 1, (double *const[]){values});
-        for (size_t i = 0; i < rows; i++) {
-            uint16_t *slot = isfinite(values[i]) ? &set->slots[slot_of(set, values[i])] : NULL;
-            if (!slot || *slot)
-                continue;
-            if (set->count == MOST_LABELLED_CATEGORIES)
-                return false;
-            set->values[set->count++] = values[i] + 0.0;
-            *slot = (uint16_t)set->count;
-        }
-    }
-    return true;
-}
 
 typedef uint32_t AxisCounts[2][BINS];
 
@@ -78,9 +43,9 @@ static void count_rows(void *context, size_t task, unsigned worker) {
             const float y = (centre.row + 0.5F - (float)plot.top) * down;
             if (!(x >= 0 && x <= BINS && y >= 0 && y <= BINS && isfinite(values[i])))
                 continue;
-            const size_t category = job->numbers
-                                        ? job->numbers->slots[slot_of(job->numbers, values[i])] - 1U
-                                        : (size_t)values[i];
+            const size_t category =
+                job->numbers ? job->numbers->slots[number_set_slot(job->numbers, values[i])] - 1U
+                             : (size_t)values[i];
             counts[category][0][MIN_OF((int)x, BINS - 1)]++;
             counts[category][1][MIN_OF((int)y, BINS - 1)]++;
         }
@@ -149,18 +114,18 @@ bool point_labels_add(PointLabels *labels, const Frame *frame, const Layer *laye
     CountJob job = {*frame, layer, column, .plot = plot};
     job.frame.is_sample = true;
     const char *const *texts = layer->table->labels(layer->table, column, &job.categories);
-    NumberSet *numbers = texts ? NULL : memory_zeroed(1, sizeof *numbers, error);
+    NumberSet *numbers = texts ? NULL : number_set_of_column(layer->table, column, pool, error);
     if (!texts && !numbers)
         return false;
     if (numbers)
-        job.categories = collect_numbers(numbers, layer->table, column) ? numbers->count : SIZE_MAX;
+        job.categories = numbers->count + numbers->is_overfull;
     job.numbers = numbers;
-    const bool is_added = job.categories <= MOST_LABELLED_CATEGORIES
+    const bool is_added = job.categories <= MAX_NUMBERED_CATEGORIES
                               ? add_medians(labels, &job, texts, pool, error)
                               : error_set(error,
                                           "the column of --label-by has more different values than "
                                           "the limit of %d; name a column of categories",
-                                          MOST_LABELLED_CATEGORIES);
+                                          MAX_NUMBERED_CATEGORIES);
     free(numbers);
     return is_added;
 }

@@ -18,8 +18,6 @@ typedef struct {
     Labels numbers; // the names of categories that are numbers
 } PointLabels;
 
-enum { MOST_LABELLED_CATEGORIES = 4096 };
-
 // Adds the categories that a prepared frame's layer has in the plot. Names of text are borrowed
 // from its table.
 bool point_labels_add(PointLabels *labels, const Frame *frame, const Layer *layer, size_t column,

@@ -2,8 +2,6 @@
 
 #include <utf8proc.h>
 
-#define ELLIPSIS "…"
-
 enum { DOTLESS_I = 0x131 };     // about as wide as a space
 enum { LARGEST_SHIFTED = 32 };  // above this size, the nearest whole pixel is near enough
 enum { WIDEST_TEXT = 1 << 24 }; // far wider than any picture

@@ -4,6 +4,8 @@
 #include "formats/io/bytes.h"
 #include "scenes/overlay/marks.h"
 
+#define ELLIPSIS "…"
+
 enum { MOST_TEXT_LINES = 4, LEAST_TEXT_SIZE = 4 };
 enum { NOT_A_CHARACTER = 0xffff }; // stands for a byte that is no UTF-8; no font has it
 

@@ -5,10 +5,10 @@
 #include "kernels/core/memory.h"
 #include "scenes/color.h"
 #include "scenes/elements.h"
+#include "scenes/resolve/color_range.h"
 #include "scenes/tables/columns.h"
+#include "scenes/tables/number_set.h"
 #include "scenes/words.h"
-
-enum { MAX_NUMBERED_CATEGORIES = 4096 };
 
 typedef struct {
     const char *name;
@@ -128,40 +128,33 @@ void legend_free(Legend *legend) {
     free(legend->number_colors);
 }
 
-// Keeps `known` sorted. False where it is full.
-static bool insert_distinct(double *known, size_t *count, double value) {
-    size_t place = 0;
-    for (size_t step = MAX_NUMBERED_CATEGORIES; step > 0; step /= 2)
-        place += place + step <= *count && known[place + step - 1] < value ? step : 0;
-    if (place < *count && known[place] == value)
-        return true;
-    if (*count == MAX_NUMBERED_CATEGORIES)
+static bool collect_numbers(Labels *found, const Series *series, const Table *table, size_t column,
+                            Pool *pool, Error *error) {
+    NumberSet *set = number_set_of_column(table, column, pool, error);
+    if (!set)
         return false;
-    memmove(known + place + 1, known + place, ((*count)++ - place) * sizeof *known);
-    known[place] = value;
-    return true;
+    bool is_collected = !set->is_overfull ||
+                        error_set(error,
+                                  "%s: column %s has more different numbers than the limit of %d "
+                                  "categories; try --color-scale equalize",
+                                  series->name, column_label(&series->schema, column).text,
+                                  MAX_NUMBERED_CATEGORIES);
+    numbers_sort(set->values, set->count);
+    for (size_t i = 0; is_collected && i < set->count; i++)
+        is_collected =
+            labels_index(found, bytes_of(number_text(set->values[i]).text), &(uint32_t){0}, error);
+    free(set);
+    return is_collected;
 }
 
 bool categories_collect(Labels *found, const Series *series, const Table *table, size_t column,
-                        Error *error) {
+                        Pool *pool, Error *error) {
     size_t count = 0;
     const char *const *labels = table->labels(table, column, &count);
-    double known[MAX_NUMBERED_CATEGORIES] = {0}, values[BLOCK_ROWS];
-    for (uint64_t first = 0; !labels && first < table->rows; first += BLOCK_ROWS) {
-        const size_t rows = (size_t)MIN_OF(table->rows - first, BLOCK_ROWS);
-        table->read(table, first, rows, &column, 1, (double *const[]){values});
-        for (size_t i = 0; i < rows; i++)
-            if (isfinite(values[i]) && !insert_distinct(known, &count, values[i]))
-                return error_set(error,
-                                 "%s: column %s has more different numbers than the limit of %d "
-                                 "categories; try --color-scale equalize",
-                                 series->name, column_label(&series->schema, column).text,
-                                 MAX_NUMBERED_CATEGORIES);
-    }
-    uint32_t index = 0;
+    if (!labels)
+        return collect_numbers(found, series, table, column, pool, error);
     for (size_t i = 0; i < count; i++)
-        if (!labels_index(found, bytes_of(labels ? labels[i] : number_text(known[i]).text), &index,
-                          error))
+        if (!labels_index(found, bytes_of(labels[i]), &(uint32_t){0}, error))
             return false;
     return true;
 }

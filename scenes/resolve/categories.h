@@ -32,4 +32,4 @@ double *labels_rank(const char *const *labels, size_t count, Error *error) MUST_
 
 // Adds a column's labels or, where it holds numbers, the distinct ones as text.
 bool categories_collect(Labels *found, const Series *series, const Table *table, size_t column,
-                        Error *error) MUST_CHECK;
+                        Pool *pool, Error *error) MUST_CHECK;

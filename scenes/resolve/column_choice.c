@@ -90,10 +90,15 @@ static bool choose_order(ColumnChoice *choice, const Style *options, Blend blend
 }
 
 static bool choose_labels(ColumnChoice *choice, const Style *options, Error *error) {
-    choice->label_column = NO_COLUMN;
-    return !choice->style.label_by ||
+    const Style *style = &choice->style;
+    choice->label_column = choice->frame_column = NO_COLUMN;
+    // A layer that was not split by it need not have that column.
+    if (style->frame_by &&
+        !column_find(choice->series, "", style->frame_by, &choice->frame_column, error))
+        choice->frame_column = NO_COLUMN;
+    return !style->label_by ||
            column_find(choice->series, setting_name(options, SETTING_LABEL_BY).text,
-                       choice->style.label_by, &choice->label_column, error);
+                       style->label_by, &choice->label_column, error);
 }
 
 static bool require_numbers(const ColumnChoice *choice, const Table *table, Channel channel,
@@ -174,6 +179,8 @@ void columns_mark_wanted(const ColumnChoice *choice, bool *wanted) {
         wanted[choice->order_column] = true;
     if (choice->label_column != NO_COLUMN)
         wanted[choice->label_column] = true;
+    if (choice->frame_column != NO_COLUMN)
+        wanted[choice->frame_column] = true;
 }
 
 bool columns_have_bare_categories(const ColumnChoice *choice) {

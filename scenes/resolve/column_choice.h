@@ -19,7 +19,7 @@ typedef struct {
     ColorMeaning color_meaning;
     OrderKind order;
     size_t order_column; // what is sorted or shuffled; NO_COLUMN shuffles the row numbers
-    size_t label_column; // or NO_COLUMN
+    size_t label_column, frame_column; // of --label-by and --frame-by, or NO_COLUMN
 } ColumnChoice;
 
 typedef enum { TEXT_UNSEEN, TEXT_MEANS_CATEGORIES, TEXT_MEANS_DATES } TextMeaning;

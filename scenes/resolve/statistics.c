@@ -308,7 +308,8 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
     if (!note_clock(all, loaded->table, error))
         return false;
     if (is_open(layer, choice, SETTING_CATEGORIES, CHANNEL_COLOR, CHANNEL_COLOR) &&
-        !categories_collect(&layer->categories, choice->series, loaded->table, color, error))
+        !categories_collect(&layer->categories, choice->series, loaded->table, color, options.pool,
+                            error))
         return false;
     if (layer_may_hold_kinds(open, choice) &&
         is_open(layer, choice, SETTING_COLOR_RANGE, CHANNEL_COLOR, CHANNEL_COLOR))

@@ -145,20 +145,41 @@ static void names_stand_at_the_medians(void **state) {
     }
 }
 
-static void fields_take_each_frames_values_and_the_plot_holds_still(void **state) {
-    (void)state;
+static void write_dump(void) {
     assert_succeeds(
         run_shell("for step in 5 1234567890; do printf 'ITEM: TIME\n0.25\nITEM: TIMESTEP\n%%s\n"
                   "ITEM: NUMBER OF ATOMS\n1\nITEM: BOX BOUNDS\n0 1\n0 1\n0 1\n"
                   "ITEM: ATOMS id x y\n1 0.5 0.5\n' $step; done > a.dump"));
+}
+
+static void fields_take_each_frames_values(void **state) {
+    (void)state;
+    write_dump();
+    file_write_text("a.csv", "x,y,day,name\n1,1,2024-02-28,γ\n2,2,2024-02-29T06:30,β\n");
+    static const char *const CASES[][3] = {
+        {"a.dump", "{frame}: {step}, {time} {time:.3f} {x}", "1: 1234567890, 0.25 0.250 {x}"},
+        {"fireworks", "{step} {time}", "1 0.02"},
+        {"a.csv --frame-by x", "{time}", "2"},
+        {"a.csv --frame-by name", "{time}", "γ"},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        const char *line = test_text("%s -s 600x150 --frames 1 --x-label", CASES[i][0]);
+        assert_pictures_equal(draw(test_text("%s '%s'", line, CASES[i][1])),
+                              draw(test_text("%s '%s'", line, CASES[i][2])));
+    }
+    // A column's name is never filled in.
+    file_write_text("b.csv", "n{frame},y\n1,1\n");
+    assert_pictures_equal(draw("b.csv -s 200 --axes -x 1 -y 2"),
+                          draw("b.csv -s 200 --axes -x 1 -y 2 --x-label 'n{{frame}}'"));
+}
+
+static void the_plot_holds_still_as_a_step_grows(void **state) {
+    (void)state;
+    write_dump();
     const char *line = "a.dump -s 400x200 --axes";
-    const char *title = "--title '{frame}: {step}, {time} {time:.3f} {{step}} {x}'";
+    const char *title = "--title 'step {step}'";
     Image first = draw(test_text("%s %s --frames 0", line, title));
     Image second = draw(test_text("%s %s --frames 1", line, title));
-    // A field keeps this title at the left too.
-    assert_pictures_equal(
-        second, draw(test_text(
-                    "%s --title '{frame}: 1234567890, 0.25 0.250 {{step}} {x}' --frames 1", line)));
     const uint32_t top = (uint32_t)plot_of(test_text("%s %s", line, title)).area.top;
     assert_memory_not_equal(first.pixels, second.pixels, top * first.stride);
     assert_pictures_equal(image_rows(&first, top, 200 - top), image_rows(&second, top, 200 - top));
@@ -256,7 +277,8 @@ int main(void) {
         scratch_test(the_legend_shows_the_circles_colours_and_sizes),
         scratch_test(a_long_legend_wraps_and_counts_the_rest),
         scratch_test(names_stand_at_the_medians),
-        scratch_test(fields_take_each_frames_values_and_the_plot_holds_still),
+        scratch_test(fields_take_each_frames_values),
+        scratch_test(the_plot_holds_still_as_a_step_grows),
         scratch_test(text_suits_the_background),
         scratch_test(a_scene_and_the_fixed_options_give_the_same_figure),
         scratch_test(what_cannot_be_shown_is_said),
