@@ -28,8 +28,19 @@ typedef struct {
     size_t largest;
 } SampleSort;
 
+// The keys of shuffled row numbers are evenly spread, which spares the sort most of its work.
+static bool has_even_keys(const SampleSort *sort) {
+    return sort->order->kind == ORDER_SHUFFLE && sort->order->column == NO_COLUMN;
+}
+
 static void read_keys(const SampleSort *sort, const uint32_t *rows, size_t count, uint64_t *keys) {
     const RowOrder *order = sort->order;
+    if (has_even_keys(sort)) { // a constant order leaves row_key() no branches
+        const RowOrder shuffle = {ORDER_SHUFFLE, .salt = order->salt};
+        for (size_t i = 0; i < count; i++)
+            keys[i] = row_key(&shuffle, rows[i]);
+        return;
+    }
     double values[SORT_BATCH];
     if (order->column != NO_COLUMN)
         sort->table->gather(sort->table, rows, count, &order->column, 1, (double *const[]){values});
@@ -59,6 +70,15 @@ static bool is_sorted(const SampleSort *sort) {
     return true;
 }
 
+static void sort_by_insertion(KeyedRow *items, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        for (size_t at = i; at > 0 && items[at].key < items[at - 1].key; at--) {
+            const KeyedRow moved = items[at];
+            items[at] = items[at - 1];
+            items[at - 1] = moved;
+        }
+}
+
 // Sorts the items of some rows, and returns the half of `scratch` that holds them.
 static KeyedRow *sort_items(const SampleSort *sort, const uint32_t *rows, size_t count,
                             KeyedRow *scratch) {
@@ -73,6 +93,10 @@ static KeyedRow *sort_items(const SampleSort *sort, const uint32_t *rows, size_t
         }
     }
     enum { DIGIT_BITS = 11, DIGIT_MASK = (1 << DIGIT_BITS) - 1 };
+    // Few even keys share their first two digits, so insertion is the cheaper way to finish.
+    const int unsorted_bits =
+        has_even_keys(sort) ? MAX_OF(64 - __builtin_clzll(differing | 1) - 2 * DIGIT_BITS, 0) : 0;
+    differing = differing >> unsorted_bits << unsorted_bits;
     while (differing) { // bits that all keys share need no pass
         const int shift = __builtin_ctzll(differing);
         differing &= ~((uint64_t)DIGIT_MASK << shift);
@@ -87,6 +111,8 @@ static KeyedRow *sort_items(const SampleSort *sort, const uint32_t *rows, size_t
         spare = items;
         items = done;
     }
+    if (unsorted_bits > 0)
+        sort_by_insertion(items, count);
     return items;
 }
 
@@ -114,9 +140,12 @@ static void distribute_chunk(void *context, size_t chunk, unsigned worker) {
     const uint64_t end = sort->rows * (chunk + 1) / CHUNKS;
     for (uint64_t first = sort->rows * chunk / CHUNKS; first < end; first += SORT_BATCH) {
         const size_t count = read_range(sort, first, end, rows, keys);
-        // All the rows take each step of the search together, so none waits for a load.
         uint32_t buckets[SORT_BATCH] = {0};
-        for (uint32_t step = (uint32_t)sort->buckets / 2; step > 0; step /= 2)
+        const bool is_even = has_even_keys(sort);
+        for (size_t i = 0; is_even && i < count; i++)
+            buckets[i] = (uint32_t)(keys[i] * sort->buckets >> SHUFFLE_KEY_BITS);
+        // All the rows take each step of the search together, so none waits for a load.
+        for (uint32_t step = is_even ? 0 : (uint32_t)sort->buckets / 2; step > 0; step /= 2)
             for (size_t i = 0; i < count; i++) {
                 const KeyedRow bound = sort->bounds[buckets[i] + step];
                 buckets[i] += step * (uint32_t)((bound.key < keys[i]) |
@@ -156,7 +185,7 @@ static void sort_bucket(void *context, size_t bucket, unsigned worker) {
 
 static bool sort_all(SampleSort *sort, Pool *pool, Error *error) {
     sort->bounds = memory_zeroed(sort->buckets, sizeof *sort->bounds, error);
-    if (!sort->bounds || !choose_bounds(sort, error))
+    if (!sort->bounds || !(has_even_keys(sort) || choose_bounds(sort, error)))
         return false;
     sort->places = memory_zeroed(CHUNKS * sort->buckets, sizeof *sort->places, error);
     if (!sort->places)
