@@ -25,10 +25,6 @@
 // they must settle.
 enum { FREE_ROUNDS = 3 };
 
-static PixelBox picture_box(const Canvas *canvas) {
-    return (PixelBox){0, 0, (int32_t)canvas->width, (int32_t)canvas->height};
-}
-
 // Where a line of `length` starts, if it is centred on [low, high) but stays off the border.
 static int32_t centred_start(int32_t length, int32_t low, int32_t high, int32_t side,
                              int32_t border) {
@@ -107,12 +103,10 @@ void arrangement_draw(Arrangement *arrangement, MarkList *list) {
 }
 
 // In the middle of the room that the margins leave.
-static PixelBox plot_within(const Arrangement *arrangement, const int32_t margins[SIDE_COUNT]) {
-    const PixelBox picture = picture_box(arrangement->canvas);
-    const int32_t room_width = picture.right - margins[SIDE_LEFT] - margins[SIDE_RIGHT];
-    const int32_t room_height = picture.bottom - margins[SIDE_TOP] - margins[SIDE_BOTTOM];
+static PixelBox plot_within(const Canvas *canvas, const int32_t margins[SIDE_COUNT], double shape) {
+    const int32_t room_width = (int32_t)canvas->width - margins[SIDE_LEFT] - margins[SIDE_RIGHT];
+    const int32_t room_height = (int32_t)canvas->height - margins[SIDE_TOP] - margins[SIDE_BOTTOM];
     int32_t width = room_width, height = room_height;
-    const double shape = arrangement->shape;
     if (shape > 0 && room_height * shape < room_width)
         width = (int32_t)lround(fmax(room_height * shape, room_width * LEAST_SHAPED_SHARE));
     else if (shape > 0)
@@ -128,11 +122,11 @@ static bool leaves_a_plot(const Canvas *canvas, const int32_t margins[SIDE_COUNT
            margins[SIDE_TOP] + margins[SIDE_BOTTOM] <= canvas->height * most;
 }
 
-static bool settle_margins(Arrangement *arrangement, Font *font) {
+static bool settle_margins(Arrangement *arrangement, Font *font, double shape,
+                           int32_t margins[SIDE_COUNT]) {
     const int32_t border = text_ems(arrangement->sizes.label, BORDER);
-    int32_t margins[SIDE_COUNT] = {0};
     for (int round = 0; leaves_a_plot(arrangement->canvas, margins); round++) {
-        const PixelBox plot = arrangement->plot = plot_within(arrangement, margins);
+        const PixelBox plot = arrangement->plot = plot_within(arrangement->canvas, margins, shape);
         if (box_is_empty(plot))
             return false;
         bool fits = true, has_changed = false;
@@ -152,6 +146,20 @@ static bool settle_margins(Arrangement *arrangement, Font *font) {
     return false;
 }
 
+// A lower plot may need a wider legend. The plot gives up its shape where that would shrink it.
+static bool settle_plot(Arrangement *arrangement, Font *font) {
+    int32_t margins[SIDE_COUNT] = {0};
+    if (!settle_margins(arrangement, font, 0, margins))
+        return false;
+    const PixelBox widened = arrangement->plot;
+    const PixelBox hoped = plot_within(arrangement->canvas, margins, arrangement->shape);
+    if (arrangement->shape > 0 &&
+        (!settle_margins(arrangement, font, arrangement->shape, margins) ||
+         arrangement->plot.right - arrangement->plot.left < 0.93 * (hoped.right - hoped.left)))
+        arrangement->plot = widened;
+    return true;
+}
+
 static int32_t size_of_font(double height) {
     return (int32_t)MAX_OF(lround(height * FONT_CAPITAL / FONT_EM), LEAST_TEXT_SIZE);
 }
@@ -168,7 +176,7 @@ bool arrangement_settle(Arrangement *arrangement, Font *font, Error *error) {
         arrangement->sizes =
             (FigureSizes){size_of_font(font_size * TITLE_SCALE), size_of_font(font_size),
                           size_of_font(font_size * SMALL_SCALE)};
-        if (settle_margins(arrangement, font))
+        if (settle_plot(arrangement, font))
             return true;
         if (is_given || arrangement->sizes.label == LEAST_TEXT_SIZE)
             return error_set(

@@ -12,17 +12,14 @@
 typedef struct {
     const Legend *categories;
     int32_t size;
-    int32_t name_room;
+    int32_t name_room, row_height;
     size_t rows;  // in a column
     size_t shown; // a last entry counts the others
 } Columns;
 
-static int32_t row_height(int32_t size) {
-    return text_line_height(size) + text_ems(size, ROW_GAP);
-}
-
 int32_t category_list_height(size_t count, int32_t size) {
-    return (int32_t)MIN_OF(count, IMAGE_MAX_SIDE) * row_height(size);
+    return (int32_t)MIN_OF(count, IMAGE_MAX_SIDE) *
+           (text_line_height(size) + text_ems(size, ROW_GAP));
 }
 
 static size_t entry_count(const Columns *columns) {
@@ -55,13 +52,12 @@ static int32_t draw_entry(MarkList *list, const Columns *columns, size_t index, 
 static size_t draw_columns(MarkList *list, const Columns *columns, PixelBox room, PixelBox *taken,
                            bool *is_cut) {
     const size_t count = entry_count(columns);
-    *taken =
-        (PixelBox){room.left, room.top, room.left,
-                   room.top + category_list_height(MIN_OF(columns->rows, count), columns->size)};
+    *taken = (PixelBox){room.left, room.top, room.left,
+                        room.top + (int32_t)MIN_OF(columns->rows, count) * columns->row_height};
     for (size_t first = 0; first < count; first += columns->rows) {
         const int32_t left = taken->right + (first > 0 ? text_ems(columns->size, COLUMN_GAP) : 0);
         for (size_t row = 0; row < MIN_OF(columns->rows, count - first); row++) {
-            const int32_t top = room.top + category_list_height(row, columns->size);
+            const int32_t top = room.top + (int32_t)row * columns->row_height;
             const int32_t width = draw_entry(list, columns, first + row, left, top, is_cut);
             taken->right = MAX_OF(taken->right, left + width);
         }
@@ -71,19 +67,24 @@ static size_t draw_columns(MarkList *list, const Columns *columns, PixelBox room
     return count;
 }
 
-// Of equal height, if `shown` is all of them.
+// Of equal height, if `shown` is all of them. Rows lose their gap where that saves a column.
 static Columns columns_for(const Legend *categories, PixelBox room, int32_t size, size_t shown) {
-    Columns columns = {categories, size, room.right - room.left - text_ems(size, NAME_INDENT),
-                       (size_t)MAX_OF((room.bottom - room.top) / row_height(size), 2), shown};
+    const int32_t height = room.bottom - room.top, line = text_line_height(size);
+    size_t rows = (size_t)MAX_OF(height / line, 2);
     if (shown > 0 && shown == categories->names.count)
-        columns.rows = DIVIDE_UP(shown, DIVIDE_UP(shown, columns.rows));
-    return columns;
+        rows = DIVIDE_UP(shown, DIVIDE_UP(shown, rows));
+    const int32_t row_height =
+        MAX_OF(MIN_OF(category_list_height(1, size), height / (int32_t)rows), line);
+    return (Columns){categories, size, room.right - room.left - text_ems(size, NAME_INDENT),
+                     row_height, rows, shown};
 }
 
-// Smaller letters come before a name is cut short, and that before a category is left out.
+// Smaller letters come before a second column or a name that is cut short, and that before a
+// category is left out.
 static Columns choose_columns(Font *font, const Legend *categories, PixelBox room, int32_t size) {
-    const int32_t least_size = MAX_OF(size * 3 / 4, MIN_OF(size, LEAST_TEXT_SIZE + 3));
+    const int32_t least_size = text_crowded_size(size);
     size_t shown = categories->names.count;
+    const bool may_be_one_column = columns_for(categories, room, least_size, shown).rows == shown;
     for (;;) {
         const Columns columns = columns_for(categories, room, size, shown);
         PixelBox taken;
@@ -91,7 +92,7 @@ static Columns choose_columns(Font *font, const Legend *categories, PixelBox roo
         const size_t fitting =
             draw_columns(&(MarkList){.font = font}, &columns, room, &taken, &is_cut);
         const bool fits = fitting == entry_count(&columns);
-        if (size > least_size && (!fits || is_cut))
+        if (size > least_size && (!fits || is_cut || (may_be_one_column && columns.rows < shown)))
             size = MAX_OF(size * 15 / 16, least_size);
         else if (fits || fitting == 0)
             return columns;

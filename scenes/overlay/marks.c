@@ -44,17 +44,32 @@ void marks_add_outline(MarkList *list, PixelBox inside, int32_t thickness) {
                       foreground_at(list->canvas, (sides[i].top + sides[i].bottom) / 2));
 }
 
+static void add_round_mark(MarkList *list, Mark mark) {
+    const float reach = mark.kind == MARK_DISC ? mark.radius : mark.radius + 0.5F;
+    mark.box = (PixelBox){(int32_t)floorf(mark.x + MIN_OF(mark.dx, 0) - reach),
+                          (int32_t)floorf(mark.y + MIN_OF(mark.dy, 0) - reach),
+                          (int32_t)ceilf(mark.x + MAX_OF(mark.dx, 0) + reach),
+                          (int32_t)ceilf(mark.y + MAX_OF(mark.dy, 0) + reach)};
+    marks_add(list, mark);
+}
+
 void marks_add_disc(MarkList *list, float x, float y, float radius, Color color) {
-    const PixelBox box = {(int32_t)floorf(x - radius), (int32_t)floorf(y - radius),
-                          (int32_t)ceilf(x + radius), (int32_t)ceilf(y + radius)};
-    marks_add(list, (Mark){MARK_DISC, box, color, x, y, .radius = radius});
+    add_round_mark(list, (Mark){MARK_DISC, .color = color, x, y, radius});
+}
+
+void marks_add_leader(MarkList *list, float x, float y, float dx, float dy, float thickness) {
+    add_round_mark(list, (Mark){MARK_LEADER, .color = foreground_at(list->canvas, (int32_t)y), x, y,
+                                thickness / 2, dx, dy});
 }
 
 static float mark_coverage(const Mark *mark, int32_t column, int32_t row) {
     if (mark->kind == MARK_BOX)
         return 1;
-    if (mark->kind == MARK_DISC) {
-        const float across = (float)column + 0.5F - mark->x, down = (float)row + 0.5F - mark->y;
+    if (mark->kind == MARK_DISC || mark->kind == MARK_LEADER) {
+        const float x = (float)column + 0.5F - mark->x, y = (float)row + 0.5F - mark->y;
+        const float square = MAX_OF(mark->dx * mark->dx + mark->dy * mark->dy, 1);
+        const float along = float_clamp((x * mark->dx + y * mark->dy) / square, 0, 1);
+        const float across = x - along * mark->dx, down = y - along * mark->dy;
         const float inside = mark->radius + 0.5F - sqrtf(across * across + down * down);
         return float_clamp(inside, 0, MIN_OF(2 * mark->radius, 1));
     }
@@ -85,9 +100,11 @@ static void paint_mark(Flattener *flattener, const Mark *mark, int32_t row) {
             continue;
         Color *color = &flattener->colors[column];
         uint8_t *cover = &flattener->covers[column];
+        if (mark->kind == MARK_LEADER && *cover > 0)
+            continue;
         if (*cover == 0)
-            *color = flattener->background;
-        if (mark->kind == MARK_HALO) {
+            *color = mark->kind == MARK_LEADER ? mark->color : flattener->background;
+        if (mark->kind == MARK_HALO || mark->kind == MARK_LEADER) {
             *cover = MAX_OF(*cover, (uint8_t)(coverage * OVERLAY_FULL_COVER + 0.5F));
             continue;
         }

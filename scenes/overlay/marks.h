@@ -5,14 +5,16 @@
 #include "kernels/core/overlay.h"
 #include "scenes/overlay/font.h"
 
-// A halo takes the pixels under it back to the background, wherever it stands in the order.
-typedef enum { MARK_BOX, MARK_DISC, MARK_GLYPH, MARK_HALO } MarkKind;
+// A halo takes the pixels under it back to the background, wherever it stands in the order. A
+// leader is a line that lies on the circles, and gives way to the marks before it.
+typedef enum { MARK_BOX, MARK_DISC, MARK_GLYPH, MARK_HALO, MARK_LEADER } MarkKind;
 
 typedef struct {
     MarkKind kind;
     PixelBox box;
     Color color;
-    float x, y, radius; // of a disc
+    // A disc or a leader covers all within `radius` of the line from (x, y) along (dx, dy).
+    float x, y, radius, dx, dy;
     // For glyphs and halos: the box's first pixel, and the steps to the next column and row.
     const uint8_t *coverage;
     int32_t column_step, row_step;
@@ -49,7 +51,9 @@ void marks_add_box(MarkList *list, PixelBox box, Color color);
 // A line of the foreground colour around `inside`.
 void marks_add_outline(MarkList *list, PixelBox inside, int32_t thickness);
 void marks_add_disc(MarkList *list, float x, float y, float radius, Color color);
+void marks_add_leader(MarkList *list, float x, float y, float dx, float dy, float thickness);
 
-// Marks lie on the background, whatever the circles drew there. Unless `plot` is NULL, all that is
-// outside it becomes background too. The caller frees the part's `row_starts`, even on failure.
+// Other marks lie on the background, whatever the circles drew there. Unless `plot` is NULL, all
+// that is outside it becomes background too. The caller frees the part's `row_starts`, even on
+// failure.
 bool marks_flatten(const MarkList *list, const PixelBox *plot, OverlayPart *part) MUST_CHECK;

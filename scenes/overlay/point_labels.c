@@ -3,15 +3,17 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
+#include "scenes/overlay/ruler.h"
 
 // In ems.
 #define HALO 0.16
 #define SIDE_GAP 0.35 // so that two names in a row do not read as one
 #define NAME_ROOM 14  // a longer name takes a second line
 
-// A label moves in steps of a quarter of a line, by so many at most. Any farther, it would seem to
-// name other circles.
-enum { STEPS_PER_LINE = 4, MOST_STEPS = 10 };
+#define MOST_COVERED_SHARE 0.12 // of the plot; names that would cover more get smaller letters
+
+// A label moves in steps of a quarter of a line, by so many at most.
+enum { STEPS_PER_LINE = 4, MOST_STEPS = 18 };
 
 static int compare_labels(const void *left, const void *right) {
     const PointLabel *a = left, *b = right;
@@ -60,6 +62,31 @@ static PixelBox find_place(const PointLabel *label, int32_t width, int32_t heigh
     return best;
 }
 
+// It depends on the names and not on their places, so that it holds still in a film.
+static int32_t uncrowded_size(const Font *font, const PointLabels *labels, PixelBox plot,
+                              int32_t size) {
+    double area = 0;
+    for (size_t i = 0; i < labels->count; i++)
+        area += (text_width(font, labels->labels[i].name, size) + 2.0 * text_ems(size, SIDE_GAP)) *
+                (text_line_height(size) + 2 * text_ems(size, HALO));
+    const double room = MOST_COVERED_SHARE * (plot.right - plot.left) * (plot.bottom - plot.top);
+    return area > room ? MAX_OF((int32_t)(size * sqrt(room / area)), text_crowded_size(size))
+                       : size;
+}
+
+// From the rim of a name that had to leave its median, back to that.
+static void draw_leader(MarkList *list, const PointLabel *label, PixelBox box, int32_t size) {
+    const int32_t inset = (box.bottom - box.top) / 2;
+    const double x = fmax(fmin(label->x, box.right - inset), box.left + inset), y = box.top + inset;
+    const double dx = label->x - x, dy = label->y - y, length = portable_hypot(dx, dy);
+    if (length < inset + size / 2.0)
+        return;
+    const double hidden = 0.8 * inset / length; // the letters end a little inside their box
+    marks_add_leader(list, (float)(x + hidden * dx), (float)(y + hidden * dy),
+                     (float)((1 - hidden) * dx), (float)((1 - hidden) * dy),
+                     (float)line_thickness(size));
+}
+
 size_t point_labels_draw(MarkList *list, PointLabels *labels, PixelBox plot, int32_t size) {
     if (labels->count == 0 || !marks_are_kept(list))
         return 0;
@@ -68,24 +95,28 @@ size_t point_labels_draw(MarkList *list, PointLabels *labels, PixelBox plot, int
     if (!placed)
         return 0;
     qsort(labels->labels, labels->count, sizeof *labels->labels, compare_labels);
+    size = uncrowded_size(list->font, labels, plot, size);
     const int32_t halo = MAX_OF(text_ems(size, HALO), 2), line = text_line_height(size);
     const int32_t gap = text_ems(size, SIDE_GAP);
     const int32_t room = MIN_OF(text_ems(size, NAME_ROOM), plot.right - plot.left - 2 * gap);
     size_t count = 0;
-    for (const PointLabel *label = labels->labels; label < labels->labels + labels->count;
-         label++) {
-        const TextBlock name = text_fit(list->font, label->name, size, size, room, 3);
+    for (size_t i = 0; i < labels->count; i++) {
+        const PointLabel label = labels->labels[i];
+        const TextBlock name = text_fit(list->font, label.name, size, size, room, 3);
         const PixelBox box =
-            find_place(label, name.width + 2 * gap, name.line_count * line + 2 * halo,
+            find_place(&label, name.width + 2 * gap, name.line_count * line + 2 * halo,
                        DIVIDE_UP(line, STEPS_PER_LINE), plot, placed, count);
         if (box_is_empty(box))
             continue;
+        labels->labels[count] = label;
         placed[count++] = box;
         text_draw_block(list, &name,
                         (TextPlace){box.left + gap + name.width / 2,
                                     box.top + halo + text_ascent(size), ALIGN_MIDDLE,
                                     .halo = halo});
     }
+    for (size_t i = 0; i < count; i++)
+        draw_leader(list, &labels->labels[i], placed[i], size);
     free(placed);
     return labels->count - count;
 }

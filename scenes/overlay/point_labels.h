@@ -24,5 +24,6 @@ bool point_labels_add(PointLabels *labels, const Frame *frame, const Layer *laye
                       PixelBox plot, Pool *pool, Error *error) MUST_CHECK;
 void point_labels_free(PointLabels *labels);
 
-// Draws each as near its median as those of larger categories allow. Returns how many had no room.
+// Draws each as near its median as those of larger categories allow, and uses up the labels.
+// Returns how many had no room.
 size_t point_labels_draw(MarkList *list, PointLabels *labels, PixelBox plot, int32_t size);

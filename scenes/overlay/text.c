@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 enum { DOTLESS_I = 0x131 };     // about as wide as a space
+enum { LEAST_EASY_SIZE = 7 };   // to read
 enum { LARGEST_SHIFTED = 32 };  // above this size, the nearest whole pixel is near enough
 enum { WIDEST_TEXT = 1 << 24 }; // far wider than any picture
 
@@ -16,6 +17,10 @@ int32_t text_ascent(int32_t size) {
 
 int32_t text_line_height(int32_t size) {
     return text_ascent(size) + DIVIDE_UP(size * FONT_DESCENT, FONT_CAPITAL);
+}
+
+int32_t text_crowded_size(int32_t size) {
+    return MAX_OF(size * 3 / 4, MIN_OF(size, LEAST_EASY_SIZE));
 }
 
 // Walks along a line. Places are in the font's units.

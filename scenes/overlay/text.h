@@ -15,6 +15,9 @@ int32_t text_ems(int32_t size, double ems);
 int32_t text_ascent(int32_t size);
 int32_t text_line_height(int32_t size);
 
+// How far a size may fall to make room.
+int32_t text_crowded_size(int32_t size);
+
 int32_t text_width(const Font *font, const char *text, int32_t size);
 
 // Its lines point into the text that it was made of.

@@ -155,12 +155,20 @@ static void write_dump(void) {
 static void fields_take_each_frames_values(void **state) {
     (void)state;
     write_dump();
-    file_write_text("a.csv", "x,y,day,name\n1,1,2024-02-28,γ\n2,2,2024-02-29T06:30,β\n");
+    file_write_text("a.csv", "x,y,name\n1,1,γ\n2,2,β\n");
+    const struct {
+        char header[128];
+        int64_t rows[2][3];
+    } dated = {"\x93NUMPY\1\0\x76\0{'descr': [('x', '<i8'), ('y', '<i8'), ('t', '<M8[m]')], "
+               "'fortran_order': False, 'shape': (2,)}                      \n",
+               {{1, 1, 0}, {2, 2, 1530}}};
+    file_write("a.npy", &dated, sizeof dated);
     static const char *const CASES[][3] = {
         {"a.dump", "{frame}: {step}, {time} {time:.3f} {x}", "1: 1234567890, 0.25 0.250 {x}"},
         {"fireworks", "{step} {time}", "1 0.02"},
         {"a.csv --frame-by x", "{time}", "2"},
         {"a.csv --frame-by name", "{time}", "γ"},
+        {"a.npy --frame-by t", "{time}", "1970-01-02 01:30"},
     };
     for (size_t i = 0; i < COUNT_OF(CASES); i++) {
         const char *line = test_text("%s -s 600x150 --frames 1 --x-label", CASES[i][0]);

@@ -49,6 +49,8 @@ typedef struct {
 } InkMap;
 
 static void ink_mark(const InkMap *map, const Mark *mark) {
+    if (mark->kind == MARK_LEADER) // it gives way to the others
+        return;
     const PixelBox box = mark->box;
     if (box.left < 0 || box.top < 0 || box.right > (int32_t)map->canvas->width ||
         box.bottom > (int32_t)map->canvas->height)
@@ -154,6 +156,7 @@ static void crowded_names_move_apart_or_are_counted(void **state) {
         point_labels_draw(&list, &(PointLabels){.labels = crowd, .count = COUNT_OF(crowd)},
                           (PixelBox){0, 0, 300, 200}, 9);
     assert_in_range(left_out, 1, COUNT_OF(crowd) - 8);
+    assert_int_equal(list.marks[list.count - 1].kind, MARK_LEADER);
     assert_marks_apart(&list, (PixelBox){0}, 0);
     free(list.marks);
 }
