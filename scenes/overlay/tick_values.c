@@ -44,7 +44,7 @@ static char *spell_power(char *end, int power) {
 
 // As a multiple of 10^power, unless that is 0. Five digits or more are grouped in threes.
 static char *spell_decimal(char *end, Decimal number, int power) {
-    if (number.digits == 0 && (power != 0 || number.exponent > 0))
+    if (number.digits == 0 && (power != 0 || number.exponent > 0 || number.exponent < -8))
         return stpcpy(end, "0");
     const int decimals = MAX_OF(power - number.exponent, 0);
     char digits[48];

@@ -80,7 +80,8 @@ static LegendPart density_bar(const Style *style) {
     const ColorRange *range = &style->color_range;
     return color_bar_of(style,
                         (AxisMeaning){style->color_scale == SCALE_LOG ? AXIS_LOG : AXIS_LINEAR,
-                                      "density", false, range->count ? range->stops[0] : 1,
+                                      style->weight_by ? "weight per unit area" : "density", false,
+                                      range->count ? range->stops[0] : 1,
                                       range->count ? range->stops[range->count - 1] : 100});
 }
 

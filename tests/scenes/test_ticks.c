@@ -43,6 +43,7 @@ static void numbers_are_round_and_spelled_exactly(void **state) {
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_string_equal(labels_of(axis_of(AXIS_LINEAR, CASES[i].from, CASES[i].to), 4),
                             CASES[i].labels);
+    assert_string_equal(labels_of(axis_of(AXIS_LINEAR, -1e-200, 1e-200), 1), "0");
 }
 
 static void a_log_axis_has_decades(void **state) {
@@ -85,7 +86,7 @@ static void dates_follow_the_calendar(void **state) {
 static void an_uneven_bar_has_round_values_at_even_places(void **state) {
     (void)state;
     TickAxis axis = axis_of(AXIS_LINEAR, 0, 1030);
-    axis.stops = &(ColorRange){4, {0, 1.02, 29.5, 1030}};
+    axis.stops = &(ColorRange){.count = 4, .stops = {0, 1.02, 29.5, 1030}};
     assert_string_equal(labels_of(axis, 4), "0|1|100|1000");
     assert_true(fabs(tick_axis_share(&axis, 0.51) - 1.0 / 6) < 1e-12);
 }
