@@ -74,9 +74,7 @@ static uint64_t row_on_line(const Table *table, uint64_t line) {
     return row;
 }
 
-// Whether numbers follow the first of these lines, which is therefore no part of a footer.
-static bool is_among_rows(const StrayContext *context, const Table *table,
-                          const Occurrences *lines) {
+bool is_among_rows(const StrayContext *context, const Table *table, const Occurrences *lines) {
     const ColumnList *columns = &context->layout->columns;
     size_t column = 0;
     while (column < columns->count &&

@@ -14,6 +14,9 @@ typedef struct {
 // For RowFormat.classify, with a StrayContext.
 StrayKind classify_stray_line(const void *context, Bytes line);
 
+// Whether numbers follow the first of these lines, which is therefore no part of a footer.
+bool is_among_rows(const StrayContext *context, const Table *table, const Occurrences *lines);
+
 // Fails where the findings show that the rows which were read are not the whole of one table.
 bool check_stray_lines(const StrayContext *context, const Findings *findings, const Table *table,
                        const Lines *lines, Error *error) MUST_CHECK;

@@ -150,7 +150,8 @@ static void warn_of_column(const TextTable *self, size_t column, const ColumnFin
 }
 
 // Each thing is said once, however often the table is read.
-static void warn_of_findings(TextTable *self, const bool *wanted, const Findings *findings) {
+static void warn_of_findings(TextTable *self, const Table *table, const bool *wanted,
+                             const Findings *findings) {
     if (findings->totals_line > 0 && !self->has_warned_of_rows)
         report_notice(self->options.reporter, NOTICE_WARNING,
                       "%s:%" PRIu64 ": the last row is labelled as a total, and is left out",
@@ -166,6 +167,14 @@ static void warn_of_findings(TextTable *self, const bool *wanted, const Findings
                       "if they are frames, save each as a file of its own",
                       self->series.name, findings->repeated_headers.first_line,
                       findings->repeated_headers.count + 1);
+    if (findings->repeated_headers.count == 0 && !self->has_warned_of_rows &&
+        !self->options.format &&
+        is_among_rows(&(StrayContext){&self->layout, wanted}, table, &findings->block_starts))
+        report_notice(self->options.reporter, NOTICE_WARNING,
+                      "%s:%" PRIu64 ": another block of rows starts here, and all are read as one "
+                      "table; if they are frames, save each as a file of its own, and if not, give "
+                      "--input-format table",
+                      self->series.name, findings->block_starts.first_line);
     if (findings->short_rows.count > 0 && !self->has_warned_of_rows)
         report_notice(self->options.reporter, NOTICE_WARNING,
                       "%s:%" PRIu64 ": fewer than %zu values, so %s as missing (%" PRIu64
@@ -223,7 +232,7 @@ static bool table_read(Series *series, uint64_t frame, const bool *wanted, Table
         *table = NULL;
     }
     if (*table)
-        warn_of_findings(self, wanted, &findings);
+        warn_of_findings(self, *table, wanted, &findings);
     free(findings.columns);
     return *table != NULL;
 }

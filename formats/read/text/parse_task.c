@@ -1,10 +1,12 @@
 #include "formats/read/text/parse_task.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
 #include "formats/read/text/cursor.h"
 #include "formats/read/text/number.h"
+#include "formats/read/text/words.h"
 #include "kernels/core/memory.h"
 
 // Rows that leave out most of their cells could otherwise fill memory from a small file.
@@ -191,6 +193,29 @@ static void note_stray_line(ParseTask *task, const RowFormat *format, Bytes reco
     task->is_stray = false;
 }
 
+// Whether a comment gives a name and then one number, as "t=1", "step 20" and "time: 0.5 ps" do.
+// A row that is commented out has more.
+static bool names_a_number(Bytes comment) {
+    const char *at = comment.data, *end = bytes_end(comment);
+    while (at < end && (isalpha((uint8_t)*at) || *at == '_'))
+        at++;
+    if (at == comment.data)
+        return false;
+    while (at < end && (is_blank(*at) || *at == '=' || *at == ':'))
+        at++;
+    return leading_numbers(bytes_between(at, end), NULL, 0) == 1;
+}
+
+// Files for gnuplot separate their frames in these ways. One empty line only ends a row of a grid.
+static void note_block_start(ParseTask *task, Cursor cursor) {
+    const size_t mark = cursor_comment_mark(cursor);
+    Bytes rest = bytes_between(cursor.at + mark, cursor.end);
+    const Bytes line = text_trim(line_take(&rest));
+    if (mark > 0 ? names_a_number(line)
+                 : line.size == 0 && rest.size > 0 && text_trim(line_take(&rest)).size == 0)
+        note_occurrence(&task->findings.block_starts, task->lines, line);
+}
+
 // Most rows show by their first character that they are not empty, a comment or the header. The
 // cursor is copied only after that, since the copy stalls the processor for as long as a number
 // takes.
@@ -244,6 +269,8 @@ SHARED_INLINE bool parse_rows(ParseTask *task, const RowFormat *format, char sep
             return true;
         bool ok = true;
         if (holds_no_row(task, format, &cursor)) {
+            if (format->is_free_form)
+                note_block_start(task, cursor);
             cursor = cursor_pass_line(cursor);
         } else {
             ok = add_row(task, format, &cursor, line != next_in_run);

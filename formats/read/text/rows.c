@@ -123,6 +123,7 @@ void findings_clear(Findings *findings, size_t column_count) {
 static void add_findings(const RowReader *reader, const Findings *part, uint64_t first_line) {
     add_occurrences(&reader->findings->short_rows, &part->short_rows, first_line);
     add_occurrences(&reader->findings->repeated_headers, &part->repeated_headers, first_line);
+    add_occurrences(&reader->findings->block_starts, &part->block_starts, first_line);
     for (StrayKind kind = 0; kind < STRAY_KIND_COUNT; kind++)
         add_occurrences(&reader->findings->strays[kind], &part->strays[kind], first_line);
     for (size_t i = 0; i < reader->format->schema->column_count; i++) {

@@ -66,9 +66,10 @@ typedef struct {
 // Where a free-form table differed from its format.
 typedef struct {
     Occurrences short_rows, repeated_headers, strays[STRAY_KIND_COUNT];
-    uint64_t totals_line;    // a last row of totals that was left out, or 0
-    uint64_t notes_line;     // the first of some notes under the rows that were, or 0
-    ColumnFindings *columns; // one for each column of the schema
+    Occurrences block_starts; // two empty lines, or a comment such as "# t = 1"
+    uint64_t totals_line;     // a last row of totals that was left out, or 0
+    uint64_t notes_line;      // the first of some notes under the rows that were, or 0
+    ColumnFindings *columns;  // one for each column of the schema
 } Findings;
 
 // Leaves no finding, in a table of so many columns.

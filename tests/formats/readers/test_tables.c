@@ -214,6 +214,18 @@ static void every_guess_can_be_stated(void **state) {
                        "--header does not apply");
 }
 
+static void blocks_of_rows_get_a_warning(void **state) {
+    (void)state;
+    static const ReadingCase cases[] = {
+        {"x y\n1.5 2\n\n\n3 -4.25\n", XY, ":3: another block of rows starts here"},
+        {"x y\r\n1.5 2\r\n\r\n# t=1\r\n3 -4.25\r\n", XY, ":4: another block"},
+        {"x,y\n1.5,2\n#step 20\n3,-4.25\n", XY, ":3: another block"},
+        {"x y\n1.5 2\n\n3 -4.25\n\n\n# total: 2\n", XY, NULL},
+        {"x y\n1.5 2\n# 7 8\n# Oslo 7 8\n# checked by hand\n3 -4.25\n", XY, NULL},
+    };
+    check_readings(cases, COUNT_OF(cases));
+}
+
 static void joined_tables_are_one_where_their_headers_agree(void **state) {
     (void)state;
     static const ReadingCase cases[] = {
@@ -238,6 +250,7 @@ int main(void) {
         cmocka_unit_test(text_keeps_its_separators_quotes_and_accents),
         cmocka_unit_test(gaps_are_missing_and_faults_are_named),
         cmocka_unit_test(every_guess_can_be_stated),
+        cmocka_unit_test(blocks_of_rows_get_a_warning),
         cmocka_unit_test(joined_tables_are_one_where_their_headers_agree),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
