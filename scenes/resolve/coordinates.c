@@ -373,7 +373,8 @@ static bool check_guess(const Series *series, const Table *table, const size_t *
         kinds[i] = column_number_kind(table, left[i]);
     for (size_t i = 0; i < 2; i++) {
         const char *doubt = doubt_about(schema, kinds, count, i);
-        if (!doubt)
+        if (!doubt ||
+            (i == 1 && kinds[1] == NUMBERS_FEW && columns_form_grid(table, left[0], left[1])))
             continue;
         error_format(error, false,
                      "%s: cannot tell which columns to draw, since column %s looks like %s; name "

@@ -11,10 +11,15 @@ typedef enum {
     NUMBERS_FEW,   // some values, each in many rows
     NUMBERS_IDS,   // all different, with hardly a gap between them
     NUMBERS_STEPS, // rising or falling by equal steps, as times and wavelengths do
+    NUMBERS_YEARS, // of the last centuries
     NUMBERS_WHOLE, // any others
 } NumberKind;
 
 NumberKind column_number_kind(const Table *table, size_t column);
+
+// Whether the first value of `first` comes again beside another value of `second`, as on the axes
+// of a grid. An id comes again only beside the same type.
+bool columns_form_grid(const Table *table, size_t first, size_t second);
 
 // Whether its first rows are whole numbers that rise by one. `table` may be NULL.
 bool column_counts_rows(const Table *table, size_t column);

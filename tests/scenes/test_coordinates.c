@@ -139,6 +139,7 @@ static const char *try_kinds(const char *letters) {
                                  : *letter == 's' ? row * 10
                                  : *letter == 'u' ? row * row * 3
                                  : *letter == 't' ? mixed % 4
+                                 : *letter == 'r' ? row / 2
                                  : *letter == 'w' ? mixed * 53 % 97
                                                   : mixed + place + 0.5;
             rows = test_text("%s%g%s", rows, value, letter[1] ? "," : "\n");
@@ -158,10 +159,24 @@ static void a_flag_an_id_or_a_type_is_never_guessed(void **state) {
     assert_string_equal(try_kinds("mmf"), "5 6");
     assert_string_equal(try_kinds("wwm"), "71 71");
     assert_string_equal(try_kinds("fm"), "0 6");
-    // A sample of many pixel positions may be all different too.
-    assert_succeeds(
-        run_shell("seq 0 9999 | awk '{ print $1 * 7 %% 7919, $1 * 3 %% 101, 1 }' > p.txt"));
+}
+
+static void whole_numbers_that_measure_are_guessed(void **state) {
+    (void)state;
+    assert_contains(
+        outcome(try_text("1951 2.5 1.5\n1990 3.5 1.5\n1951 4.5 1.5\n2004 5.5 1.5\n1987 6.5 1.5\n"
+                         "1962 7.5 1.5\n1990 8.5 1.5\n1975 9.5 1.5\n",
+                         "size=100 view=1900,0,2000,100")),
+        "51 2");
+    assert_string_equal(try_kinds("rtmm"), "0 1");
+    // A sample of many pixel positions may be all different, and span as many values as there are
+    // rows.
+    assert_succeeds(run_shell("seq 0 9999 | awk '{ print $1 * $1 %% 1000003 + 0.5, "
+                              "int($1 / 2) * 7919 %% 10007, 1 }' > p.txt"));
     assert_null(film_frame("p.txt", "", 0).error);
+    assert_succeeds(
+        run_shell("seq 0 9999 | awk '{ print $1 * 7 %% 7919, $1 * 3 %% 101, 1 }' > q.txt"));
+    assert_null(film_frame("q.txt", "", 0).error);
 }
 
 static void later_inputs_share_the_guess(void **state) {
@@ -181,6 +196,7 @@ int main(void) {
         scratch_test(row_counters_are_left_out),
         scratch_test(places_in_one_cell_are_refused),
         scratch_test(a_flag_an_id_or_a_type_is_never_guessed),
+        scratch_test(whole_numbers_that_measure_are_guessed),
         scratch_test(later_inputs_share_the_guess),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
