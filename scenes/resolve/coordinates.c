@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/read/text/words.h"
 #include "kernels/core/memory.h"
 #include "scenes/resolve/number_kind.h"
 
@@ -48,7 +49,7 @@ static bool has_only_place_words(const char *letters, size_t length) {
         for (size_t start = 0; start < end && !reaches[end]; start++) {
             PlainName word = "";
             memcpy(word, letters + start, end - start);
-            reaches[end] = reaches[start] && name_is_among(word, WORDS);
+            reaches[end] = reaches[start] && word_is_among(bytes_of(word), WORDS);
         }
     return reaches[length];
 }
@@ -123,13 +124,14 @@ static void pair_numbered(PairSearch *search, size_t x) {
     if (digit != '0' && (digit != '1' || find_name(search, stem, 0) != NO_COLUMN))
         return;
     stem[length - 1] = '\0';
-    if (name_is_among(stem, "v c f col column field var unnamed id index"))
+    if (word_is_among(bytes_of(stem), "v c f col column field var unnamed id index"))
         return;
     const size_t before = search->count;
     pair_by_replacing(search, x, length - 1, 1, digit == '0' ? "1" : "2");
     if (search->count > before && search->schema->column_count > 2)
-        search->is_doubtful = !has_only_place_words(stem, length - 1) &&
-                              !name_is_among(stem, "x pc dim component mds phate xumap xtsne xpca");
+        search->is_doubtful =
+            !has_only_place_words(stem, length - 1) &&
+            !word_is_among(bytes_of(stem), "x pc dim component mds phate xumap xtsne xpca");
 }
 
 // Finds the pairs of the most telling kind that there is.
@@ -166,7 +168,8 @@ static bool is_identifier(const Schema *schema, size_t index) {
                              (name[length - 2] == 'I' && islower((unsigned char)name[length - 3])));
     return column->role == ROLE_ID || column->role == ROLE_COUNTER ||
            column->role == ROLE_FORMULA || ends_in_id || (schema->has_header && !plain[0]) ||
-           name_is_among(plain, "id index idx row rowid rownames fid objectid no nr unnamed0");
+           word_is_among(bytes_of(plain),
+                         "id index idx row rowid rownames fid objectid no nr unnamed0");
 }
 
 static bool refuse(const Series *series, Error *error) {
@@ -402,8 +405,8 @@ bool coordinates_from_rows(const Series *series, const Table *table, const Repor
     PlainName first, second;
     column_plain_name(&schema->columns[left[0]], first);
     column_plain_name(&schema->columns[left[1]], second);
-    const bool swaps = name_is_among(first, "y lat latitude breite") ||
-                       name_is_among(second, "x lon long lng longitude ra");
+    const bool swaps = word_is_among(bytes_of(first), "y lat latitude breite") ||
+                       word_is_among(bytes_of(second), "x lon long lng longitude ra");
     *coordinates =
         (Coordinates){.x = left[swaps], .y = left[!swaps], .z = count > 2 ? left[2] : NO_COLUMN};
     report_guess(series, table, coordinates, reporter);

@@ -1,5 +1,6 @@
 #include "scenes/resolve/layer_formulas.h"
 
+#include "formats/read/text/words.h"
 #include "scenes/resolve/date_settings.h"
 #include "scenes/tables/label_values.h"
 #include "scenes/words.h"
@@ -70,8 +71,8 @@ static bool misspells_odd_name(const Schema *schema, const char *text) {
 
 // Alone, a built-in name is more likely a column that is not there than a formula.
 static bool is_meant_as_column(const Schema *schema, const char *text) {
-    if (!name_is_among(text, "frame time"))
-        return is_column_number(text) || name_is_among(text, "n frames pi tau");
+    if (!word_is_among(bytes_of(text), "frame time"))
+        return is_column_number(text) || word_is_among(bytes_of(text), "n frames pi tau");
     Nearest nearest = {.word = text};
     for (size_t i = 0; i < schema->column_count; i++)
         nearest_offer(&nearest, schema->columns[i].name);

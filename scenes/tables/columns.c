@@ -102,15 +102,11 @@ void column_plain_name(const Column *column, char plain[PLAIN_NAME_SIZE]) {
     plain[length] = '\0';
 }
 
-bool name_is_among(const char *name, const char *names) {
-    return word_is_among((Bytes){name, strlen(name)}, names);
-}
-
 size_t column_named(const Schema *schema, ColumnType type, const char *names) {
     for (size_t i = 0; i < schema->column_count; i++) {
         char plain[PLAIN_NAME_SIZE];
         column_plain_name(&schema->columns[i], plain);
-        if (schema->columns[i].type == type && name_is_among(plain, names))
+        if (schema->columns[i].type == type && word_is_among(bytes_of(plain), names))
             return i;
     }
     return NO_COLUMN;

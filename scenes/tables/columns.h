@@ -30,9 +30,6 @@ size_t column_named(const Schema *schema, ColumnType type, const char *names);
 // A name in lower case, without punctuation or a unit in brackets: "Pos_X [m]" becomes "posx".
 void column_plain_name(const Column *column, char plain[PLAIN_NAME_SIZE]);
 
-// Whether `name` is one of `names`, which are separated by spaces.
-bool name_is_among(const char *name, const char *names);
-
 // What messages call a column: its name in quotes, or its number.
 typedef struct {
     char text[COLUMN_LABEL_SIZE];
