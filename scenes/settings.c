@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "kernels/core/image.h"
 #include "scenes/color.h"
 #include "scenes/words.h"
 
@@ -231,7 +232,7 @@ static const Setting SETTINGS[SETTING_COUNT] = {
     [SETTING_SIZE] = {
         {"size", "size", "N|WxH", "the picture's size in pixels (default 1024)"},
         FIELD(size), parse_size, "N or WxH, in whole pixels from 1 to the limit of 65535 a side",
-        1, MAX_PICTURE_SIDE},
+        1, IMAGE_MAX_SIDE},
     [SETTING_VIEW] = {
         {"view", "view", "X0,Y0,X1,Y1|fit|box", "the bottom-left and top-right corners"},
         FIELD(view), parse_view,

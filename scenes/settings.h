@@ -11,7 +11,7 @@
 #include "scenes/camera_path.h"
 #include "scenes/colormap.h"
 
-enum { MAX_PICTURE_SIDE = 65535, MAX_RANGE_STOPS = 65, MAX_CAPTION_BYTES = 1000 };
+enum { MAX_RANGE_STOPS = 65, MAX_CAPTION_BYTES = 1000 };
 
 #define LEAST_DIVISOR 1e-300 // dividing by it leaves room in a double
 
