@@ -76,16 +76,14 @@ static uint64_t row_on_line(const Table *table, uint64_t line) {
 
 bool is_among_rows(const StrayContext *context, const Table *table, const Occurrences *lines) {
     const ColumnList *columns = &context->layout->columns;
-    size_t column = 0;
-    while (column < columns->count &&
-           !(context->wanted[column] && columns->items[column].type == COLUMN_NUMBER))
-        column++;
-    if (lines->count == 0 || column == columns->count)
-        return false;
     double value = NAN;
-    for (uint64_t row = row_on_line(table, lines->first_line) + 1;
-         row < table->rows && isnan(value); row++)
-        table->read(table, row, 1, &column, 1, (double *[]){&value});
+    for (size_t column = 0; lines->count > 0 && column < columns->count; column++) {
+        if (!context->wanted[column] || columns->items[column].type != COLUMN_NUMBER)
+            continue;
+        for (uint64_t row = row_on_line(table, lines->first_line) + 1;
+             row < table->rows && isnan(value); row++)
+            table->read(table, row, 1, &column, 1, (double *[]){&value});
+    }
     return !isnan(value);
 }
 

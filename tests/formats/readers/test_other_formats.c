@@ -73,6 +73,7 @@ static void frames_and_sections_of_unknown_formats_are_refused(void **state) {
         {"Step 0\n1 2 3\n4 5 6\nStep 10\n1 2 4\n4 5 7\n", NULL,
          ":4: \"Step 10\" is like a line above"},
         {"Step 0\nAr 1 2\nAr 4 5\nStep 1\nAr 1 3\n", NULL, ":4: \"Step 1\" is like a line above"},
+        {"Step 0\n1 2 3\n4 5 6\nStep 10\nNA 2 4\n", NULL, ":4: \"Step 10\" is like a line above"},
         {"run\n2\n1 2\n3 4\n1\n5 6\n", NULL, ":5: \"1\" is like a line above"},
         {"step 0\n1 2\n3 4\nstep 1\n1 2\n3 5\n", NULL, ":4: \"step 1\" is another header"},
         {"Frame 1\nx,y\n1,2\n3,4\nFrame 2\nx,y\n5,6\n", NULL, ":5: \"Frame 2\" is like a line"},
