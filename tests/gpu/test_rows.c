@@ -153,6 +153,73 @@ static void formulas_match(void **state) {
     close_backends(&all);
 }
 
+// A random formula over the columns of a structured array.
+static const char *random_formula(Random *random, int depth) {
+    static const char *const LEAVES[] = {"x",    "y",        "z",        "vx",
+                                         "mass", "i/n",      "frame",    "time",
+                                         "0.3",  "random()", "normal()", "(kind==kind)"};
+    static const char *const OF_ONE[] = {"sin", "cos",   "tan", "abs",     "floor", "round", "sqrt",
+                                         "log", "log10", "exp", "missing", "-",     "0+!"};
+    static const char *const OF_TWO[] = {"min", "max", "atan2", "hypot", "noise"};
+    static const char *const OF_THREE[] = {"if", "clamp", "mix", "hypot"};
+    static const char *const SIGNS[] = {"+", "-", "*", "/", "%", "^", "<", ">=", "!=", "&&", "||"};
+#define ANY_OF(words) (words)[random_below(random, COUNT_OF(words))]
+    if (depth == 0)
+        return ANY_OF(LEAVES);
+    const char *a = random_formula(random, depth - 1), *b = random_formula(random, depth - 1);
+    switch (random_below(random, 5)) {
+    case 0:
+        return test_text("(%s(%s))", ANY_OF(OF_ONE), a);
+    case 1:
+        return test_text("%s(%s,%s)", ANY_OF(OF_TWO), a, b);
+    case 2:
+        return test_text("%s(%s,%s,y)", ANY_OF(OF_THREE), a, b);
+    default:
+        return test_text("(%s%s%s)", a, ANY_OF(SIGNS), b);
+    }
+}
+
+// The factors bring a formula's last bits into the picture.
+static void seeded_formulas_on_data_match(void **state) {
+    (void)state;
+    static const char *const OPTIONS[] = {
+        "color_by=kind", "color_by=b order=-b", "color_by=mass order=shuffle",
+        "blend=density x_scale=log", "color_by=frame+1 y_scale=mercator"};
+    const RowBackends all = open_backends();
+    for (uint64_t seed = 0; seed < (getenv("CIRCLER_SMALL_TESTS") ? 5 : 40); seed++) {
+        Random random = {seed};
+        const char *a = random_formula(&random, 3), *b = random_formula(&random, 2);
+        assert_film_matches(
+            &all, write_array(seed, "structured", 1 + seed % 2, 20011),
+            test_text(
+                "define=a=%s,b=%s where=random()<0.3||b>0.4 y=if(missing(a*0),y,(y+a*2^36)%%1) "
+                "view=0.01,0,1,1 alpha=0.6 %s",
+                a, b, OPTIONS[seed % COUNT_OF(OPTIONS)]));
+    }
+    close_backends(&all);
+}
+
+static void formulas_on_large_tables_match(void **state) {
+    (void)state;
+    const RowBackends all = open_backends();
+    const char *array = write_array(2, "structured", 1, many_rows());
+    const char *growing = write_scene(test_text("'file': '%s'", array));
+    assert_film_matches(&all, growing, "where=z<0.2+frame/7 y=y*y color_by=kind");
+    assert_film_matches(&all, growing, "where=i%19==frame color_by=vx+frame order=z");
+    assert_film_matches(&all, array, "x=i/n y=random() alpha=0.1");
+    assert_film_matches(&all, array, "where=kind==kind&&i>n/3 x=x+y blend=density");
+    const char *generator = test_text("'generate': {'count': %zu, %s}", many_rows(), FORMULAS);
+    assert_film_matches(&all, write_scene(generator), "view=-1,-1,1,1 where=v>0 color_by=v*d");
+    // The host computes from rows that move.
+    assert_film_matches(&all,
+                        write_scene(test_text("%s, 'motion': {'gravity': [0, -3]}", generator)),
+                        "view=-1,-1,1,1 where=y>0 color_by=x*y");
+    file_write_text("dates.csv",
+                    "t,y,kind\n2024-01-01,1,a\n2024-02-01,2,b\n,3,a\n2024-03-01,3,c\n");
+    assert_film_matches(&all, "dates.csv", "x=t where=kind!='b' color_by=kind radius=400px");
+    close_backends(&all);
+}
+
 static void motions_match(void **state) {
     (void)state;
     const RowBackends all = open_backends();
@@ -227,6 +294,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(arrays_of_every_type_match_in_every_order),
         scratch_test(formulas_match),
+        scratch_test(seeded_formulas_on_data_match),
+        scratch_test(formulas_on_large_tables_match),
         scratch_test(motions_match),
         scratch_test(many_layers_of_all_sizes_match),
         scratch_test(a_still_input_goes_up_once),

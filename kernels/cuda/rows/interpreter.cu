@@ -57,50 +57,88 @@ __device__ Item *item_of(const RowArray &array, uint64_t row) {
     return reinterpret_cast<Item *>(array.address + row * array.stride);
 }
 
-// The instructions that compute from no slot.
-__device__ double fetch(const Instruction &step, uint64_t row, bool is_single) {
-    switch (step.operation) {
-    case OP_LOAD:
-        return *item_of<double>(step.array, row);
-    case OP_INDEX:
-        return step_round(static_cast<double>(row), is_single);
-    case OP_IN_PASS:
-        return row >= step.array.from ? 1.0 : 0.0;
-    default:
-        return step_round(
-            draw_of_word(row >= step.array.from ? *item_of<uint32_t>(step.array, row) : 0),
-            is_single);
+// Each kind of row has the instructions that compute from no slot, and the one that stores.
+struct GeneratedRow {
+    uint64_t row;
+
+    __device__ double fetch(const Instruction &step, bool is_single) const {
+        switch (step.operation) {
+        case OP_LOAD:
+            return *item_of<double>(step.array, row);
+        case OP_INDEX:
+            return step_round(static_cast<double>(row), is_single);
+        case OP_IN_PASS:
+            return row >= step.array.from ? 1.0 : 0.0;
+        default:
+            return step_round(
+                draw_of_word(row >= step.array.from ? *item_of<uint32_t>(step.array, row) : 0),
+                is_single);
+        }
     }
+
+    __device__ void store(const Instruction &step, double value) const {
+        *item_of<double>(step.array, row) = value;
+    }
+};
+
+struct SourceRow {
+    static constexpr uint32_t LEFT_OUT = UINT32_MAX;
+
+    const SourceAccess *access;
+    uint32_t row, kept_index;
+
+    __device__ double fetch(const Instruction &step, bool) const {
+        if (step.operation == OP_INDEX)
+            return row;
+        const double cell = read_cell(access->columns[step.place.index], row);
+        return step.place.lookup ? look_up_cell(step.place.lookup, cell) : cell;
+    }
+
+    __device__ void store(const Instruction &step, double value) const {
+        if (kept_index != LEFT_OUT)
+            reinterpret_cast<double *>(access->outputs[step.place.index])[kept_index] = value;
+    }
+};
+
+// A warp's rows share their words, so each load is one broadcast.
+__device__ uint32_t kept_index_of(const KeptRows &kept, uint32_t row) {
+    if (!kept.words)
+        return row;
+    const uint32_t own = row / KEPT_WORD_ROWS;
+    const uint64_t bits = __ldg(kept.words + own), bit = uint64_t{1} << row % KEPT_WORD_ROWS;
+    uint32_t index = __ldg(kept.before + row / KEPT_GROUP_ROWS) + __popcll(bits & (bit - 1));
+    for (uint32_t word = own - own % KEPT_GROUP_WORDS; word < own; word++)
+        index += __popcll(__ldg(kept.words + word));
+    return bits & bit ? index : SourceRow::LEFT_OUT;
 }
 
-__global__ void __launch_bounds__(ROW_THREADS)
-    run_instructions(const Instruction *__restrict__ code, unsigned length, RowRange range,
-                     uint32_t salt, bool is_single) {
+// Places past the end repeat the last row, and store the same value there.
+__device__ uint64_t row_of_thread(RowRange range, int i) {
+    return min(range.first + (uint64_t{blockIdx.x} * STEP_ROWS + i) * blockDim.x + threadIdx.x,
+               range.end - 1);
+}
+
+template <typename Row>
+__device__ __forceinline__ void run_on_rows(const Instruction *__restrict__ code, unsigned length,
+                                            const Row (&rows)[STEP_ROWS], uint32_t salt,
+                                            bool is_single) {
     extern __shared__ double slots[]; // [slot][STEP_ROWS][thread]
     const auto slot = [&](unsigned number, int i) -> double & {
         return slots[(number * STEP_ROWS + i) * blockDim.x + threadIdx.x];
     };
-    // Places past the end repeat the last row, and store the same value there.
-    uint64_t rows[STEP_ROWS];
-#pragma unroll
-    for (int i = 0; i < STEP_ROWS; i++)
-        rows[i] =
-            min(range.first + (uint64_t{blockIdx.x} * STEP_ROWS + i) * blockDim.x + threadIdx.x,
-                range.end - 1);
-
     for (unsigned at = 0; at < length; at++) {
         const Instruction step = code[at];
         double in[3][STEP_ROWS], out[STEP_ROWS];
         if (step.operation == OP_STORE) {
 #pragma unroll
             for (int i = 0; i < STEP_ROWS; i++)
-                *item_of<double>(step.array, rows[i]) = slot(step.inputs[0], i);
+                rows[i].store(step, slot(step.inputs[0], i));
             continue;
         }
         if (step.operation < OP_ADD) {
 #pragma unroll
             for (int i = 0; i < STEP_ROWS; i++)
-                slot(step.output, i) = fetch(step, rows[i], is_single);
+                slot(step.output, i) = rows[i].fetch(step, is_single);
             continue;
         }
 #pragma unroll
@@ -118,6 +156,42 @@ __global__ void __launch_bounds__(ROW_THREADS)
     }
 }
 
+__global__ void __launch_bounds__(ROW_THREADS)
+    run_instructions(const Instruction *__restrict__ code, unsigned length, RowRange range,
+                     uint32_t salt, bool is_single) {
+    GeneratedRow rows[STEP_ROWS];
+#pragma unroll
+    for (int i = 0; i < STEP_ROWS; i++)
+        rows[i] = {row_of_thread(range, i)};
+    run_on_rows(code, length, rows, salt, is_single);
+}
+
+__global__ void __launch_bounds__(ROW_THREADS)
+    run_on_source(const Instruction *__restrict__ code, unsigned length, RowRange range,
+                  uint32_t salt, const __grid_constant__ SourceAccess access) {
+    SourceRow rows[STEP_ROWS];
+    bool keeps_any = false;
+#pragma unroll
+    for (int i = 0; i < STEP_ROWS; i++) {
+        const auto row = static_cast<uint32_t>(row_of_thread(range, i));
+        rows[i] = {&access, row, kept_index_of(access.kept, row)};
+        keeps_any |= rows[i].kept_index != SourceRow::LEFT_OUT;
+    }
+    if (keeps_any)
+        run_on_rows(code, length, rows, salt, false);
+}
+
+template <typename Kernel, typename Last>
+cudaError_t launch_interpreter(Kernel kernel, const Instruction *code, size_t length,
+                               unsigned slots, const ProgramSetup &setup, RowRange rows,
+                               const Last &last_argument, cudaStream_t stream) {
+    const unsigned threads = MIN_OF(MOST_SLOTS / slots * WARP, ROW_THREADS);
+    const auto blocks = static_cast<unsigned>(DIVIDE_UP(rows.count(), threads * STEP_ROWS));
+    kernel<<<blocks, threads, slots * threads * STEP_ROWS * sizeof(double), stream>>>(
+        code, static_cast<unsigned>(length), rows, salt_of_seed(setup.seed), last_argument);
+    return cudaGetLastError();
+}
+
 } // namespace
 
 cudaError_t launch_random_words(const RandomSource *source, uint64_t position, uint64_t count,
@@ -129,9 +203,12 @@ cudaError_t launch_random_words(const RandomSource *source, uint64_t position, u
 
 cudaError_t launch_instructions(const Instruction *code, size_t length, unsigned slots,
                                 const ProgramSetup &setup, RowRange rows, cudaStream_t stream) {
-    const unsigned threads = MIN_OF(MOST_SLOTS / slots * WARP, ROW_THREADS);
-    const auto blocks = static_cast<unsigned>(DIVIDE_UP(rows.count(), threads * STEP_ROWS));
-    run_instructions<<<blocks, threads, slots * threads * STEP_ROWS * sizeof(double), stream>>>(
-        code, static_cast<unsigned>(length), rows, salt_of_seed(setup.seed), setup.is_single);
-    return cudaGetLastError();
+    return launch_interpreter(run_instructions, code, length, slots, setup, rows, setup.is_single,
+                              stream);
+}
+
+cudaError_t launch_on_source(const Instruction *code, size_t length, unsigned slots,
+                             const ProgramSetup &setup, const SourceAccess &access, RowRange rows,
+                             cudaStream_t stream) {
+    return launch_interpreter(run_on_source, code, length, slots, setup, rows, access, stream);
 }

@@ -1,13 +1,28 @@
-// The kernels that evaluate formulas: one makes random words, and one runs a list of instructions.
+// The kernels that evaluate formulas: one makes random words, and two run a list of instructions,
+// for a generator or over a table.
 #pragma once
 
-#include "kernels/core/formula_steps.h"
-#include "kernels/cuda/rows/memory.cuh"
+#include "kernels/core/computed_rows.h"
+#include "kernels/cuda/rows/column.cuh"
+#include "kernels/cuda/rows/upload.cuh"
 
 // An array with an item for each row from `from` on.
 struct RowArray {
     uintptr_t address; // where row 0 would be
     uint64_t stride, from;
+};
+
+// What the instructions over a table read and write.
+struct SourceAccess {
+    DeviceColumn columns[MOST_COLUMNS];
+    uintptr_t outputs[MOST_COLUMNS]; // arrays of doubles: where kept row 0 would be
+    KeptRows kept;
+};
+
+// One of those columns or outputs.
+struct SourcePlace {
+    const double *lookup; // as in SourceCells
+    size_t index;
 };
 
 // Each is an Operation, and these two of those are read differently:
@@ -22,7 +37,8 @@ struct alignas(16) Instruction {
     uint8_t output, inputs[3]; // slots
     union {
         double constants[3];
-        RowArray array; // for OP_LOAD, OP_STORE, OP_DRAW and OP_IN_PASS
+        RowArray array;    // for OP_LOAD, OP_STORE, OP_DRAW and OP_IN_PASS
+        SourcePlace place; // over a table, for OP_INPUT and OP_STORE
     };
 };
 
@@ -35,3 +51,8 @@ cudaError_t launch_random_words(const RandomSource *source, uint64_t position, u
 
 cudaError_t launch_instructions(const Instruction *code, size_t length, unsigned slots,
                                 const ProgramSetup &setup, RowRange rows, cudaStream_t stream);
+
+// `rows` are the source's. Those that are not kept store nothing.
+cudaError_t launch_on_source(const Instruction *code, size_t length, unsigned slots,
+                             const ProgramSetup &setup, const SourceAccess &access, RowRange rows,
+                             cudaStream_t stream);

@@ -67,6 +67,8 @@ DeviceColumn column_of(const DeviceLayer &self, size_t column) {
     const Table *table = self.layer->table;
     if (column == NO_COLUMN)
         return column_of_constant(NAN);
+    if (self.computed.table)
+        return computed_column(self.computed, column);
     if (!table->motion)
         return device_table_column(self.table, column);
     const int property = motion_property_of(table->motion, table->frame, column);
@@ -98,9 +100,10 @@ bool load_rows(DeviceLayer &self, RowContext &context, RowRange circles, LayerRo
                Error *error) {
     const Layer &layer = *self.layer;
     const RowOrder *order = layer.order;
-    if (layer.table->motion ? !move_particles(self, context, error)
-                            : !device_table_load(self.table, context,
-                                                 order ? RowRange{0, layer.count} : circles, error))
+    const RowRange needed = order ? RowRange{0, layer.count} : circles;
+    if (layer.table->motion   ? !move_particles(self, context, error)
+        : self.computed.table ? !computed_load(self.computed, self.table, context, needed, error)
+                              : !device_table_load(self.table, context, needed, error))
         return false;
     if (order && !self.order.rows &&
         !cuda_ok(order_sort(self.order, *order, column_of(self, order->column), layer.count,
@@ -134,6 +137,23 @@ bool load_palette(DeviceLayer &self, cudaStream_t stream, CircleMap &map, Error 
     return true;
 }
 
+bool bind_table(DeviceLayer &self, RowContext &context, const ColumnSet &wanted) {
+    const Layer &layer = *self.layer;
+    const Motion *motion = layer.table->motion;
+    const bool computes = computed_suits_device(*layer.table, wanted);
+    // The table would otherwise take the source's rows for the computed ones, or the reverse.
+    if (computes != (self.computed.table != nullptr)) {
+        device_table_release(self.table, context);
+        computed_release(self.computed, context);
+    }
+    if (computes)
+        return computed_bind(self.computed, self.table, context, layer.table, layer.series_id,
+                             layer.frame, wanted, layer.order);
+    return device_table_bind(self.table, context, motion ? motion->start : layer.table,
+                             layer.series_id, motion ? 0 : layer.frame, wanted,
+                             motion || layer.order);
+}
+
 bool reserve_layer(DeviceLayer &self, RowContext &context) {
     const Layer &layer = *self.layer;
     const Motion *motion = layer.table->motion;
@@ -148,9 +168,7 @@ bool reserve_layer(DeviceLayer &self, RowContext &context) {
            (!layer.order || self.order.rows ||
             memory.reserve(self.order.memory, order_bytes(*layer.order, layer.count))) &&
            (self.palette_source || memory.reserve(self.palette, palette_bytes(layer.map))) &&
-           device_table_bind(self.table, context, motion ? motion->start : layer.table,
-                             layer.series_id, motion ? 0 : layer.frame, wanted,
-                             motion || layer.order);
+           bind_table(self, context, wanted);
 }
 
 } // namespace
@@ -217,6 +235,7 @@ bool device_layer_measure(DeviceLayer &self, RowContext &context, RowStatistics 
 
 void device_layer_release(DeviceLayer &self, RowContext &context) {
     device_table_release(self.table, context);
+    computed_release(self.computed, context);
     for (auto *buffer : {&self.particles.memory, &self.order.memory, &self.palette})
         context.memory.release(*buffer);
     self = {};

@@ -3,7 +3,7 @@
 
 #include "kernels/core/frame.h"
 #include "kernels/core/row_statistics.h"
-#include "kernels/cuda/rows/table.cuh"
+#include "kernels/cuda/rows/computed.cuh"
 
 // Each back end steps its own particles, over the frames that others draw too. Those steps cost
 // less than waiting for another stream would.
@@ -23,7 +23,8 @@ struct DeviceOrder {
 struct DeviceLayer {
     const Layer *layer;
     uint64_t series_id;
-    DeviceTable table; // of a motion, the rows that it starts from
+    DeviceTable table;       // of a motion or of `computed`, the rows that it starts from
+    DeviceComputed computed; // has a table only where the device computes the layer's columns
     DeviceParticles particles;
     DeviceOrder order;
     Buffer<Memory::DEVICE> palette; // the map's colours, then its bounds
