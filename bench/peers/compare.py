@@ -18,6 +18,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import figures
 import inputs
 import plot
 import trajectories
@@ -52,6 +53,13 @@ def speed(what: str, ours: float, theirs: float, target: float | None) -> Figure
     )
     if target:
         figure.target, figure.met = f">= {target}x", theirs / ours >= target
+    return figure
+
+
+def overhead(what: str, ours: float, theirs: float, limit: float) -> Figure:
+    figure = speed(what, ours, theirs, None)
+    figure.result = f"{ours / theirs:.2f}x"
+    figure.target, figure.met = f"<= {limit}x the time", ours <= limit * theirs
     return figure
 
 
@@ -219,6 +227,25 @@ class Rows:
         yield speed("peer cold", circler.seconds, cold.seconds, None)
         yield speed("peer warm", circler.seconds, warm.seconds, 1.5)
 
+    def legend(self, extension: str) -> Iterator[Figure]:
+        ours, stacked, shuffled = figures.against_matplotlib(self.circler, extension)
+        yield speed("peer warm, by plot()", ours, stacked, 20)
+        yield speed("peer warm, by scatter()", ours, shuffled, None)
+
+    def titled_film(self, backend: str) -> Iterator[Figure]:
+        if backend == "gpu" and not figures.has_gpu(self.circler):
+            yield Figure("skipped: there is no GPU", "", "", "")
+        else:
+            seconds = figures.film_with_and_without(self.circler, backend)
+            yield overhead("against no --figure --title", *seconds, 1.15)
+
+    def start(self) -> Iterator[Figure]:
+        if earlier := os.environ.get("CIRCLER_EARLIER"):
+            seconds = figures.against_earlier(self.circler, Path(earlier))
+            yield overhead("whole process", *seconds, 1.1)
+        else:
+            yield Figure("skipped: no CIRCLER_EARLIER", "", "", "")
+
     def by_name(self) -> dict[str, Callable[[], Iterator[Figure]]]:
         density = ["--blend=density", "--color-scale=equalize", "--colormap=white,black"]
         density += ["--background=white"]
@@ -241,6 +268,9 @@ class Rows:
             "npy-10M/datashader": partial(self.array, density),
             "csv-1M/62-columns": self.wide_table,
             **{f"{kind}-1M/mdanalysis": partial(self.trajectory, kind) for kind in ("xtc", "dcd")},
+            **{f"figure-1M/{kind}": partial(self.legend, kind) for kind in ("npy", "csv")},
+            **{f"figure-film/{side}": partial(self.titled_film, side) for side in ("cpu", "gpu")},
+            "earlier-release/rgb": self.start,
         }
 
 
