@@ -48,6 +48,11 @@ static void any_allocation_may_fail_for_any_format(void **state) {
     (void)state;
     for (const char *const *sample = write_samples(); *sample; sample++)
         fail_each_allocation_of_render(*sample);
+    // HDF5 shares the code of .npz, but for libhdf5, whose allocations are too many.
+    static const char *const BINARY[] = {"parquet/points.parquet", "npz/points.npz"};
+    for (size_t i = 0; i < COUNT_OF(BINARY); i++)
+        fail_each_allocation_of_render(test_text("'%s/%s' --color-by kind --order mass",
+                                                 repository_path("tests/fuzz/corpus"), BINARY[i]));
 }
 
 static void any_allocation_may_fail_for_any_kind_of_picture(void **state) {
