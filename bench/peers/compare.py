@@ -30,9 +30,11 @@ CAIRO_TARGETS = {"rand10k": 50, "rand100k": 250, "rand1M": 250, "biglittle": 120
 MATPLOTLIB_SCENES = ("rand10k", "rand100k")
 PNG_SCENES = ("rgb", "pattern", *CAIRO_TARGETS, "snowsingle", "hypnosis", "fireworks")
 TABLE_ROWS = 10_000_000
+FORMULA_ROWS = 100_000_000
 TRAJECTORY_ATOMS, TRAJECTORY_FRAMES = 1_000_000, 20
 SAME_CIRCLES = 0.97  # least correlation; Cairo draws a circle of one pixel as a coarse polygon
 SAME_POINTS = 0.95  # the peers also move each point to the middle of its pixel
+SAME_FORMULAS = 0.9999  # NumPy's logarithm may differ in its last bit
 OURS = Path("circler.png")
 PLOT = (sys.executable, Path(plot.__file__).resolve())
 
@@ -196,6 +198,23 @@ class Rows:
         targets = {"cold": None, "in-memory": 1.25}
         yield from time_python_peer(command, "datashader", array, ("npy",), targets, SAME_POINTS)
 
+    def formulas(self) -> Iterator[Figure]:
+        array = inputs.write_array(Path("points.npy"), FORMULA_ROWS)
+        first_run(
+            self.render(inputs.write_chosen_rows(Path("chosen.npy"), array), "--blend=density")
+        )
+        expected = OURS.rename("expected.png")
+        plain = self.render(array, "--blend=density", "-x1")
+        formulas = [*plain, "--where=`1` + `2` > 0.8", "-y", "`2` + 0.5 * log10(1 + `1`)"]
+        without, ours = time_by_turns(
+            [[*plain, "-y2", "-o", "plain.png"], formulas],
+            lambda _: require_alike(OURS, expected, SAME_FORMULAS),
+        )
+        figure = speed("against none", ours.seconds, without.seconds, None)
+        ratio = ours.seconds / without.seconds
+        figure.result, figure.target, figure.met = f"{ratio:.2f}x", "<= 1.5x", ratio <= 1.5
+        yield figure
+
     def wide_table(self) -> Iterator[Figure]:
         rows = TABLE_ROWS // 10
         first_run(self.render(inputs.write_table(Path("narrow.csv"), rows, unused_columns=0)))
@@ -266,6 +285,7 @@ class Rows:
                 self.table, "matplotlib-points", points, {"cold": 15, "warm": None}
             ),
             "npy-10M/datashader": partial(self.array, density),
+            "npy-100M/formulas": self.formulas,
             "csv-1M/62-columns": self.wide_table,
             **{f"{kind}-1M/mdanalysis": partial(self.trajectory, kind) for kind in ("xtc", "dcd")},
             **{f"figure-1M/{kind}": partial(self.legend, kind) for kind in ("npy", "csv")},

@@ -42,6 +42,14 @@ def write_array(path: Path, rows: int) -> Path:
     return path
 
 
+def write_chosen_rows(path: Path, array: Path) -> Path:
+    """What compare.py's formulas make of a .npy array, computed by NumPy."""
+    x, y = np.load(array).astype(np.float64).T
+    kept = x + y > 0.8
+    np.save(path, np.stack([x[kept], y[kept] + 0.5 * np.log10(1 + x[kept])], axis=1))
+    return path
+
+
 def write_table(path: Path, rows: int, unused_columns: int) -> Path:
     columns = clustered_points(rows)
     unused = np.random.default_rng(2).random(rows)

@@ -1,5 +1,9 @@
 #include "kernels/core/computed_rows.h"
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #include "kernels/core/vectors.h"
 
 typedef struct {
@@ -59,4 +63,42 @@ VECTOR_VARIANTS(LIST_KEPT, list_kept);
 void kept_rows_list(const KeptRows *kept, uint64_t first, size_t count, uint32_t *rows) {
     if (count > 0)
         LIST_KEPT[vectors_widest()](&(ListJob){kept, first, count, rows});
+}
+
+static double *pick_word(uint64_t bits, const double *restrict cells, double *restrict picked) {
+    for (; bits != 0; bits &= bits - 1)
+        *picked++ = cells[__builtin_ctzll(bits)];
+    return picked;
+}
+
+#ifdef __x86_64__
+// No compiler finds this instruction by itself.
+FOR_AVX512 static double *pick_word_avx512(uint64_t bits, const double *cells, double *picked) {
+    enum { LANES = 8 };
+    UNROLL(8)
+    for (int i = 0; i < KEPT_WORD_ROWS; i += LANES) {
+        const __mmask8 lanes = (__mmask8)(bits >> i);
+        const int count = __builtin_popcount(lanes);
+        _mm512_mask_storeu_pd(picked, (__mmask8)((1U << count) - 1),
+                              _mm512_maskz_compress_pd(lanes, _mm512_loadu_pd(cells + i)));
+        picked += count;
+    }
+    return picked;
+}
+#else
+#define pick_word_avx512 pick_word
+#endif
+
+size_t kept_cells_pick(const KeptRows *kept, uint64_t first, uint64_t end, const double *cells,
+                       double *picked) {
+    const bool has_avx512 = vectors_widest() == VECTORS_AVX512;
+    double *next = picked;
+    for (uint64_t row = first - first % KEPT_WORD_ROWS; row < end; row += KEPT_WORD_ROWS) {
+        uint64_t bits = kept->words[row / KEPT_WORD_ROWS];
+        bits &= row < first ? UINT64_MAX << (first - row) : UINT64_MAX;
+        bits &= end - row < KEPT_WORD_ROWS ? (UINT64_C(1) << (end - row)) - 1 : UINT64_MAX;
+        next = has_avx512 ? pick_word_avx512(bits, cells, next) : pick_word(bits, cells, next);
+        cells += KEPT_WORD_ROWS;
+    }
+    return (size_t)(next - picked);
 }

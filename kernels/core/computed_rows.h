@@ -70,6 +70,11 @@ uint64_t kept_row(const KeptRows *kept, uint64_t index);
 // The same for `count` from `first` on. `rows` has room for KEPT_WORD_ROWS more than that.
 void kept_rows_list(const KeptRows *kept, uint64_t first, size_t count, uint32_t *rows);
 
+// Copies the cells of the kept rows in [first, end), and counts them. `cells` has whole words of
+// rows, from the start of the first's word on.
+size_t kept_cells_pick(const KeptRows *kept, uint64_t first, uint64_t end, const double *cells,
+                       double *picked);
+
 // A row's number in the input, before any were left out.
 static inline uint64_t table_source_row(const Table *table, uint64_t row) {
     return table->computed ? kept_row(&table->computed->kept, row) : row;

@@ -22,10 +22,13 @@ typedef struct {
     const ComputedRows *rows;
     bool needed[PROGRAM_MAX_STEPS];
     size_t chunk_rows;
+    bool uses_index;
 
     // What is read from the source: the program's inputs, then the outputs that are no formula.
     const SourceCells *cells[MOST_CELLS];
-    size_t columns[MOST_CELLS], input_count, cell_count;
+    size_t input_count, cell_count, column_of_cell[MOST_CELLS];
+    // Each column is read once, into the first of its cells.
+    size_t columns[MOST_CELLS], first_cells[MOST_CELLS], column_count;
     double *cell_values[MOST_CELLS];
     const double *inputs[PROGRAM_MAX_INPUTS];
     size_t variables[MOST_OUTPUTS], variable_count;
@@ -34,12 +37,20 @@ typedef struct {
     // The source's rows in the chunk at hand: those listed, or else those from `first` on.
     const uint32_t *listed;
     uint64_t first;
+    uint64_t run_end; // unless 0, they are the kept ones from `first` to here
     size_t count;
 } RowEvaluator;
 
 static void add_cells(RowEvaluator *evaluator, const SourceCells *cells, double *values) {
     evaluator->cells[evaluator->cell_count] = cells;
-    evaluator->columns[evaluator->cell_count] = cells->column;
+    size_t place = 0;
+    while (place < evaluator->column_count && evaluator->columns[place] != cells->column)
+        place++;
+    if (place == evaluator->column_count) {
+        evaluator->columns[place] = cells->column;
+        evaluator->first_cells[evaluator->column_count++] = evaluator->cell_count;
+    }
+    evaluator->column_of_cell[evaluator->cell_count] = place;
     evaluator->cell_values[evaluator->cell_count++] = values;
 }
 
@@ -48,7 +59,7 @@ static void evaluator_start(RowEvaluator *evaluator, const ComputedRows *rows,
                             double *const *values) {
     const Program *program = rows->program;
     evaluator->rows = rows;
-    evaluator->cell_count = evaluator->variable_count = 0;
+    evaluator->cell_count = evaluator->column_count = evaluator->variable_count = 0;
     for (size_t i = 0; i < count; i++)
         if (outputs[i]->variable != NO_COLUMN) {
             evaluator->variables[evaluator->variable_count] = outputs[i]->variable;
@@ -56,6 +67,9 @@ static void evaluator_start(RowEvaluator *evaluator, const ComputedRows *rows,
         }
     program_mark_needed(program, evaluator->variables, evaluator->variable_count,
                         evaluator->needed);
+    evaluator->uses_index = false;
+    for (size_t id = 0; id < program->step_count; id++)
+        evaluator->uses_index |= evaluator->needed[id] && program->steps[id].operation == OP_INDEX;
     const uint64_t items = program_needed_inputs(program, evaluator->needed);
     evaluator->input_count = (size_t)__builtin_popcountll(items);
     evaluator->chunk_rows =
@@ -70,45 +84,50 @@ static void evaluator_start(RowEvaluator *evaluator, const ComputedRows *rows,
             add_cells(evaluator, &outputs[i]->cells, values[i]);
 }
 
-// Gathers rising rows by reading the runs that they lie in.
-static void pick_from_runs(const RowEvaluator *evaluator) {
-    const Table *source = evaluator->rows->source;
-    const uint32_t *rows = evaluator->listed;
-    const size_t longest = BUFFER_VALUES / evaluator->cell_count;
+// Reads the kept rows of [start, end) by reading all of those rows.
+static void pick_from_runs(const RowEvaluator *evaluator, uint64_t start, uint64_t end) {
+    const ComputedRows *rows = evaluator->rows;
+    const size_t longest =
+        BUFFER_VALUES / evaluator->column_count / KEPT_WORD_ROWS * KEPT_WORD_ROWS;
     _Alignas(64) double buffer[BUFFER_VALUES];
     double *runs[MOST_CELLS];
-    for (size_t cell = 0; cell < evaluator->cell_count; cell++)
-        runs[cell] = buffer + cell * longest;
-    for (size_t done = 0, count = 0; done < evaluator->count; done += count) {
-        const uint32_t start = rows[done];
-        for (count = evaluator->count - done; rows[done + count - 1] - start >= longest;)
-            count /= 2;
-        source->read(source, start, rows[done + count - 1] - start + 1, evaluator->columns,
-                     evaluator->cell_count, runs);
-        for (size_t cell = 0; cell < evaluator->cell_count; cell++) {
-            const double *restrict run = runs[cell];
-            double *restrict values = evaluator->cell_values[cell];
-            UNROLL(4)
-            for (size_t i = done; i < done + count; i++)
-                values[i] = run[rows[i] - start];
-        }
+    for (size_t i = 0; i < evaluator->column_count; i++)
+        runs[i] = buffer + i * longest;
+    size_t done = 0;
+    for (uint64_t base = start - start % KEPT_WORD_ROWS; base < end; base += longest) {
+        const uint64_t stop = MIN_OF(base + longest, end);
+        rows->source->read(rows->source, base, (size_t)(stop - base), evaluator->columns,
+                           evaluator->column_count, runs);
+        size_t picked = 0;
+        for (size_t i = 0; i < evaluator->column_count; i++)
+            picked = kept_cells_pick(&rows->kept, MAX_OF(base, start), stop, runs[i],
+                                     evaluator->cell_values[evaluator->first_cells[i]] + done);
+        done += picked;
     }
 }
 
-static void read_cells(const RowEvaluator *evaluator, bool rows_rise) {
+static void read_source(const RowEvaluator *evaluator) {
     const Table *source = evaluator->rows->source;
-    const uint32_t *rows = evaluator->listed;
-    const size_t count = evaluator->count;
-    if (!rows)
-        source->read(source, evaluator->first, count, evaluator->columns, evaluator->cell_count,
-                     evaluator->cell_values);
-    // A source that computes its rows gathers slowly.
-    else if (rows_rise &&
-             (source->prepare || rows[count - 1] - rows[0] < SPARSEST_READ_WHOLE * count))
-        pick_from_runs(evaluator);
+    double *values[MOST_CELLS];
+    for (size_t i = 0; i < evaluator->column_count; i++)
+        values[i] = evaluator->cell_values[evaluator->first_cells[i]];
+    if (evaluator->run_end > 0)
+        pick_from_runs(evaluator, evaluator->first, evaluator->run_end);
+    else if (evaluator->listed)
+        source->gather(source, evaluator->listed, evaluator->count, evaluator->columns,
+                       evaluator->column_count, values);
     else
-        source->gather(source, rows, count, evaluator->columns, evaluator->cell_count,
-                       evaluator->cell_values);
+        source->read(source, evaluator->first, evaluator->count, evaluator->columns,
+                     evaluator->column_count, values);
+    for (size_t cell = 0; cell < evaluator->cell_count; cell++)
+        if (evaluator->first_cells[evaluator->column_of_cell[cell]] != cell)
+            memcpy(evaluator->cell_values[cell], values[evaluator->column_of_cell[cell]],
+                   evaluator->count * sizeof(double));
+}
+
+static void read_cells(const RowEvaluator *evaluator) {
+    const size_t count = evaluator->count;
+    read_source(evaluator);
     for (size_t cell = 0; cell < evaluator->cell_count; cell++) {
         double *values = evaluator->cell_values[cell];
         const double *lookup = evaluator->cells[cell]->lookup;
@@ -165,9 +184,9 @@ SHARED_INLINE void run_steps(RowEvaluator *evaluator) {
 VECTOR_VARIANTS(RUN_STEPS, run_steps);
 
 // Computes the chunk at hand, and moves the outputs past it.
-static void run_chunk(RowEvaluator *evaluator, bool rows_rise) {
+static void run_chunk(RowEvaluator *evaluator) {
     if (evaluator->cell_count > 0)
-        read_cells(evaluator, rows_rise);
+        read_cells(evaluator);
     if (evaluator->variable_count > 0)
         RUN_STEPS[vectors_widest()](evaluator);
     for (size_t i = evaluator->input_count; i < evaluator->cell_count; i++)
@@ -183,6 +202,20 @@ typedef struct {
     size_t count;
 } AskedRows;
 
+// Turns the chunk's place among the kept rows into rows of the source.
+static void find_kept_chunk(RowEvaluator *evaluator, uint32_t *list) {
+    const KeptRows *kept = &evaluator->rows->kept;
+    const uint64_t start = kept_row(kept, evaluator->first);
+    const uint64_t end = kept_row(kept, evaluator->first + evaluator->count - 1) + 1;
+    // A source that computes its rows gathers slowly.
+    const bool reads_runs =
+        evaluator->rows->source->prepare || end - start < SPARSEST_READ_WHOLE * evaluator->count;
+    if (!reads_runs || evaluator->uses_index)
+        kept_rows_list(kept, evaluator->first, evaluator->count, list);
+    evaluator->first = start;
+    evaluator->run_end = reads_runs ? end : 0;
+}
+
 static void run_asked(RowEvaluator *evaluator, AskedRows asked) {
     const KeptRows *kept = &evaluator->rows->kept;
     uint32_t rows[CHUNK_ROWS + KEPT_WORD_ROWS];
@@ -191,12 +224,13 @@ static void run_asked(RowEvaluator *evaluator, AskedRows asked) {
         evaluator->first = asked.first + done;
         evaluator->count = MIN_OF(asked.count - done, evaluator->chunk_rows);
         evaluator->listed = kept->words ? rows : listed;
+        evaluator->run_end = 0;
         if (kept->words && !listed)
-            kept_rows_list(kept, evaluator->first, evaluator->count, rows);
+            find_kept_chunk(evaluator, rows);
         for (size_t i = 0; kept->words && listed && i < evaluator->count; i++)
             rows[i] =
                 asked.kept_list ? asked.kept_list[listed[i]] : (uint32_t)kept_row(kept, listed[i]);
-        run_chunk(evaluator, !listed);
+        run_chunk(evaluator);
     }
 }
 
