@@ -364,7 +364,7 @@ bool formula_compile(Program *program, const char *text, Error *error) {
     FormulaScope scope = {.program = program};
     FormulaParser parser = {&scope, text, text, .error = error};
     char name[FORMULA_NAME_SIZE];
-    Operand value;
+    Operand value = operand_of_step(0);
     return (parse_assignment(&parser, name, &value) || mark_fault(&parser)) &&
            program_assign(program, name, value.step, error);
 }
