@@ -36,6 +36,7 @@ typedef struct {
 
     // The source's rows in the chunk at hand: those listed, or else those from `first` on.
     const uint32_t *listed;
+    uint32_t own_list[CHUNK_ROWS + KEPT_WORD_ROWS];
     uint64_t first;
     uint64_t run_end; // unless 0, they are the kept ones from `first` to here
     size_t count;
@@ -69,7 +70,7 @@ static void evaluator_start(RowEvaluator *evaluator, const ComputedRows *rows,
                         evaluator->needed);
     evaluator->uses_index = false;
     for (size_t id = 0; id < program->step_count; id++)
-        evaluator->uses_index |= evaluator->needed[id] && program->steps[id].operation == OP_INDEX;
+        evaluator->uses_index |= program->steps[id].operation == OP_INDEX;
     const uint64_t items = program_needed_inputs(program, evaluator->needed);
     evaluator->input_count = (size_t)__builtin_popcountll(items);
     evaluator->chunk_rows =
@@ -203,7 +204,7 @@ typedef struct {
 } AskedRows;
 
 // Turns the chunk's place among the kept rows into rows of the source.
-static void find_kept_chunk(RowEvaluator *evaluator, uint32_t *list) {
+static void find_kept_chunk(RowEvaluator *evaluator) {
     const KeptRows *kept = &evaluator->rows->kept;
     const uint64_t start = kept_row(kept, evaluator->first);
     const uint64_t end = kept_row(kept, evaluator->first + evaluator->count - 1) + 1;
@@ -211,14 +212,14 @@ static void find_kept_chunk(RowEvaluator *evaluator, uint32_t *list) {
     const bool reads_runs =
         evaluator->rows->source->prepare || end - start < SPARSEST_READ_WHOLE * evaluator->count;
     if (!reads_runs || evaluator->uses_index)
-        kept_rows_list(kept, evaluator->first, evaluator->count, list);
+        kept_rows_list(kept, evaluator->first, evaluator->count, evaluator->own_list);
     evaluator->first = start;
     evaluator->run_end = reads_runs ? end : 0;
 }
 
 static void run_asked(RowEvaluator *evaluator, AskedRows asked) {
     const KeptRows *kept = &evaluator->rows->kept;
-    uint32_t rows[CHUNK_ROWS + KEPT_WORD_ROWS];
+    uint32_t *rows = evaluator->own_list;
     for (size_t done = 0; done < asked.count; done += evaluator->count) {
         const uint32_t *listed = asked.listed ? asked.listed + done : NULL;
         evaluator->first = asked.first + done;
@@ -226,7 +227,7 @@ static void run_asked(RowEvaluator *evaluator, AskedRows asked) {
         evaluator->listed = kept->words ? rows : listed;
         evaluator->run_end = 0;
         if (kept->words && !listed)
-            find_kept_chunk(evaluator, rows);
+            find_kept_chunk(evaluator);
         for (size_t i = 0; kept->words && listed && i < evaluator->count; i++)
             rows[i] =
                 asked.kept_list ? asked.kept_list[listed[i]] : (uint32_t)kept_row(kept, listed[i]);
