@@ -172,7 +172,7 @@ bool arrangement_settle(Arrangement *arrangement, Font *font, Error *error) {
         fmax(side * FONT_SHARE, fmin(side * SMALL_PICTURE_FONT_SHARE, SCREEN_FONT));
     const bool is_given = arrangement->font_size > 0;
     double font_size = is_given ? arrangement->font_size : fmax(usual, LEAST_USUAL_FONT);
-    for (;; font_size *= 0.9) {
+    for (;;) {
         arrangement->sizes =
             (FigureSizes){size_of_font(font_size * TITLE_SCALE), size_of_font(font_size),
                           size_of_font(font_size * SMALL_SCALE)};
@@ -184,5 +184,6 @@ bool arrangement_settle(Arrangement *arrangement, Font *font, Error *error) {
                 "a picture of %.0fx%.0f has no room for a plot beside its axes, legend "
                 "and text; give a larger --size%s",
                 width, height, is_given ? " or a smaller --font-size" : "");
+        font_size *= 0.9;
     }
 }

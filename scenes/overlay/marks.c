@@ -105,7 +105,7 @@ static void paint_mark(Flattener *flattener, const Mark *mark, int32_t row) {
         if (*cover == 0)
             *color = mark->kind == MARK_LEADER ? mark->color : flattener->background;
         if (mark->kind == MARK_HALO || mark->kind == MARK_LEADER) {
-            *cover = MAX_OF(*cover, (uint8_t)(coverage * OVERLAY_FULL_COVER + 0.5F));
+            *cover = MAX_OF(*cover, (uint8_t)lroundf(coverage * OVERLAY_FULL_COVER));
             continue;
         }
         const Color opaque = {mark->color.red, mark->color.green, mark->color.blue, 1};

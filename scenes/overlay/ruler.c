@@ -9,6 +9,7 @@
 #define LEAST_LABEL_GAP 0.7 // between two labels in a row
 #define USUAL_SPACING_ACROSS 4.5
 #define USUAL_SPACING_UPWARD 3.0
+#define USUAL_SPACING_OF_DECADES 2.5
 
 enum { MOST_SPACES = 10 }; // between labels, however long the axis
 
@@ -16,6 +17,7 @@ typedef struct {
     const Font *font;
     int32_t size, length;
     bool is_upright;
+    double usual_spacing; // in ems
 } Ruler;
 
 int32_t line_thickness(int32_t size) {
@@ -56,8 +58,7 @@ static TickSpacing judge_spacing(const Ruler *ruler, const Ticks *ticks) {
         last = tick;
         spacing.labels++;
     }
-    const double usual =
-        text_ems(ruler->size, ruler->is_upright ? USUAL_SPACING_UPWARD : USUAL_SPACING_ACROSS);
+    const double usual = text_ems(ruler->size, ruler->usual_spacing);
     spacing.is_relaxed =
         spacing.labels > 1 &&
         fabs(last->share - first->share) * ruler->length / (double)(spacing.labels - 1) >=
@@ -112,7 +113,10 @@ PixelBox ruler_draw(MarkList *list, const TickAxis *axis, PixelBox box, BoxSide 
     const bool is_upright = side != SIDE_BOTTOM;
     const int32_t length = is_upright ? box.bottom - box.top : box.right - box.left;
     Ticks ticks;
-    choose_ticks(&(Ruler){list->font, size, length, is_upright}, axis, &ticks);
+    const double spacing = axis->meaning.scale == AXIS_LOG ? USUAL_SPACING_OF_DECADES
+                           : is_upright                    ? USUAL_SPACING_UPWARD
+                                                           : USUAL_SPACING_ACROSS;
+    choose_ticks(&(Ruler){list->font, size, length, is_upright, spacing}, axis, &ticks);
 
     const int32_t line = line_thickness(size);
     const PixelBox outline = {box.left - line, box.top - line, box.right + line, box.bottom + line};

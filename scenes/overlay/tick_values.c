@@ -91,6 +91,8 @@ static bool add_multiples(Ticks *ticks, Interval span, Decimal step, const char 
     for (int64_t i = (int64_t)first; i <= (int64_t)last; i++) {
         Decimal number = {i * step.digits, step.exponent};
         Tick *tick = ticks_add(ticks, decimal_value(number));
+        if (!tick)
+            return false;
         number.digits = sides ? imaxabs(number.digits) : number.digits;
         char *end = spell_decimal(tick->label, number, power);
         if (sides)
@@ -108,15 +110,34 @@ static Decimal step_at_level(Interval span, int level) {
                      power_of(span.high / FINEST_PARTS - span.low / FINEST_PARTS) + level / 3};
 }
 
+// Mercator stretches the way to a pole, which wide steps would leave without a tick.
+static void add_polar_latitudes(Ticks *ticks, Interval span, int64_t step, int side) {
+    for (int i = 0; i < 2; i++) {
+        const int latitude = (i == 0) == (side < 0) ? 85 : 75;
+        const double value = side * latitude;
+        if ((latitude == 85 || step > 20) && step <= 60 && value >= span.low &&
+            value <= span.high) {
+            Tick *tick = ticks_add(ticks, value);
+            if (tick)
+                (void)snprintf(tick->label, sizeof tick->label, "%d°%c", latitude, "NS"[side < 0]);
+        }
+    }
+}
+
 // From ten degrees on, steps divide a right angle or a straight one.
 static bool add_degrees(Ticks *ticks, Interval span, int level, const char *sides) {
     static const int64_t WIDE_STEPS[] = {10, 20, 30, 45, 60, 90, 180, 360, 720};
     Decimal step = step_at_level(span, level);
     if (step.exponent >= 1) {
-        const size_t index = (size_t)(3 * (step.exponent - 1) + level % 3);
+        const size_t index = 3 * ((size_t)step.exponent - 1) + (size_t)level % 3;
         step = (Decimal){WIDE_STEPS[MIN_OF(index, COUNT_OF(WIDE_STEPS) - 1)], 0};
     }
-    return add_multiples(ticks, span, step, sides);
+    if (sides[0] != 'N' || step.digits < 10)
+        return add_multiples(ticks, span, step, sides);
+    add_polar_latitudes(ticks, span, step.digits, -1);
+    const bool is_added = add_multiples(ticks, span, step, sides);
+    add_polar_latitudes(ticks, span, step.digits, 1);
+    return is_added;
 }
 
 // Level 0 labels 1, 2 and 5 in each decade, level 1 every decade, and the others fewer.
@@ -199,8 +220,10 @@ static bool add_near_even_places(Ticks *ticks, const TickAxis *axis, int level) 
         if (!round_near(axis, (double)i / parts, 0.2 / parts, &number))
             continue;
         const double value = decimal_value(number);
-        if (ticks->count == 0 || value > ticks->ticks[ticks->count - 1].value)
-            spell_decimal(ticks_add(ticks, value)->label, number, power_to_show(number));
+        const bool is_new = ticks->count == 0 || value > ticks->ticks[ticks->count - 1].value;
+        Tick *tick = is_new ? ticks_add(ticks, value) : NULL;
+        if (tick)
+            spell_decimal(tick->label, number, power_to_show(number));
     }
     return true;
 }

@@ -98,6 +98,20 @@ static void circles_and_ticks_lie_where_the_view_says(void **state) {
     }
 }
 
+static void ticks_follow_scales_and_flips(void **state) {
+    (void)state;
+    file_write_text("a.csv", "x,y\n10,60\n");
+    const char *line =
+        "a.csv -s 500x400 --axes --radius 0.9px --color red --edges hard --aspect stretch "
+        "--x-scale log --flip-x --y-scale mercator --flip-y --view 0.03,-71,700,73";
+    const Image image = draw(line);
+    const PixelBox dot = extent_of(image, EVERYWHERE, RED, true), area = plot_of(line).area;
+    assert_true(has_dark_pixel(image, (uint32_t)(dot.left + dot.right) / 2,
+                               (uint32_t)area.bottom + 4, 1, 0));
+    assert_true(
+        has_dark_pixel(image, (uint32_t)area.left - 4, (uint32_t)(dot.top + dot.bottom) / 2, 0, 1));
+}
+
 static void the_legend_shows_the_circles_colours_and_sizes(void **state) {
     (void)state;
     file_write_text("a.csv", POINTS);
@@ -282,6 +296,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(circles_are_clipped_to_the_plot_area),
         scratch_test(circles_and_ticks_lie_where_the_view_says),
+        scratch_test(ticks_follow_scales_and_flips),
         scratch_test(the_legend_shows_the_circles_colours_and_sizes),
         scratch_test(a_long_legend_wraps_and_counts_the_rest),
         scratch_test(names_stand_at_the_medians),

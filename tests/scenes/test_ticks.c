@@ -56,7 +56,8 @@ static void a_log_axis_has_decades(void **state) {
 
 static void degrees_have_their_sides(void **state) {
     (void)state;
-    assert_string_equal(labels_of(axis_of(AXIS_MERCATOR, -70, 80), 5), "60°S|30°S|0°|30°N|60°N");
+    assert_string_equal(labels_of(axis_of(AXIS_MERCATOR, -86, 76), 8),
+                        "85°S|75°S|60°S|30°S|0°|30°N|60°N|75°N");
     TickAxis longitudes = axis_of(AXIS_LINEAR, -190, 190);
     longitudes.is_longitude = true;
     assert_string_equal(labels_of(longitudes, 5), "180°|90°W|0°|90°E|180°");
