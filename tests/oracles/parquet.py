@@ -1,10 +1,11 @@
 """Writes Parquet files with pyarrow, and prints what pyarrow reads from them.
 
-Usage: parquet.py seeded|folders|samples
+Usage: parquet.py seeded|folders|shapes|samples
        parquet.py read FILE...
 """
 
 import itertools
+import struct
 import sys
 from collections.abc import Iterator
 from decimal import Decimal
@@ -44,6 +45,10 @@ def flat_columns(name: str, array: pa.Array) -> Iterator[tuple[str, list[Cell]]]
     elif pa.types.is_struct(array.type):
         for field, child in zip(array.type, array.flatten(), strict=True):
             yield from flat_columns(f"{name}_{field.name}", child)
+    elif name == "geometry" and pa.types.is_binary(array.type):
+        points = [struct.unpack("<BIdd", each) for each in array.to_pylist()]
+        yield "geometry_x", [point[2] for point in points]
+        yield "geometry_y", [point[3] for point in points]
     elif not pa.types.is_nested(array.type):
         yield name, cells_of(array)
 
@@ -158,6 +163,26 @@ def folders() -> None:
     pq.write_table(pa.table({"id": [2**62, None, 2**62 + 1, -5]}), "ids")
 
 
+def shapes() -> None:
+    """Points in WKB: both byte orders, with z as ISO and as PostGIS write it, and a null."""
+    points = [
+        struct.pack("<BIdd", 1, 1, 1, 2),
+        struct.pack(">BIddd", 0, 1001, 3, 4, 9),
+        None,
+        struct.pack("<BIIddd", 1, 0xA0000001, 4326, 5, 6, 9),
+    ]
+    others: dict[str, list[Any]] = {"people": [70, 10, 20, 30], "area": [0.5, 0.1, 0.9, 0.2]}
+    columns: dict[str, list[Any]] = {"geom_x": [1, 3, None, 5], "geom_y": [2, 4, None, 6]}
+    for name in ("dictionary", "plain"):
+        table = pa.table({"geom": points} | others)
+        pq.write_table(table, name, use_dictionary=name == "dictionary", row_group_size=3)
+        expect(name, Frame(columns | others))
+    line = struct.pack("<BIIdddd", 1, 2, 2, 0, 0, 1, 1)
+    pq.write_table(pa.table({"geometry": [*points[:3], line]} | others), "line")
+    pq.write_table(pa.table({"geometry": ["POINT (1 2)"]}), "text")
+    expect("text", Frame({"geometry": ["POINT (1 2)"]}))
+
+
 def samples() -> None:
     """The small files of tests/fuzz/corpus/parquet."""
     for number, layout in enumerate(layouts()):
@@ -191,4 +216,4 @@ if __name__ == "__main__":
     if sys.argv[1] == "read":
         read(*sys.argv[2:])
     else:
-        {"seeded": seeded, "folders": folders, "samples": samples}[sys.argv[1]]()
+        {"seeded": seeded, "folders": folders, "shapes": shapes, "samples": samples}[sys.argv[1]]()

@@ -53,8 +53,9 @@ static void read_chunks(const ParquetFooter *footer, ByteCursor *cursor, ThriftF
         byte_cursor_fail(cursor);
     for (uint64_t leaf = 0, next = 0; leaf < schema->leaf_count && !cursor->failed; leaf++) {
         if (next < schema->count && schema->fields[next].leaf == leaf) {
-            chunks[next] = read_chunk(cursor, &schema->fields[next], footer->pages);
-            next++;
+            const ColumnChunk chunk = read_chunk(cursor, &schema->fields[next], footer->pages);
+            while (next < schema->count && schema->fields[next].leaf == leaf)
+                chunks[next++] = chunk;
         } else {
             for (ThriftField field = {0}; thrift_next(cursor, &field);)
                 thrift_skip(cursor, field);

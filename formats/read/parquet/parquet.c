@@ -49,9 +49,10 @@ static ColumnRole role_of(const char *name) {
     if (bytes_start_with(bytes_of(name), "__index_level_") ||
         strcmp(name, "__null_dask_index__") == 0)
         return ROLE_COUNTER;
-    static const char *const AXES[] = {"geometry_x", "geometry_y", "geometry_z"};
+    static const char *const AXES[] = {"geometry_x geom_x", "geometry_y geom_y",
+                                       "geometry_z geom_z"};
     for (unsigned i = 0; i < COUNT_OF(AXES); i++)
-        if (strcmp(name, AXES[i]) == 0)
+        if (word_is_among(bytes_of(name), AXES[i]))
             return ROLE_X + i;
     return ROLE_NONE;
 }

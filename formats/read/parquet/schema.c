@@ -5,6 +5,7 @@
 
 #include "formats/io/encoding.h"
 #include "formats/read/columns/column_list.h"
+#include "formats/read/text/words.h"
 #include "kernels/core/memory.h"
 
 // The numbers in this file are those of parquet.thrift.
@@ -20,6 +21,7 @@ enum {
 };
 enum { REQUIRED, OPTIONAL, REPEATED };
 enum {
+    CONVERTED_UTF8,
     CONVERTED_DECIMAL = 5,
     CONVERTED_DATE,
     CONVERTED_TIME_MILLIS,
@@ -30,6 +32,7 @@ enum {
     CONVERTED_UINT_64 = 14,
 };
 enum {
+    LOGICAL_STRING = 1,
     LOGICAL_DECIMAL = 5,
     LOGICAL_DATE,
     LOGICAL_TIME,
@@ -37,6 +40,8 @@ enum {
     LOGICAL_INTEGER = 10,
     LOGICAL_NULL,
     LOGICAL_FLOAT16 = 15,
+    LOGICAL_GEOMETRY = 17,
+    LOGICAL_GEOGRAPHY,
 };
 enum { UNIT_MILLIS = 1, UNIT_MICROS, UNIT_NANOS };
 
@@ -76,7 +81,9 @@ static void read_logical_type(ByteCursor *cursor, ThriftField outer, SchemaEleme
 
 // Older writers give only a converted type.
 static void adopt_converted_type(SchemaElement *element, int64_t type) {
-    if (type == CONVERTED_DECIMAL || type == CONVERTED_DATE) {
+    if (type == CONVERTED_UTF8) {
+        element->logical = LOGICAL_STRING;
+    } else if (type == CONVERTED_DECIMAL || type == CONVERTED_DATE) {
         element->logical = type == CONVERTED_DATE ? LOGICAL_DATE : LOGICAL_DECIMAL;
     } else if (type >= CONVERTED_TIME_MILLIS && type <= CONVERTED_TIMESTAMP_MICROS) {
         element->logical = type <= CONVERTED_TIME_MICROS ? LOGICAL_TIME : LOGICAL_TIMESTAMP;
@@ -118,9 +125,18 @@ static bool is_valid_leaf(const SchemaElement *element) {
            (!is_time || (element->unit >= UNIT_MILLIS && element->unit <= UNIT_NANOS));
 }
 
+// Before the format had types for shapes, they were bare bytes under these names.
+static bool holds_shapes(const SchemaElement *element) {
+    return element->type == PHYSICAL_BYTE_ARRAY &&
+           (element->logical == LOGICAL_GEOMETRY || element->logical == LOGICAL_GEOGRAPHY ||
+            (!element->logical && word_is_among(element->name, "geometry geom")));
+}
+
 static void interpret_bytes(const SchemaElement *element, ParquetField *field) {
     if (element->logical == LOGICAL_FLOAT16 && field->width == 2)
         field->cell = (CellType){CELL_FLOAT, 2, false};
+    else if (holds_shapes(element))
+        field->meaning = VALUES_POINTS;
     else
         field->meaning = element->logical == LOGICAL_DECIMAL ? VALUES_BIG_ENDIAN : VALUES_TEXT;
 }
@@ -174,22 +190,31 @@ typedef struct {
     bool is_repeated;
 } Ancestry;
 
-static bool add_leaf(SchemaWalk *walk, const SchemaElement *element, Ancestry path) {
+static bool add_field(SchemaWalk *walk, ParquetField field, Ancestry path, const char *suffix) {
     ParquetSchema *schema = walk->schema;
-    const uint64_t leaf = schema->leaf_count++;
-    if (path.is_repeated || !(is_valid_leaf(element) || byte_cursor_fail(walk->cursor)))
-        return true;
     if (schema->count == SERIES_MAX_COLUMNS)
         return column_limit_error(walk->error);
-    ParquetField field = interpret_leaf(element);
-    field.leaf = leaf;
-    field.defined_level = path.defined_level;
+    (void)snprintf(walk->name + path.name_size, LONGEST_NAME - path.name_size, "%s", suffix);
     if (!memory_reserve((void *)&schema->fields, &schema->capacity, schema->count + 1, sizeof field,
                         walk->error) ||
-        !(field.name = utf8_copy((Bytes){walk->name, path.name_size}, walk->error)))
+        !(field.name = utf8_copy(bytes_of(walk->name), walk->error)))
         return false;
     schema->fields[schema->count++] = field;
     return true;
+}
+
+static bool add_leaf(SchemaWalk *walk, const SchemaElement *element, Ancestry path) {
+    const uint64_t leaf = walk->schema->leaf_count++;
+    if (path.is_repeated || !(is_valid_leaf(element) || byte_cursor_fail(walk->cursor)))
+        return true;
+    ParquetField field = interpret_leaf(element);
+    field.leaf = leaf;
+    field.defined_level = path.defined_level;
+    if (field.meaning != VALUES_POINTS)
+        return add_field(walk, field, path, "");
+    ParquetField second = field;
+    second.axis = 1;
+    return add_field(walk, field, path, "_x") && add_field(walk, second, path, "_y");
 }
 
 // The elements list the tree depth first, from a root whose name and repetition mean nothing.

@@ -21,19 +21,21 @@ typedef enum {
     VALUES_NUMBERS,     // of the type `cell`
     VALUES_BIG_ENDIAN,  // the integers of decimals, of any width
     VALUES_JULIAN_TIME, // nanoseconds of a day, then its Julian number
+    VALUES_POINTS,      // shapes in WKB, of which the field takes one coordinate
     VALUES_TEXT,
     VALUES_NONE, // a column that has only nulls, and so no type
 } ValueMeaning;
 
 typedef struct {
     char *name;    // "outer_inner" for a structure's field
-    uint64_t leaf; // its place among a row group's column chunks
+    uint64_t leaf; // its place among a row group's column chunks, which a point's x and y share
     PhysicalType physical;
     size_t width; // of a value in bytes, once unpacked; 0 where it varies
     ValueMeaning meaning;
     CellType cell;
     double divisor; // which makes a decimal's value, or a time of day's seconds
     DateUnit date_unit;
+    unsigned axis;          // of points
     uint32_t defined_level; // the definition level of a value that is not null
 } ParquetField;
 

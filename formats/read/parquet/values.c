@@ -5,6 +5,7 @@
 
 #include "formats/io/utf8.h"
 #include "formats/read/parquet/encodings.h"
+#include "formats/read/parquet/geometry.h"
 #include "formats/read/text/date.h"
 
 enum { BATCH = 1024, NOT_YET_LABELLED = -1 };
@@ -78,6 +79,10 @@ static bool label_of(ValueDecoder *decoder, Bytes value, int32_t *label, Error *
 static bool store_value(ValueDecoder *decoder, Bytes value, char *cell, Error *error) {
     if (decoder->storage == STORE_AS_LABELS)
         return label_of(decoder, value, (int32_t *)cell, error);
+    if (decoder->field->meaning == VALUES_POINTS)
+        return wkb_point_coordinate(value, decoder->field->axis, (double *)cell) ||
+               error_set(error, "it holds a shape that is no point: save the shapes' centroids, "
+                                "or name other columns with -x and -y");
     if (decoder->storage == STORE_AS_DOUBLES)
         *(double *)cell = number_of(decoder, value);
     else

@@ -56,6 +56,14 @@ static void a_folder_is_one_table(void **state) {
     series->close(series);
 }
 
+static void the_points_of_geoparquet_are_the_coordinates(void **state) {
+    (void)state;
+    assert_int_equal(assert_reads_as_expected(run_oracle("parquet.py shapes")), 3);
+    assert_contains(run_circler("info", "plain").out, "x from 1 to 5");
+    assert_contains(assert_status(run_circler("info", "line"), 1).err, "a shape that is no point");
+    assert_contains(run_circler("info", "line", "-x", "people", "-y", "area").out, "10 to 70");
+}
+
 static void pipes_folders_and_layers_draw_the_same(void **state) {
     (void)state;
     const Bytes file = sample("points.parquet");
@@ -146,6 +154,7 @@ int main(void) {
         scratch_test(seeded_files_agree_with_pyarrow),
         scratch_test(public_files_agree_with_pyarrow),
         scratch_test(a_folder_is_one_table),
+        scratch_test(the_points_of_geoparquet_are_the_coordinates),
         scratch_test(pipes_folders_and_layers_draw_the_same),
         scratch_test(the_notebook_recipe_shows_a_picture),
         cmocka_unit_test(only_wanted_columns_are_read_and_keep_their_types),
