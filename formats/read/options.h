@@ -17,6 +17,7 @@ typedef struct {
     uint64_t header_line; // from 1, or NO_HEADER
     const char *topology; // the path of a file that names a trajectory's atoms
     bool strict;          // a row that would be skipped is an error
+    bool is_merged;       // the input is one of several parts of the same frames
     // The values of the options that name columns, ending with NULL.
     const char *const *column_texts;
     Pool *pool;

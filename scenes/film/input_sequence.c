@@ -79,6 +79,7 @@ static bool start_input(InputSequence *sequence, size_t index, Error *error) {
     InputRequest request = {film->inputs[index], film->overrides, film->read, film->inputs + 1,
                             film->merges ? film->input_count - 1 : 0};
     request.read.reporter = &sequence->reporter;
+    request.read.is_merged = request.merged_count > 0;
     close_input(sequence);
     sequence->input_index = index;
     if (index > 0)

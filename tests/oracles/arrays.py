@@ -1,6 +1,6 @@
 """Writes .npz and HDF5 files with NumPy, h5py and anndata, and prints what they hold.
 
-Usage: arrays.py npz|groups|snapshots|h5md|anndata|faulty|samples
+Usage: arrays.py npz|groups|snapshots|h5md|anndata|netcdf|faulty|samples
        arrays.py public FOLDER
 """
 
@@ -70,6 +70,9 @@ def npz() -> None:
     expect("records.npz", Frame({"u": mass, "name": ["abc"] * ROWS, "v": days}))
     np.savez("two.npz", train=positions, test=spin[:20], score=mass[:20])
     expect("two.npz", Frame(parts(spin[:20], "test") | {"score": mass[:20]}), dataset="test")
+    np.savez("cloud.npz", normals=-positions, points=positions)
+    expect("cloud.npz", Frame(parts(positions, "points") | parts(-positions, "normals")))
+    np.savez("transposed.npz", pos=positions.T)
     np.savez("one.npz", positions[:2, :2].round())
 
 
@@ -213,6 +216,15 @@ def anndata_files() -> None:
     anndata.AnnData(obs=table, obsm=embeddings).write_h5ad("cells.h5ad", compression="gzip")
     expect_anndata("cells.h5ad", "_index", "X_umap")
     expect_anndata("cells.h5ad", "_index", "X_pca", dataset="obsm/X_pca")
+    places = pd.DataFrame(embeddings["X_umap"], table.index, ["y", "x"])
+    others: dict[str, Any] = {"X_pca": embeddings["X_pca"], "spatial": places}
+    anndata.AnnData(obs=table[["score"]], obsm=others).write_h5ad("places.h5ad")
+    columns = {"_index": table.index, "x": places.x, "y": places.y, "score": table.score}
+    expect("places.h5ad", Frame(columns))
+    others["UMAP"] = others.pop("spatial").to_numpy()
+    anndata.AnnData(obs=table, obsm=others).write_h5ad("from-r.h5ad")
+    expect_anndata("from-r.h5ad", "_index", "UMAP")
+    expect_anndata("from-r.h5ad", "_index", "X_pca", dataset="pca")
     with h5py.File("0.7.h5ad", "w") as file:
         file.create_group("var")
         write_group(
@@ -221,6 +233,20 @@ def anndata_files() -> None:
         file["obsm/X_tsne"] = embeddings["X_umap"]
     kinds = np.array(["T", "B", "NK", ""])[codes]
     expect("0.7.h5ad", Frame(parts(embeddings["X_umap"], "X_tsne") | {"kind": kinds}))
+
+
+def netcdf() -> None:
+    """Arrays with NetCDF's attributes, and the groups that pandas' to_hdf() writes."""
+    with h5py.File("packed.nc", "w") as file:
+        write_group(
+            file, {"lon": np.array([-9999, 2, 7], "i2"), "lat": np.array([1, 1e20, 3], "f4")}
+        )
+        file["lon"].attrs.update(_FillValue=np.int16(-9999), scale_factor=0.25, add_offset=100)
+        file["lat"].attrs.update(missing_value=np.float32(1e20), scale_factor=0.5)
+    expect("packed.nc", Frame({"lat": [1, None, 3], "lon": [None, 100.5, 101.75]}))
+    with h5py.File("pandas.h5", "w") as file:
+        block = {"block0_items": np.array([b"mass", b"x", b"y"]), "block0_values": values(ROWS, 3)}
+        write_group(file.create_group("frame"), block)
 
 
 def public(folder: str) -> None:
@@ -281,7 +307,7 @@ def samples() -> None:
 
 
 if __name__ == "__main__":
-    ACTIONS: list[Any] = [npz, groups, snapshots, h5md, faulty, samples, public]
+    ACTIONS: list[Any] = [npz, groups, snapshots, h5md, netcdf, faulty, samples, public]
     ({each.__name__: each for each in ACTIONS} | {"anndata": anndata_files})[sys.argv[1]](
         *sys.argv[2:]
     )

@@ -113,7 +113,7 @@ static bool make_schema(ArraySeries *self, const ReadOptions *options, LayoutFin
     for (size_t size = strlen(path); size > 0 && path[size - 1] == '/';)
         path[--size] = '\0';
     const LayoutRequest request = {self->store, self->series.name, options->dataset ? path : NULL,
-                                   options->reporter};
+                                   options->is_merged, options->reporter};
     ArrayLayout *layout = &self->layout;
     if (!find_layout(&request, layout, error))
         return false;

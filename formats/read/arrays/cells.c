@@ -170,6 +170,18 @@ static bool apply_mask(ArrayStore *store, const LayoutArray *array, uint64_t row
     return replace_column(column, numbers, ok);
 }
 
+static bool unpack(ArrayPacking packing, uint64_t rows, TypedColumn *column, Error *error) {
+    TypedColumn numbers = {0};
+    const bool ok = typed_column_allocate(&numbers, DOUBLE_CELL, rows, error);
+    for (uint64_t row = 0; ok && row < rows; row++) {
+        const double stored = number_at(column, row);
+        ((double *)numbers.cells)[row] = stored == packing.fill || stored == packing.missing
+                                             ? NAN
+                                             : stored * packing.scale + packing.offset;
+    }
+    return replace_column(column, numbers, ok);
+}
+
 bool layout_array_read(ArrayStore *store, const LayoutArray *array, uint64_t frame, uint64_t rows,
                        const bool *wanted, TypedColumn *columns, Pool *pool, Error *error) {
     if (array->array.kind == ENTRY_ABSENT) {
@@ -183,6 +195,9 @@ bool layout_array_read(ArrayStore *store, const LayoutArray *array, uint64_t fra
     if (!read_array(store, &array->array, array->has_frames ? frame : NO_FRAME_AXIS, rows, copy,
                     pool, error))
         return false;
+    for (size_t part = 0; array->is_packed && part < array->width; part++)
+        if (wanted[part] && !unpack(array->packing, rows, &columns[part], error))
+            return false;
     if (array->categories.kind != ENTRY_ABSENT)
         return apply_categories(store, array, rows, columns, error);
     return array->mask.kind == ENTRY_ABSENT || apply_mask(store, array, rows, columns, error);

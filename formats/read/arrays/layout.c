@@ -136,6 +136,8 @@ static bool choose_lengths(const EntryList *entries, ArrayLayout *layout,
         return array_layout_fits(layout, &other);
     }
     *positions = find_numbers(entries, "pos position positions coords coordinates xy xyz", 2);
+    if (!*positions)
+        *positions = find_numbers(entries, "points", 2);
     const StoreEntry *only = NULL;
     if (!*positions && count_arrays(entries, &only) == 1 && only->dimensions >= 2)
         *positions = only;
@@ -189,6 +191,18 @@ static bool list_innermost(ArrayStore *store, const char *path, EntryList *entri
     return ok;
 }
 
+// Fortran, Julia and np.array([x, y]) all give such shapes.
+static void warn_if_transposed(const LayoutRequest *request, const StoreEntry *positions) {
+    enum { WIDEST_LIKELY_POINT = 16 };
+    const uint64_t rows = positions->shape[positions->dimensions - 2];
+    const uint64_t width = positions->shape[positions->dimensions - 1];
+    if ((rows == 2 || rows == 3) && width > WIDEST_LIKELY_POINT)
+        report_notice(request->reporter, NOTICE_WARNING,
+                      "%s: %s is read as %" PRIu64 " points of %" PRIu64
+                      " columns; if each row is a coordinate, save the transposed array",
+                      request->name, positions->path, rows, width);
+}
+
 static bool arrange(const LayoutRequest *request, const StoreEntry *chosen,
                     const EntryList *entries, ArrayLayout *layout, Error *error) {
     const StoreEntry *positions = NULL;
@@ -202,6 +216,8 @@ static bool arrange(const LayoutRequest *request, const StoreEntry *chosen,
                      "ones, with --dataset");
         return error_list_arrays(error, request->store);
     }
+    if (positions && positions->dimensions >= 2)
+        warn_if_transposed(request, positions);
     return (!positions || array_layout_start(layout, positions, positions->dimensions == 3,
                                              entry_name(positions), error)) &&
            add_others(request, entries, positions, layout, error);

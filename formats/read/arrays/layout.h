@@ -4,12 +4,19 @@
 #include "formats/read/arrays/store.h"
 #include "formats/read/columns/column_list.h"
 
+// A stored number means itself times `scale`, plus `offset`. Two numbers may mean a missing cell.
+typedef struct {
+    double scale, offset, fill, missing;
+} ArrayPacking;
+
 typedef struct {
     StoreEntry array; // ENTRY_ABSENT for a column whose every cell is `constant`
     double constant;
     bool has_frames;       // along its first axis
     StoreEntry categories; // if present, the array holds indices into it
     StoreEntry mask;       // if present, true where a value is missing
+    bool is_packed;
+    ArrayPacking packing; // with `is_packed`
     size_t first_column, width;
 } LayoutArray;
 
@@ -42,6 +49,7 @@ typedef struct {
     ArrayStore *store;
     const char *name;    // of the input
     const char *dataset; // as the user chose it, but in the form of a store's paths; or NULL
+    bool is_merged;      // with other inputs
     const Reporter *reporter;
 } LayoutRequest;
 

@@ -4,20 +4,23 @@
 #include <stdlib.h>
 
 #include "formats/read/hdf5/layouts.h"
+#include "formats/read/text/words.h"
 
+// A group is a data frame.
 static bool is_embedding(const StoreEntry *entry) {
-    return entry->kind == ENTRY_NUMBERS && entry->dimensions == 2 && entry->shape[1] >= 2;
+    return entry->kind == ENTRY_GROUP ||
+           (entry->kind == ENTRY_NUMBERS && entry->dimensions == 2 && entry->shape[1] >= 2);
 }
 
-// The first of the usual names, or else the only one there is.
-static const StoreEntry *usual_embedding(const EntryList *embeddings) {
-    static const char *const NAMES[] = {"X_umap", "X_tsne", "spatial", "X_spatial", "X_pca"};
-    for (size_t name = 0; name < COUNT_OF(NAMES); name++)
-        for (size_t i = 0; i < embeddings->count; i++)
-            if (is_embedding(&embeddings->items[i]) &&
-                strcmp(entry_name(&embeddings->items[i]), NAMES[name]) == 0)
-                return &embeddings->items[i];
-    return embeddings->count == 1 && is_embedding(embeddings->items) ? embeddings->items : NULL;
+// Scanpy writes "X_umap" and calls it "umap". Files that come from R have "UMAP" or "X_UMAP".
+static const StoreEntry *embedding_of_kind(const EntryList *embeddings, const char *kind) {
+    for (size_t i = 0; i < embeddings->count; i++) {
+        const Bytes name = bytes_of(entry_name(&embeddings->items[i]));
+        if (is_embedding(&embeddings->items[i]) &&
+            word_is(bytes_after(name, bytes_start_with(name, "X_") ? strlen("X_") : 0), kind))
+            return &embeddings->items[i];
+    }
+    return NULL;
 }
 
 static const StoreEntry *named_embedding(const EntryList *embeddings, const char *name) {
@@ -26,7 +29,18 @@ static const StoreEntry *named_embedding(const EntryList *embeddings, const char
         if (strcmp(entry->path, name) == 0 || strcmp(entry_name(entry), name) == 0)
             return entry;
     }
-    return NULL;
+    return embedding_of_kind(embeddings, name + (strncmp(name, "X_", 2) == 0 ? 2 : 0));
+}
+
+// The first of the usual names, or else the only one there is.
+static const StoreEntry *usual_embedding(const EntryList *embeddings) {
+    static const char *const NAMES[] = {"X_umap", "X_tsne", "spatial", "X_pca"};
+    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
+        const StoreEntry *entry = named_embedding(embeddings, NAMES[i]);
+        if (entry && is_embedding(entry))
+            return entry;
+    }
+    return embeddings->count == 1 && is_embedding(embeddings->items) ? embeddings->items : NULL;
 }
 
 // A group has `codes` and `categories`, or `values` and a `mask`. Version 0.7 kept the categories
@@ -60,7 +74,11 @@ static bool add_column(ArrayStore *store, const StoreEntry *column, ArrayLayout 
     LayoutArray array = {0};
     if (!find_parts(store, column, &array, error))
         return false;
-    if (!array_layout_fits(layout, &array))
+    if (layout->array_count == 0 && entry_is_array(&array.array))
+        layout->rows = array.array.shape[0];
+    // Each data frame repeats the index.
+    if (!array_layout_fits(layout, &array) ||
+        column_list_find(&layout->columns, entry_name(column)) < layout->columns.count)
         return true;
     const bool is_plain = array.array.kind == ENTRY_NUMBERS && array.array.dimensions == 1;
     if (!is_plain || !entry_is_array(&array.categories) || array.categories.dimensions != 1)
@@ -72,25 +90,34 @@ static bool add_column(ArrayStore *store, const StoreEntry *column, ArrayLayout 
     return array_layout_add(layout, &array, entry_name(column), error);
 }
 
-static bool add_columns(ArrayStore *store, const EntryList *embeddings, const StoreEntry *chosen,
-                        ArrayLayout *layout, Error *error) {
+static bool add_data_frame(ArrayStore *store, const char *group, ArrayLayout *layout,
+                           Error *error) {
     EntryList columns = {0};
-    bool ok = store->list(store, "obs", &columns, error);
-    if (ok && chosen) {
-        ok = array_layout_start(layout, chosen, false, entry_name(chosen), error);
-    } else if (ok) {
-        for (size_t i = 0; i < columns.count; i++)
-            if (entry_is_array(&columns.items[i]))
-                layout->rows = columns.items[i].shape[0];
-    }
+    StoreEntry row_starts;
+    bool ok =
+        store_find_in(store, group, "indptr", &row_starts, error) &&
+        (row_starts.kind == ENTRY_ABSENT ||
+         error_set(error, "%s is a sparse matrix: name an embedding with --dataset", group)) &&
+        store->list(store, group, &columns, error);
     for (size_t i = 0; ok && i < columns.count; i++)
         ok = add_column(store, &columns.items[i], layout, error);
-    for (size_t i = 0; ok && chosen && i < embeddings->count; i++) {
+    free(columns.items);
+    return ok;
+}
+
+// A data frame's coordinates are told from their names, which other embeddings would compete with.
+static bool add_columns(ArrayStore *store, const EntryList *embeddings, const StoreEntry *chosen,
+                        ArrayLayout *layout, Error *error) {
+    if (!chosen || chosen->kind == ENTRY_GROUP)
+        return (!chosen || add_data_frame(store, chosen->path, layout, error)) &&
+               add_data_frame(store, "obs", layout, error);
+    bool ok = array_layout_start(layout, chosen, false, entry_name(chosen), error) &&
+              add_data_frame(store, "obs", layout, error);
+    for (size_t i = 0; ok && i < embeddings->count; i++) {
         LayoutArray array = {.array = embeddings->items[i]};
         if (&embeddings->items[i] != chosen && array_layout_fits(layout, &array))
             ok = array_layout_add(layout, &array, entry_name(&array.array), error);
     }
-    free(columns.items);
     return ok;
 }
 

@@ -103,6 +103,18 @@ static bool read_header(ArrayStore *store, ArrayLayout *layout, Error *error) {
     return hdf5_read_attribute(store, "Header", "Time", &layout->times.numbers, error);
 }
 
+static bool warn_if_split(const LayoutRequest *request, Error *error) {
+    double files[MOST_TYPES];
+    if (!read_for_types(request->store, "NumFilesPerSnapshot", files, error))
+        return false;
+    if (files[0] > 1 && !request->is_merged)
+        report_notice(request->reporter, NOTICE_WARNING,
+                      "the snapshot is split into %.0f files, each with some of its particles; to "
+                      "draw them together, name them all and give --merge",
+                      files[0]);
+    return true;
+}
+
 bool snapshot_layout(const LayoutRequest *request, ArrayLayout *layout, bool *matches,
                      Error *error) {
     StoreEntry header;
@@ -119,5 +131,5 @@ bool snapshot_layout(const LayoutRequest *request, ArrayLayout *layout, bool *ma
     // SWIFT also gives its groups other names, such as GasParticles.
     return (type == NO_TYPE ? array_layout_of_group(&chosen, layout, error)
                             : read_particles(&chosen, type, layout, error)) &&
-           read_header(request->store, layout, error);
+           read_header(request->store, layout, error) && warn_if_split(request, error);
 }

@@ -18,7 +18,9 @@ static const char *said_of(const char *path, const char *dataset) {
 
 static void archives_agree_with_numpy(void **state) {
     (void)state;
-    assert_int_equal(assert_reads_as_expected(run_oracle("arrays.py npz")), 8);
+    assert_int_equal(assert_reads_as_expected(run_oracle("arrays.py npz")), 9);
+    assert_contains(said_of("transposed.npz", ""), "pos is read as 3 points of 300 columns");
+    assert_contains(run_circler("info", "cloud.npz").out, "points_1   number  as x");
     assert_contains(said_of("savez-10.npz", ""), "pickled is left out");
     assert_contains(said_of("two.npz", ""), "cannot tell which arrays to draw");
     assert_contains(said_of("two.npz", "x"), "no group or array \"x\"; it has train (300 x 3), ");
@@ -47,6 +49,8 @@ static void snapshots_have_their_box_time_and_masses(void **state) {
     (void)state;
     assert_int_equal(assert_reads_as_expected(run_oracle("arrays.py snapshots")), 4);
     assert_contains(said_of("gadget.hdf5", ""), "as in --dataset PartType1");
+    assert_contains(said_of("split.0.hdf5", ""), "split into 2 files");
+    assert_null(strstr(said_of("--merge split.*", ""), "split into"));
     assert_contains(run_shell("circler info --merge split.*").out, "circles   300\n");
     assert_contains(run_shell("circler info --merge split.* --dataset PartType1").out,
                     "circles   7\n");
@@ -60,9 +64,16 @@ static void h5md_has_frames_with_their_steps_and_boxes(void **state) {
 
 static void cells_agree_with_anndata(void **state) {
     (void)state;
-    assert_int_equal(assert_reads_as_expected(run_oracle("arrays.py anndata")), 3);
+    assert_int_equal(assert_reads_as_expected(run_oracle("arrays.py anndata")), 6);
     assert_succeeds(run_circler("render", "cells.h5ad", "--dataset", "obs", "-x", "score", "-y",
                                 "count", "--color-by", "kind", "-s", "32"));
+}
+
+static void packed_values_are_unpacked_and_blocks_are_not_guessed_at(void **state) {
+    (void)state;
+    assert_int_equal(assert_reads_as_expected(run_oracle("arrays.py netcdf")), 1);
+    assert_contains(said_of("pandas.h5", ""), "1 circler: pandas.h5: this is a pandas");
+    assert_succeeds(run_circler("info", "pandas.h5", "--dataset", "frame/block0_values"));
 }
 
 static void public_files_agree_with_their_libraries(void **state) {
@@ -151,6 +162,7 @@ int main(void) {
         scratch_test(snapshots_have_their_box_time_and_masses),
         scratch_test(h5md_has_frames_with_their_steps_and_boxes),
         scratch_test(cells_agree_with_anndata),
+        scratch_test(packed_values_are_unpacked_and_blocks_are_not_guessed_at),
         scratch_test(public_files_agree_with_their_libraries),
         scratch_test(pipes_and_layers_give_the_same),
         scratch_test(cut_files_are_refused),

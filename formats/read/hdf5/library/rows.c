@@ -33,7 +33,7 @@ static bool check_filters(hid_t creation, Error *error) {
         if (H5Zfilter_avail(filter) <= 0)
             return error_set(error,
                              "the array is compressed with filter %d (%s), which is not read: save "
-                             "it with gzip, as `h5repack -f GZIP=1` does",
+                             "it again with gzip, as with compression=\"gzip\" in h5py or anndata",
                              filter, name);
     }
     return true;
