@@ -10,6 +10,7 @@
 
 #include "cmd/progress_line.h"
 #include "formats/io/utf8.h"
+#include "formats/read/columns/labels.h"
 #include "kernels/core/clock.h"
 
 #define SECONDS_BEFORE_PROGRESS 0.5
@@ -18,6 +19,7 @@
 static struct {
     pthread_mutex_t lock;
     bool quiet;
+    Labels notices; // those printed so far
     bool counts_frames;
     ProgressLine progress;
     double next_update;
@@ -89,9 +91,22 @@ void console_set_quiet(bool quiet) {
     console.quiet = quiet;
 }
 
+// A film opens each of its files twice, and a thousand files of one kind give the same note after
+// their names. Where memory is short, a notice may be repeated.
+static bool is_new_notice(NoticeKind kind, const char *message) {
+    const char *after_name = kind == NOTICE_NOTE ? strstr(message, ": ") : NULL;
+    const Bytes text = bytes_of(after_name ? after_name : message);
+    pthread_mutex_lock(&console.lock);
+    const size_t known = console.notices.count;
+    const bool is_new = !labels_index_raw(&console.notices, text, &(uint32_t){0}, &(Error){0}) ||
+                        console.notices.count > known;
+    pthread_mutex_unlock(&console.lock);
+    return is_new;
+}
+
 static void on_notice(void *context, NoticeKind kind, const char *message) {
     (void)context;
-    if (!console.quiet)
+    if (!console.quiet && is_new_notice(kind, message))
         print_message(kind == NOTICE_WARNING ? "warning: " : "note: ", message);
 }
 

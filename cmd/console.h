@@ -5,8 +5,8 @@
 
 #include "kernels/core/error.h"
 
-// Prints notes and warnings, and shows progress where standard error is a terminal and the work
-// has lasted a while.
+// Prints each note and warning once, and shows progress where standard error is a terminal and the
+// work has lasted a while.
 extern const Reporter console_reporter;
 
 // Silences the reporter. Errors are still printed.

@@ -50,6 +50,10 @@ static void snapshots_have_their_box_time_and_masses(void **state) {
     assert_int_equal(assert_reads_as_expected(run_oracle("arrays.py snapshots")), 4);
     assert_contains(said_of("gadget.hdf5", ""), "as in --dataset PartType1");
     assert_contains(said_of("split.0.hdf5", ""), "split into 2 files");
+    assert_string_equal(run_shell("circler render split.* -s 8 -o %%d.png 2>&1 | grep -o -e "
+                                  "'reading PartType0' -e 'split into'")
+                            .out,
+                        "reading PartType0\nsplit into\n");
     assert_null(strstr(said_of("--merge split.*", ""), "split into"));
     assert_contains(run_shell("circler info --merge split.*").out, "circles   300\n");
     assert_contains(run_shell("circler info --merge split.* --dataset PartType1").out,
