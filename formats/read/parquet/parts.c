@@ -112,6 +112,13 @@ static bool is_hidden(const FTSENT *entry) {
            (first == '.' || (first == '_' && !strchr(entry->fts_name, '=')));
 }
 
+// The folders of such tables also keep the files of earlier versions, which only their logs tell
+// apart. The last two names are Iceberg's.
+static bool is_table_log(const char *name) {
+    return strcmp(name, "_delta_log") == 0 || strcmp(name, ".hoodie") == 0 ||
+           strstr(name, ".metadata.json") || strstr(name, "-m0.avro");
+}
+
 static bool add_folder(ParquetParts *parts, FileSet *opened_files, Error *error) {
     const char *name = source_name(parts->folder);
     FTS *walk = fts_open((char *[]){(char *)name, NULL}, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
@@ -123,9 +130,9 @@ static bool add_folder(ParquetParts *parts, FileSet *opened_files, Error *error)
             ok = errno == 0 || error_errno(error, errno, "cannot read %s", name);
             break;
         }
-        // Their folders also keep the files of earlier versions, which only their logs tell apart.
-        if (strcmp(entry->fts_name, "_delta_log") == 0 || strcmp(entry->fts_name, ".hoodie") == 0)
-            ok = error_set(error, "%s is a Delta Lake or Hudi table: export it to Parquet", name);
+        if (is_table_log(entry->fts_name))
+            ok = error_set(error, "%s is a Delta Lake, Hudi or Iceberg table: export it to Parquet",
+                           name);
         else if (is_hidden(entry))
             (void)fts_set(walk, entry, FTS_SKIP);
         else

@@ -43,6 +43,8 @@ static void a_folder_is_one_table(void **state) {
     assert_contains(reading_of_path("hive").said, "unfinished.parquet: the Parquet file is cut");
     file_write_text("clash/_delta_log/0.json", "{}");
     assert_contains(reading_of_path("clash").said, "Delta Lake");
+    file_write_text("changed/metadata/v1.metadata.json", "{}");
+    assert_contains(reading_of_path("changed").said, "Iceberg");
 
     Series *series = series_of(source_of(file_read("ids")), (ReadOptions){0});
     series->keep_digits(series, 0);
