@@ -9,6 +9,7 @@ static bool render_job(Job *job, OutputPlan *plan, const Drawing *drawing, bool 
         return true;
     const double start = clock_seconds();
     job->request.measurer = chooser_measurer(drawing->chooser);
+    job->request.fps = plan->fps;
     job->film = film_open(&job->request, error);
     const bool is_open = job->film && range_resolve(&plan->asked, job->film, error);
     const double opened = clock_seconds();

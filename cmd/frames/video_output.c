@@ -6,8 +6,6 @@
 #include "formats/io/subprocess.h"
 #include "formats/write/video.h"
 
-enum { DEFAULT_FPS = 30 };
-
 static bool is_playable(double fps) {
     return fps >= VIDEO_LEAST_FPS && fps <= VIDEO_MOST_FPS;
 }
@@ -51,7 +49,7 @@ bool video_output_start(Output *output, const OutputPlan *plan, const PreparedFr
                         uint64_t count, Error *error) {
     const Canvas *canvas = &first->frame.canvas;
     const double scene_fps = first->document->document->fps;
-    const double fps = plan->fps > 0 ? plan->fps : scene_fps > 0 ? scene_fps : DEFAULT_FPS;
+    const double fps = plan->fps > 0 ? plan->fps : scene_fps > 0 ? scene_fps : USUAL_FPS;
     if (!is_playable(fps))
         return error_usage(
             error, "the scene has %g frames a second, and a video from %g to %g; give --fps", fps,

@@ -61,7 +61,7 @@ static void add_categories(OptionsBuilder *builder, const Labels *categories) {
 }
 
 static void add_coordinates(OptionsBuilder *builder, const ColumnChoice *choice) {
-    for (unsigned axis = 0; axis < 2; axis++) {
+    for (unsigned axis = 0; axis < 3 && columns_have(choice, CHANNEL_X + axis); axis++) {
         const size_t index = choice->channels.columns[CHANNEL_X + axis];
         const Column *column = &choice->series->schema.columns[index];
         if (column->role == ROLE_NONE)
@@ -95,12 +95,48 @@ static void add_layer(OptionsBuilder *builder, const ColumnChoice *choice,
     }
 }
 
+// An option would override the key frames, so a centre that they move is left to them.
+static void add_center(OptionsBuilder *builder, const ResolvedPicture *picture) {
+    const Settings *settings = &picture->settings;
+    const double *usual = &picture->film_camera.defaults.parts[POSE_X];
+    if (!settings_has(settings, SETTING_CENTER)) {
+        if (!settings->camera_path.gives[POSE_X])
+            add_numbers(builder, SETTING_CENTER, usual, 3, "");
+        return;
+    }
+    const double *first = &settings->center.first.parts[POSE_X],
+                 *last = &settings->center.last.parts[POSE_X];
+    char text[6 * sizeof(NumberText)];
+    (void)snprintf(text, sizeof text, "%s,%s,%s:%s,%s,%s", number_text(first[0]).text,
+                   number_text(first[1]).text, number_text(usual[2]).text,
+                   number_text(last[0]).text, number_text(last[1]).text,
+                   number_text(usual[2]).text);
+    if (!settings->center.has_two)
+        text[strcspn(text, ":")] = '\0';
+    add_text(builder, SETTING_CENTER, text);
+}
+
+static void add_camera(OptionsBuilder *builder, const OpenDocument *open,
+                       const ResolvedPicture *picture) {
+    const Settings *settings = &picture->settings;
+    if (document_lacks(open, SETTING_CAMERA))
+        add_numbers(builder, SETTING_CAMERA, picture->film_camera.defaults.parts, 2, "");
+    if (document_lacks(open, SETTING_CENTER))
+        add_center(builder, picture);
+    if (document_lacks(open, SETTING_OCCLUSION_RADIUS))
+        add_numbers(builder, SETTING_OCCLUSION_RADIUS, &settings->occlusion_radius.value, 1, "");
+    if (document_lacks(open, SETTING_FOG_RANGE))
+        add_numbers(builder, SETTING_FOG_RANGE,
+                    (double[]){settings->fog_range.low, settings->fog_range.high}, 2, "");
+}
+
 bool fixed_options_make(FixedOptions *fixed, const FilmDescription *description, Error *error) {
     OptionsBuilder builder = {.fixed = fixed, .error = error};
     const OpenDocument *open = description->document;
     const View view = description->picture->settings.view;
     if (document_lacks(open, SETTING_VIEW))
         add_numbers(&builder, SETTING_VIEW, (double[]){view.x0, view.y0, view.x1, view.y1}, 4, "");
+    add_camera(&builder, open, description->picture);
     if (open->settings.figure && !settings_has(&open->settings, SETTING_ASPECT))
         add_text(&builder, SETTING_ASPECT,
                  setting_choice(SETTING_ASPECT, description->picture->settings.aspect).text);

@@ -5,9 +5,11 @@
 #pragma once
 
 #include "kernels/core/axis_scale.h"
+#include "kernels/core/camera.h"
 #include "kernels/core/canvas.h"
 #include "kernels/core/ink_map.h"
 #include "kernels/core/portable_math.h"
+#include "kernels/core/sphere.h"
 #include "kernels/core/stroke.h"
 #include "kernels/core/table.h"
 
@@ -84,6 +86,8 @@ typedef struct {
     bool sums_values; // for `mean`, in place of the colour rule
     ValueParts value_parts;
     double full_weight_radius; // for map_weights(); 0 where circles have no weights
+
+    Camera camera; // with one, the origin and the scale are those of its plane
 } CircleMap;
 
 // Components may pass 1 by this much, as the classic scenes' do. They are clamped on output.
@@ -114,7 +118,8 @@ void block_read(RowBlock *block, const Channels *channels, const Table *table,
 SHARED_INLINE void block_fill_z(const Channels *channels, RowBlock *block, size_t count) {
     double *zs = block->values[CHANNEL_Z];
     if (!channels_have(channels, CHANNEL_Z))
-        memset(zs, 0, count * sizeof *zs);
+        for (size_t i = 0; i < count; i++)
+            zs[i] = 0;
     else if (channels->has_optional_cells)
         for (size_t i = 0; i < count; i++)
             zs[i] = isnan(zs[i]) ? 0 : zs[i];
@@ -210,6 +215,49 @@ SHARED_INLINE void map_discs(const CircleMap *map, const Canvas *canvas,
         if (!disc_is_ordinary(discs[i].x, discs[i].y, discs[i].radius, giant))
             discs[i] =
                 disc_place(canvas, map_axis(map, 0, xs[i]), map_axis(map, 1, ys[i]), radii[i]);
+}
+
+// A sphere's place in the picture is multiplied by its shrinkage, so one beside the eye has a
+// place.
+SHARED_INLINE void map_spheres(const CircleMap *map, const Canvas *canvas,
+                               const RowBlock *__restrict block, size_t count,
+                               Disc *__restrict discs) {
+    const double middle_x = canvas->width / 2.0, middle_y = canvas->height / 2.0;
+    const double axis_x = map_axis(map, 0, 0) - middle_x, axis_y = map_axis(map, 1, 0) - middle_y;
+    for (size_t i = 0; i < count; i++) {
+        const double depth = block->values[CHANNEL_Z][i], radius = block->values[CHANNEL_RADIUS][i];
+        const double shrinkage = camera_shrinkage(&map->camera, depth);
+        const double least = map->least_radius * shrinkage;
+        discs[i] = disc_of_sphere(
+            middle_x + axis_x * shrinkage + block->values[CHANNEL_X][i] * map->scale[0],
+            middle_y + axis_y * shrinkage + block->values[CHANNEL_Y][i] * map->scale[1],
+            ((radius >= 0) & (radius < least)) ? least : radius, depth * fabs(map->scale[0]));
+    }
+}
+
+// Takes the radii of map_radii().
+SHARED_INLINE void map_places(const CircleMap *__restrict map, const Canvas *canvas,
+                              RowBlock *__restrict block, size_t count, Disc *__restrict discs) {
+    const Camera *camera = &map->camera;
+    double(*values)[BLOCK_ROWS] = block->values;
+    if (camera->kind != CAMERA_NONE) {
+        block_fill_z(&map->channels, block, count);
+        camera_turn(camera, values[CHANNEL_X], values[CHANNEL_Y], values[CHANNEL_Z], count);
+    }
+    if (camera->kind == CAMERA_OF_DISCS && camera->spread > 0)
+        camera_foreshorten(camera, map->least_radius, values[CHANNEL_X], values[CHANNEL_Y],
+                           values[CHANNEL_Z], values[CHANNEL_RADIUS], count);
+    if (camera->kind == CAMERA_OF_SPHERES)
+        map_spheres(map, canvas, block, count, discs);
+    else
+        map_discs(map, canvas, block, count, discs);
+}
+
+// For code that measures where circles lie in the picture: spheres become the discs that they look
+// like.
+SHARED_INLINE void map_flatten_spheres(CircleMap *map) {
+    if (map->camera.kind == CAMERA_OF_SPHERES)
+        map->camera.kind = CAMERA_OF_DISCS;
 }
 
 SHARED_INLINE float map_component(double value, double unit, float missing, float most) {
@@ -311,7 +359,7 @@ SHARED_INLINE void map_block(const CircleMap *__restrict map, const Canvas *canv
     scale_values(map->channels.scales[0], block->values[CHANNEL_X], count);
     scale_values(map->channels.scales[1], block->values[CHANNEL_Y], count);
     map_radii(map, block->values[CHANNEL_RADIUS], count);
-    map_discs(map, canvas, block, count, discs);
+    map_places(map, canvas, block, count, discs);
     if (map->color_rule == COLOR_CONSTANT) {
         const Color color = map->color;
         UNROLL(4)

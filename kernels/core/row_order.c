@@ -33,12 +33,27 @@ static bool has_even_keys(const SampleSort *sort) {
     return sort->order->kind == ORDER_SHUFFLE && sort->order->column == NO_COLUMN;
 }
 
+static void read_depth_keys(const SampleSort *sort, const uint32_t *rows, size_t count,
+                            uint64_t *keys) {
+    const RowOrder *order = sort->order;
+    const bool has_z = order->coordinates[2] != NO_COLUMN;
+    double xs[SORT_BATCH], ys[SORT_BATCH], zs[SORT_BATCH];
+    sort->table->gather(sort->table, rows, count, order->coordinates, has_z ? 3 : 2,
+                        (double *const[]){xs, ys, zs});
+    for (size_t i = 0; i < count; i++)
+        keys[i] = row_key(order, row_nearness(order, xs[i], ys[i], has_z ? zs[i] : 0));
+}
+
 static void read_keys(const SampleSort *sort, const uint32_t *rows, size_t count, uint64_t *keys) {
     const RowOrder *order = sort->order;
     if (has_even_keys(sort)) { // a constant order leaves row_key() no branches
         const RowOrder shuffle = {ORDER_SHUFFLE, .salt = order->salt};
         for (size_t i = 0; i < count; i++)
             keys[i] = row_key(&shuffle, rows[i]);
+        return;
+    }
+    if (order->kind == ORDER_DEPTH) {
+        read_depth_keys(sort, rows, count, keys);
         return;
     }
     double values[SORT_BATCH];

@@ -3,12 +3,13 @@
 
 #include <pthread.h>
 
+#include "kernels/core/camera.h"
 #include "kernels/core/portable_math.h"
 #include "kernels/core/table.h"
 
 BEGIN_C_API
 
-typedef enum { ORDER_INPUT, ORDER_SHUFFLE, ORDER_RISING, ORDER_FALLING } OrderKind;
+typedef enum { ORDER_INPUT, ORDER_SHUFFLE, ORDER_RISING, ORDER_FALLING, ORDER_DEPTH } OrderKind;
 
 // Set the members down to `lock`, and zero the rest.
 typedef struct {
@@ -18,6 +19,9 @@ typedef struct {
     double *ranks; // of a text column's labels, or NULL
     size_t rank_count;
     uint64_t frame; // of the table that it was made for; later frames may share it
+    // ORDER_DEPTH has these in place of `column`, and goes from far to near. z may be NO_COLUMN.
+    size_t coordinates[3];
+    double away[3];
     pthread_mutex_t lock;
 
     bool is_sorted;
@@ -27,8 +31,13 @@ typedef struct {
 // A shuffle's keys leave their high bits clear, which spares the sort some passes.
 enum { SHUFFLE_KEY_BITS = 44 };
 
-// An integer that sorts as the row should. `value` is its cell, or else its number. A row with a
-// missing cell comes first.
+// The value that ORDER_DEPTH sorts by. A missing z counts as 0, as in block_fill_z().
+SHARED_INLINE double row_nearness(const RowOrder *order, double x, double y, double z) {
+    return -length_along(order->away, x, y, isnan(z) ? 0 : z);
+}
+
+// An integer that sorts as the row should. `value` is its cell, its nearness or its number. A row
+// with a missing cell comes first.
 SHARED_INLINE uint64_t row_key(const RowOrder *order, double value) {
     if (order->ranks && !isnan(value))
         value = order->ranks[(size_t)value];

@@ -5,6 +5,7 @@
 
 #include "formats/read/text/date.h"
 #include "scenes/overlay/figure.h"
+#include "scenes/resolve/figure_content.h"
 
 // The plot's canvas has the picture's units: pixels, or the classic rule's where it is the picture.
 void prepared_frame_surround(PreparedFrame *prepared) {
@@ -96,8 +97,11 @@ bool prepared_frame_annotate(PreparedFrame *prepared, Pool *pool, const Reporter
                                    picture->plot, pool, error);
     }
     const FrameStamp stamp = stamp_of(prepared);
-    is_done = is_done &&
-              figure_overlay(picture->figure, &stamp, &labels, reporter, &prepared->overlay, error);
+    FrameAxes axes;
+    picture_describe_ticks(picture, prepared->document, axes.ticks);
+    picture_describe_tripod(picture, prepared->document, axes.arms);
+    is_done = is_done && figure_overlay(picture->figure, &stamp, &axes, &labels, reporter,
+                                        &prepared->overlay, error);
     point_labels_free(&labels);
     return is_done;
 }

@@ -6,6 +6,8 @@
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
 #include "scenes/film/annotation.h"
+#include "scenes/film/depth.h"
+#include "scenes/resolve/camera_settings.h"
 #include "scenes/resolve/figure_defaults.h"
 #include "scenes/resolve/ink_sample.h"
 #include "scenes/resolve/scale_settings.h"
@@ -24,6 +26,7 @@ struct Film {
     ResolvedPicture *picture;
     uint64_t signature;      // of the documents that it serves
     uint64_t resolved_start; // the first frame of the latest of them
+    uint64_t camera_frames;  // over which the camera moves, or a still is shown; 0 until it matters
 
     pthread_mutex_t lock; // over the rest
     SkippedRows skipped;  // that have not been warned of
@@ -107,6 +110,58 @@ static bool survey_frames(Film *film, FrameRange range, FilmStatistics *statisti
     return statistics_finish(statistics, error);
 }
 
+static bool repeats_a_still(const Film *film) {
+    return sequence_length(&film->sequence) == 1 && film->camera_frames > 1;
+}
+
+// As sequence_load(). Only the attempt at a second frame shows that a pipe holds a still.
+static bool load_frame(Film *film, uint64_t index, bool *found, Error *error) {
+    InputSequence *sequence = &film->sequence;
+    return sequence_load(sequence, index, found, error) &&
+           (*found || !repeats_a_still(film) || index >= film->camera_frames ||
+            sequence_load(sequence, 0, found, error));
+}
+
+// A camera that moves must know the film's length. A pipe's is taken to be that of a still.
+static bool count_camera_frames(Film *film, uint64_t index, Error *error) {
+    InputSequence *sequence = &film->sequence;
+    const Settings *settings = &sequence->current->settings;
+    const double scene_fps = sequence->current->document->fps, fps = film->request.fps;
+    const bool has_length = settings_has(settings, SETTING_LENGTH);
+    if (film->camera_frames > 0 || !(has_length || camera_moves(settings)))
+        return true;
+    const uint64_t of_still = camera_still_frames(settings, fps > 0         ? fps
+                                                            : scene_fps > 0 ? scene_fps
+                                                                            : USUAL_FPS);
+    bool found = false;
+    if ((!sequence->has_pipe && !sequence_pass_to_end(sequence, error)) ||
+        !sequence_load(sequence, index, &found, error))
+        return false;
+    const uint64_t length = sequence_length(sequence);
+    film->camera_frames = length <= 1 || length == UNKNOWN_FRAMES ? of_still : length;
+    if (has_length && film->camera_frames != of_still)
+        report_notice(film->request.read.reporter, NOTICE_WARNING,
+                      "--length is for a still input, and this one has %" PRIu64
+                      " frames, which the film keeps; --frames chooses among them",
+                      length);
+    return true;
+}
+
+static bool check_pipe_has_length(const Film *film, Error *error) {
+    const InputSequence *sequence = &film->sequence;
+    const Settings *settings = &sequence->current->settings;
+    return !sequence->has_pipe || repeats_a_still(film) || !camera_moves(settings) ||
+           settings_has(settings, SETTING_LENGTH) || settings->camera_path.count > 1 ||
+           error_usage(error,
+                       "the camera moves over the whole film, and the frames of a pipe cannot "
+                       "be counted ahead; give their number with --length");
+}
+
+static ResolvedPicture *resolve_picture(Film *film, const Reporter *reporter, Error *error) {
+    film->sequence.current->film_frames = film->camera_frames;
+    return picture_resolve(film->sequence.current, &film->statistics, reporter, error);
+}
+
 // Ink depends on the view and the radii, so it is sampled from frames that are placed already.
 static bool sample_ink(Film *film, uint64_t first, uint64_t count, Error *error) {
     InputSequence *sequence = &film->sequence;
@@ -117,13 +172,11 @@ static bool sample_ink(Film *film, uint64_t first, uint64_t count, Error *error)
     for (uint64_t i = 0; sampled && i < samples; i++) {
         const uint64_t frame = first + i * (count - 1) / MAX_OF(samples - 1, 1);
         ResolvedPicture *picture =
-            sequence_load(sequence, frame, &found, error)
-                ? picture_resolve(sequence->current, &film->statistics, NULL, error)
-                : NULL;
+            load_frame(film, frame, &found, error) ? resolve_picture(film, NULL, error) : NULL;
         PreparedFrame *prepared =
-            picture ? prepared_frame_make(sequence->current, picture, error) : NULL;
+            picture ? prepared_frame_make(sequence->current, picture, frame, error) : NULL;
         sampled = prepared && frame_prepare(&prepared->frame, film->request.read.pool, error) &&
-                  ink_sample_add(&sample, &prepared->frame, picture->ink_unit,
+                  ink_sample_add(&sample, &prepared->frame, prepared->picture->ink_unit,
                                  film->request.read.pool, error);
         if (picture && i == 0)
             style = document_density_style(sequence->current);
@@ -150,8 +203,11 @@ static bool measure(Film *film, uint64_t first, uint64_t end, Error *error) {
             return false;
     } while (sequence->guesses.has_text_categories && !had_text && film->statistics.has_values &&
              end > first + 1);
-    if (needs_ink &&
-        !sample_ink(film, first, MIN_OF(end, sequence_length(sequence)) - first, error))
+    if (!count_camera_frames(film, first, error))
+        return false;
+    const uint64_t last =
+        repeats_a_still(film) ? film->camera_frames : MIN_OF(end, sequence_length(sequence));
+    if (needs_ink && !sample_ink(film, first, last - first, error))
         return false;
     add_skipped(film, first, &film->statistics.skipped);
     return true;
@@ -173,7 +229,7 @@ Film *film_open(const FilmRequest *request, Error *error) {
         if (is_open && !sequence->has_pipe)
             warn_of_skipped(film);
     }
-    if (is_open)
+    if (is_open && count_camera_frames(film, 0, error))
         return film;
     film_close(film);
     return NULL;
@@ -196,7 +252,7 @@ void film_close(Film *film) {
 }
 
 uint64_t film_known_length(const Film *film) {
-    return sequence_length(&film->sequence);
+    return repeats_a_still(film) ? film->camera_frames : sequence_length(&film->sequence);
 }
 
 bool film_count_frames(Film *film, uint64_t *frames, Error *error) {
@@ -220,9 +276,10 @@ static bool measure_if_lacking(Film *film, uint64_t index, Error *error) {
         !(document_lacks_ink_range(open) && film->statistics.ink_range.count == 0);
     if (is_measured || !document_needs_statistics(open))
         return true;
-    const uint64_t first = sequence->has_pipe ? index : sequence->current_start;
+    const uint64_t first =
+        sequence->has_pipe && !repeats_a_still(film) ? index : sequence->current_start;
     bool found = false;
-    return measure(film, first, first + 1, error) && sequence_load(sequence, index, &found, error);
+    return measure(film, first, first + 1, error) && load_frame(film, index, &found, error);
 }
 
 // One picture serves all the documents with one signature. Advice waits for a frame with circles.
@@ -233,8 +290,7 @@ static bool resolve_if_lacking(Film *film, Error *error) {
     const uint64_t signature = document_signature(open);
     if (!film->picture || advises || signature != film->signature) {
         picture_release(film->picture);
-        film->picture = picture_resolve(open, &film->statistics,
-                                        advises ? film->request.read.reporter : NULL, error);
+        film->picture = resolve_picture(film, advises ? film->request.read.reporter : NULL, error);
         film->has_advised |= advises;
     }
     film->signature = signature;
@@ -246,11 +302,14 @@ bool film_read(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
     InputSequence *sequence = &film->sequence;
     bool found = false;
     *frame = NULL;
-    if (!sequence_load(sequence, index, &found, error))
+    if (!load_frame(film, index, &found, error))
         return false;
     if (!found)
         return true;
-    if (film->needs_pipe_note && index > 0 && film->statistics.rows > 0 &&
+    if (!count_camera_frames(film, index, error) ||
+        (index > 0 && !check_pipe_has_length(film, error)))
+        return false;
+    if (film->needs_pipe_note && index > 0 && !repeats_a_still(film) && film->statistics.rows > 0 &&
         document_needs_statistics(sequence->current)) {
         report_notice(
             film->request.read.reporter, NOTICE_NOTE,
@@ -260,12 +319,13 @@ bool film_read(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
     }
     if (!measure_if_lacking(film, index, error) || !resolve_if_lacking(film, error) ||
         !picture_check(film->picture, error) ||
-        !(*frame = prepared_frame_make(sequence->current, film->picture, error)))
+        !(*frame = prepared_frame_make(sequence->current, film->picture, index, error)))
         return false;
-    (*frame)->index = index;
-    (*frame)->has_fitted_view =
-        sequence->has_pipe && document_lacks(sequence->current, SETTING_VIEW);
+    (*frame)->has_fitted_view = sequence->has_pipe &&
+                                document_lacks(sequence->current, SETTING_VIEW) &&
+                                !settings_alter_view(&sequence->current->settings);
     prepared_frame_surround(*frame);
+    prepared_frame_view_spheres(*frame);
     for (size_t i = 0; i < sequence->current->layer_count; i++) {
         LoadedTable *loaded = (*frame)->tables[i].loaded;
         if (!loaded || loaded->is_checked || (film->covers_film && !sequence->has_pipe))
@@ -340,6 +400,8 @@ bool film_describe(Film *film, FrameRange range, FilmDescription *description, E
     description->picture->users++;
 
     FilmStatistics *totals = &description->totals;
+    if (repeats_a_still(film))
+        range = (FrameRange){0, RANGE_OPEN_END, 1};
     const bool is_whole = range.first == 0 && range.end == RANGE_OPEN_END && range.step == 1;
     if (is_whole && film->covers_film && !sequence->has_pipe && !film->statistics.has_scene) {
         *totals = film->statistics;

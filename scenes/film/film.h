@@ -8,6 +8,8 @@ typedef struct Film Film;
 
 #define RANGE_OPEN_END UINT64_MAX
 
+#define USUAL_FPS 30.0 // where neither an option nor a scene gives one
+
 typedef struct {
     uint64_t first, end, step; // `end` is excluded
 } FrameRange;

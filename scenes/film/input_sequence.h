@@ -11,6 +11,7 @@ typedef struct {
     ReadOptions read;
     LayerMeasurer measurer; // may be zeroed
     bool merges;            // the inputs are parts of the same frames, not frames in turn
+    double fps;             // of the video that is to be made, or 0
 } FilmRequest;
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
+#include "scenes/film/depth.h"
 
 // What is worked out from a column that never changes is kept for all of a layer's frames.
 static TableLookups *lookups_for(OpenLayer *layer, size_t column) {
@@ -66,15 +67,20 @@ static bool set_label_colors(Layer *drawn, OpenLayer *layer, const ResolvedLayer
     return true;
 }
 
-PreparedFrame *prepared_frame_make(OpenDocument *open, ResolvedPicture *picture, Error *error) {
-    PreparedFrame *prepared =
-        memory_zeroed(1, sizeof *prepared + open->layer_count * sizeof *prepared->tables, error);
-    if (!prepared)
+PreparedFrame *prepared_frame_make(OpenDocument *open, ResolvedPicture *first_picture,
+                                   uint64_t index, Error *error) {
+    ResolvedPicture *picture = picture_at_frame(first_picture, index, error);
+    const size_t size =
+        sizeof(PreparedFrame) + open->layer_count * sizeof((PreparedFrame *)NULL)->tables[0];
+    PreparedFrame *prepared = picture ? memory_zeroed(1, size, error) : NULL;
+    if (!prepared) {
+        picture_release(picture);
         return NULL;
+    }
+    prepared->index = index;
     prepared->document = open;
     prepared->picture = picture;
     open->users++;
-    picture->users++;
     Layer *layers = prepared->layers = memory_zeroed(open->layer_count, sizeof(Layer), error);
     bool is_made = layers != NULL;
     if (is_made)
@@ -88,7 +94,8 @@ PreparedFrame *prepared_frame_make(OpenDocument *open, ResolvedPicture *picture,
         layers[i].series_id = layer->series_id;
         layers[i].frame = layer->loaded->frame;
         is_made = set_order(&layers[i], layer, open->settings.seed, error) &&
-                  set_label_colors(&layers[i], layer, &picture->layers[i], error);
+                  set_label_colors(&layers[i], layer, &picture->layers[i], error) &&
+                  prepared_frame_order_by_depth(prepared, i, error);
     }
     if (is_made)
         return prepared;
@@ -99,8 +106,10 @@ PreparedFrame *prepared_frame_make(OpenDocument *open, ResolvedPicture *picture,
 void prepared_frame_close(PreparedFrame *prepared) {
     if (!prepared)
         return;
-    for (size_t i = 0; i < prepared->document->layer_count; i++)
+    for (size_t i = 0; i < prepared->document->layer_count; i++) {
+        row_order_free(prepared->tables[i].depth_order);
         loaded_table_release(prepared->tables[i].loaded);
+    }
     picture_release(prepared->picture);
     open_document_release(prepared->document);
     free(prepared->overlay.parts[OVERLAY_CHANGING].row_starts);

@@ -11,14 +11,16 @@ typedef struct {
     ResolvedPicture *picture;
     Layer *layers;
     Overlay overlay; // it owns the changing part
+    SphereView spheres;
     struct {
         LoadedTable *loaded;
-        bool needs_check; // this frame is the one to count its skipped rows
+        RowOrder *depth_order; // its own, where the camera turns
+        bool needs_check;      // this frame is the one to count its skipped rows
     } tables[];
 } PreparedFrame;
 
-// Of the document's loaded tables.
-PreparedFrame *prepared_frame_make(OpenDocument *open, ResolvedPicture *picture,
-                                   Error *error) MUST_CHECK;
+// Of the document's loaded tables, as frame `index` of the film.
+PreparedFrame *prepared_frame_make(OpenDocument *open, ResolvedPicture *first_picture,
+                                   uint64_t index, Error *error) MUST_CHECK;
 // Accepts NULL.
 void prepared_frame_close(PreparedFrame *prepared);

@@ -66,17 +66,37 @@ static void place_title(Arrangement *arrangement, const Font *font, PixelBox *ta
                                .alignment = changes ? ALIGN_START : ALIGN_MIDDLE};
 }
 
+PixelBox ticks_draw(MarkList *list, const TickAxis axes[2], PixelBox plot, int32_t size) {
+    PixelBox taken = ruler_draw(list, &axes[0], plot, SIDE_BOTTOM, size);
+    box_include(&taken, ruler_draw(list, &axes[1], plot, SIDE_LEFT, size));
+    return taken;
+}
+
+// Ticks that move are only measured, with room for a digit more in the frames between the views.
+static PixelBox draw_or_measure_ticks(const Arrangement *arrangement, MarkList *list) {
+    const size_t views = MAX_OF(arrangement->views, 1);
+    const int32_t size = arrangement->sizes.small;
+    MarkList measured = {list->font, .canvas = list->canvas};
+    PixelBox taken = arrangement->plot;
+    for (size_t view = 0; view < views; view++) {
+        TickAxis axes[2];
+        arrangement->describe_axes(arrangement->context, arrangement->plot,
+                                   (double)view / (double)MAX_OF(views - 1, 1), axes);
+        box_include(&taken,
+                    ticks_draw(views > 1 ? &measured : list, axes, arrangement->plot, size));
+    }
+    taken.left -= views > 1 ? text_width(list->font, "0", size) : 0;
+    return taken;
+}
+
 // Returns a box around the plot and all that is drawn. `fits` is cleared where the legend does not.
 static PixelBox draw_around_plot(Arrangement *arrangement, MarkList *list, bool *fits) {
     const PixelBox plot = arrangement->plot;
     const FigureSizes sizes = arrangement->sizes;
     PixelBox taken = plot;
     if (arrangement->has_axes) {
-        TickAxis axes[2];
-        arrangement->describe_axes(arrangement->context, plot, axes);
         marks_add_outline(list, plot, line_thickness(sizes.small));
-        box_include(&taken, ruler_draw(list, &axes[0], plot, SIDE_BOTTOM, sizes.small));
-        box_include(&taken, ruler_draw(list, &axes[1], plot, SIDE_LEFT, sizes.small));
+        taken = draw_or_measure_ticks(arrangement, list);
     }
     place_axis_labels(arrangement, list->font, &taken);
     if (arrangement->legend_parts > 0) {

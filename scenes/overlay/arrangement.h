@@ -10,10 +10,12 @@ typedef enum { CAPTION_TITLE, CAPTION_X, CAPTION_Y, CAPTION_COUNT } CaptionId;
 typedef struct {
     const Canvas *canvas;
     double font_size; // 0 suits it to the picture
-    bool has_axes;
+    bool has_axes, has_tripod;
+    size_t views; // to leave room for; with more than 1, each frame draws its own ticks
     double shape; // the width over the height that the plot should have, or 0 for any
-    // What a plot of this size would show. A view may be widened to its plot's shape.
-    void (*describe_axes)(void *context, PixelBox plot, TickAxis axes[2]);
+    // What a plot of this size would show, at a share of the film from 0 to 1. A view may be
+    // widened to its plot's shape.
+    void (*describe_axes)(void *context, PixelBox plot, double share, TickAxis axes[2]);
     void *context;
     Caption captions[CAPTION_COUNT];
     LegendPart legend[MOST_LEGEND_PARTS];
@@ -29,3 +31,6 @@ bool arrangement_settle(Arrangement *arrangement, Font *font, Error *error) MUST
 
 // Draws the axes and the legend, and places all the captions, which the caller draws.
 void arrangement_draw(Arrangement *arrangement, MarkList *list);
+
+// Draws a plot's ticks, and returns a box that holds them and the plot.
+PixelBox ticks_draw(MarkList *list, const TickAxis axes[2], PixelBox plot, int32_t size);

@@ -12,6 +12,7 @@ struct Figure {
     Canvas canvas;
     PixelBox plot;
     int32_t label_size;
+    bool has_moving_ticks, has_tripod;
     OverlayPart fixed;
     Caption changing[CAPTION_COUNT + MOST_LEGEND_PARTS]; // their texts are copies
     size_t changing_count;
@@ -36,8 +37,12 @@ Figure *figure_make(Arrangement *arrangement, Font *font, Error *error) {
         font_close(font);
         return NULL;
     }
-    *figure = (Figure){font, *arrangement->canvas, arrangement->plot,
-                       .label_size = arrangement->sizes.small};
+    *figure = (Figure){font,
+                       *arrangement->canvas,
+                       arrangement->plot,
+                       .label_size = arrangement->sizes.small,
+                       .has_moving_ticks = arrangement->has_axes && arrangement->views > 1,
+                       .has_tripod = arrangement->has_tripod};
     MarkList list = {font, &figure->canvas, .error = error};
     arrangement_draw(arrangement, &list);
     for (CaptionId id = 0; id < CAPTION_COUNT; id++)
@@ -89,13 +94,17 @@ static void warn(Figure *figure, const MarkList *list, size_t unplaced, const Re
                       unplaced);
 }
 
-bool figure_overlay(Figure *figure, const FrameStamp *stamp, PointLabels *labels,
-                    const Reporter *reporter, Overlay *overlay, Error *error) {
+bool figure_overlay(Figure *figure, const FrameStamp *stamp, const FrameAxes *axes,
+                    PointLabels *labels, const Reporter *reporter, Overlay *overlay, Error *error) {
     MarkList list = {figure->font, &figure->canvas, error,
                      .missing_character = figure->missing_character,
                      .has_cut_text = figure->has_cut_text};
     for (size_t i = 0; i < figure->changing_count; i++)
         caption_draw(&list, &figure->changing[i], stamp);
+    if (figure->has_moving_ticks)
+        ticks_draw(&list, axes->ticks, figure->plot, figure->label_size);
+    if (figure->has_tripod)
+        tripod_draw(&list, axes->arms, figure->plot, figure->label_size);
     const size_t unplaced = point_labels_draw(&list, labels, figure->plot, figure->label_size);
     overlay->parts[OVERLAY_FIXED] = figure->fixed;
     const bool is_made = marks_flatten(&list, NULL, &overlay->parts[OVERLAY_CHANGING]);

@@ -45,7 +45,7 @@ void marks_add_outline(MarkList *list, PixelBox inside, int32_t thickness) {
 }
 
 static void add_round_mark(MarkList *list, Mark mark) {
-    const float reach = mark.kind == MARK_DISC ? mark.radius : mark.radius + 0.5F;
+    const float reach = mark.dx == 0 && mark.dy == 0 ? mark.radius : mark.radius + 0.5F;
     mark.box = (PixelBox){(int32_t)floorf(mark.x + MIN_OF(mark.dx, 0) - reach),
                           (int32_t)floorf(mark.y + MIN_OF(mark.dy, 0) - reach),
                           (int32_t)ceilf(mark.x + MAX_OF(mark.dx, 0) + reach),
@@ -54,7 +54,7 @@ static void add_round_mark(MarkList *list, Mark mark) {
 }
 
 void marks_add_disc(MarkList *list, float x, float y, float radius, Color color) {
-    add_round_mark(list, (Mark){MARK_DISC, .color = color, x, y, radius});
+    marks_add_line(list, x, y, 0, 0, radius, color);
 }
 
 void marks_add_leader(MarkList *list, float x, float y, float dx, float dy, float thickness) {
@@ -62,10 +62,14 @@ void marks_add_leader(MarkList *list, float x, float y, float dx, float dy, floa
                                 thickness / 2, dx, dy});
 }
 
+void marks_add_line(MarkList *list, float x, float y, float dx, float dy, float radius, Color color) {
+    add_round_mark(list, (Mark){MARK_ROUND, .color = color, x, y, radius, dx, dy});
+}
+
 static float mark_coverage(const Mark *mark, int32_t column, int32_t row) {
     if (mark->kind == MARK_BOX)
         return 1;
-    if (mark->kind == MARK_DISC || mark->kind == MARK_LEADER) {
+    if (mark->kind == MARK_ROUND || mark->kind == MARK_LEADER) {
         const float x = (float)column + 0.5F - mark->x, y = (float)row + 0.5F - mark->y;
         const float square = MAX_OF(mark->dx * mark->dx + mark->dy * mark->dy, 1);
         const float along = float_clamp((x * mark->dx + y * mark->dy) / square, 0, 1);

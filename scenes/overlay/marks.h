@@ -7,13 +7,13 @@
 
 // A halo takes the pixels under it back to the background, wherever it stands in the order. A
 // leader is a line that lies on the circles, and gives way to the marks before it.
-typedef enum { MARK_BOX, MARK_DISC, MARK_GLYPH, MARK_HALO, MARK_LEADER } MarkKind;
+typedef enum { MARK_BOX, MARK_ROUND, MARK_GLYPH, MARK_HALO, MARK_LEADER } MarkKind;
 
 typedef struct {
     MarkKind kind;
     PixelBox box;
     Color color;
-    // A disc or a leader covers all within `radius` of the line from (x, y) along (dx, dy).
+    // A round mark or a leader covers all within `radius` of the line from (x, y) along (dx, dy).
     float x, y, radius, dx, dy;
     // For glyphs and halos: the box's first pixel, and the steps to the next column and row.
     const uint8_t *coverage;
@@ -52,6 +52,9 @@ void marks_add_box(MarkList *list, PixelBox box, Color color);
 void marks_add_outline(MarkList *list, PixelBox inside, int32_t thickness);
 void marks_add_disc(MarkList *list, float x, float y, float radius, Color color);
 void marks_add_leader(MarkList *list, float x, float y, float dx, float dy, float thickness);
+// With round ends, and as wide as a disc of that radius.
+void marks_add_line(MarkList *list, float x, float y, float dx, float dy, float radius,
+                    Color color);
 
 // Other marks lie on the background, whatever the circles drew there. Unless `plot` is NULL, all
 // that is outside it becomes background too. The caller frees the part's `row_starts`, even on

@@ -111,8 +111,10 @@ static bool add_medians(PointLabels *labels, CountJob *job, const char *const *t
 
 bool point_labels_add(PointLabels *labels, const Frame *frame, const Layer *layer, size_t column,
                       PixelBox plot, Pool *pool, Error *error) {
-    CountJob job = {*frame, layer, column, .plot = plot};
-    job.frame.is_sample = true;
+    Layer flat = *layer;
+    flat.first = 0;
+    map_flatten_spheres(&flat.map);
+    CountJob job = {{frame->canvas, &flat, 1, .is_sample = true}, &flat, column, .plot = plot};
     const char *const *texts = layer->table->labels(layer->table, column, &job.categories);
     NumberSet *numbers = texts ? NULL : number_set_of_column(layer->table, column, pool, error);
     if (!texts && !numbers)

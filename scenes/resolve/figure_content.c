@@ -2,12 +2,19 @@
 
 #include "scenes/color.h"
 #include "scenes/overlay/figure.h"
+#include "scenes/resolve/camera_settings.h"
 #include "scenes/resolve/view.h"
+
+enum { MOST_MEASURED_VIEWS = 48 }; // of a moving camera, for the margins that its ticks need
 
 #define NEUTRAL_DISC 0x8c8c8c // in a size key, where the circles have no one colour
 
 static bool shows_axes(const Settings *settings) {
     return settings_has(settings, SETTING_AXES) ? settings->axes : settings->figure;
+}
+
+static bool shows_ticks(const Settings *settings) {
+    return shows_axes(settings) && !settings_have_camera(settings);
 }
 
 static bool shows_legend(const Settings *settings) {
@@ -145,19 +152,41 @@ static Size size_of_box(PixelBox box) {
     return (Size){(uint32_t)(box.right - box.left), (uint32_t)(box.bottom - box.top)};
 }
 
-static void describe_axes(void *context, PixelBox plot, TickAxis axes[2]) {
-    const PlacedPicture *placed = context;
-    picture_place(placed->picture, size_of_box(plot));
+void picture_describe_ticks(const ResolvedPicture *picture, const OpenDocument *open,
+                            TickAxis axes[2]) {
     for (int axis = 0; axis < 2; axis++)
-        axes[axis] = (TickAxis){.meaning = axis_meaning(placed->picture, placed->open, axis)};
+        axes[axis] = (TickAxis){.meaning = axis_meaning(picture, open, axis)};
     axes[0].is_longitude =
         axes[1].meaning.scale == AXIS_MERCATOR && axes[0].meaning.scale == AXIS_LINEAR;
+}
+
+static void describe_axes(void *context, PixelBox plot, double share, TickAxis axes[2]) {
+    const PlacedPicture *placed = context;
+    ResolvedPicture *picture = placed->picture;
+    picture->frame = (uint64_t)round(share * (double)(picture->film_camera.path.frames - 1));
+    picture_place(picture, size_of_box(plot));
+    picture_describe_ticks(picture, placed->open, axes);
+    picture->frame = 0;
+}
+
+void picture_describe_tripod(const ResolvedPicture *picture, const OpenDocument *open,
+                             TripodArm arms[3]) {
+    const View view = picture->shown;
+    const double(*axes)[3] = picture->camera.axes;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        const bool is_named =
+            open->layer_count > 0 && columns_have(&open->layers[0].choice, CHANNEL_X + axis);
+        arms[axis] = (TripodArm){is_named ? name_of(open, 0, CHANNEL_X + axis) : "",
+                                 axes[CAMERA_RIGHT][axis] * copysign(1, view.x1 - view.x0),
+                                 axes[CAMERA_UP][axis] * copysign(1, view.y1 - view.y0),
+                                 axes[CAMERA_AWAY][axis]};
+    }
 }
 
 // Framed, a view with equal units keeps its own shape, and shows no more than was asked for.
 static double shape_of_view(const ResolvedPicture *picture) {
     const Settings *settings = &picture->settings;
-    if (!shows_axes(settings) || settings->aspect != ASPECT_EQUAL)
+    if (!shows_ticks(settings) || settings->aspect != ASPECT_EQUAL)
         return 0;
     const Canvas square = canvas_make(1, 1, EDGES_SMOOTH, false);
     CircleMap map;
@@ -176,7 +205,7 @@ static void fit_view_to_plot(ResolvedPicture *picture, const FilmStatistics *sta
     if (settings->figure && shape > 0)
         plot = (Size){(uint32_t)ceil(fmin(fmax(height * shape, least_share * width), width)),
                       (uint32_t)ceil(fmin(fmax(width / shape, least_share * height), height))};
-    settings->view = view_fit(statistics, plot, settings->aspect, margin);
+    settings->view = film_camera_fit(&picture->film_camera, settings, statistics, plot, margin);
 }
 
 bool picture_add_figure(ResolvedPicture *picture, const OpenDocument *open,
@@ -184,9 +213,16 @@ bool picture_add_figure(ResolvedPicture *picture, const OpenDocument *open,
                         Error *error) {
     Settings *settings = &picture->settings;
     const Canvas whole = picture->canvas;
-    Arrangement arrangement = {&whole, settings->font_size, shows_axes(settings),
-                               .describe_axes = describe_axes,
-                               .context = &(PlacedPicture){picture, open}};
+    Arrangement arrangement = {
+        &whole,
+        settings->font_size,
+        shows_ticks(settings),
+        .has_tripod = shows_axes(settings) && settings_have_camera(settings),
+        .views = camera_moves(settings)
+                     ? MIN_OF(picture->film_camera.path.frames, MOST_MEASURED_VIEWS)
+                     : 1,
+        .describe_axes = describe_axes,
+        .context = &(PlacedPicture){picture, open}};
     const char *const labels[] = {settings->x_label, settings->y_label};
     arrangement.captions[CAPTION_TITLE] = caption_of(settings->title, "");
     for (int axis = 0; axis < 2; axis++)

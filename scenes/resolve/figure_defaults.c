@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "scenes/color.h"
+#include "scenes/resolve/camera_settings.h"
 #include "scenes/resolve/view.h"
 
 // The least share of the picture that the thinner axis may fill under equal units, against the
@@ -113,7 +114,7 @@ static double rows_in_view(const ColumnChoice *choice, const Table *table, View 
 
 uint64_t figure_rows_in_view(const OpenDocument *open) {
     if (!open->settings.figure || document_lacks(open, SETTING_VIEW) ||
-        !document_lacks(open, SETTING_RADIUS))
+        settings_alter_view(&open->settings) || !document_lacks(open, SETTING_RADIUS))
         return open_document_rows(open);
     double rows = 0;
     for (const OpenLayer *layer = open->layers; layer < open->layers + open->layer_count; layer++)

@@ -5,12 +5,14 @@
 
 #include "kernels/core/frame.h"
 #include "kernels/core/memory.h"
+#include "scenes/resolve/camera_settings.h"
 #include "scenes/resolve/date_settings.h"
 #include "scenes/resolve/layer_formulas.h"
 #include "scenes/resolve/scale_settings.h"
 
 static void lookups_free(TableLookups *lookups) {
     row_order_free(lookups->order);
+    row_order_free(lookups->depth_order);
     free(lookups->label_colors);
 }
 
@@ -58,8 +60,10 @@ OpenDocument *open_document_make(Document *document, const Settings *overrides, 
         style_overlay(&layer->choice.style, &document->settings.style);
         style_overlay(&layer->choice.style, &document->layers[i].style);
         style_overlay(&layer->choice.style, &overrides->style);
+        if (open->settings.spheres)
+            layer->choice.style.shading = SHADING_FLAT;
     }
-    if (scale_settings_apply(&open->settings, error))
+    if (camera_settings_apply(&open->settings, &document->settings, overrides, error) && scale_settings_apply(&open->settings, error))
         return open;
     open_document_release(open);
     return NULL;

@@ -8,8 +8,8 @@
 
 // What is worked out from a table's cells for drawing. It is made once, on first use.
 typedef struct {
-    RowOrder *order;
-    Color *label_colors; // for each label of the colour column
+    RowOrder *order, *depth_order; // the second is for a camera that does not turn
+    Color *label_colors;           // for each label of the colour column
 } TableLookups;
 
 // One frame of one layer, shared by the prepared frames that show it.
@@ -39,6 +39,7 @@ typedef struct {
     bool has_choices;
     size_t layer_count;
     ComputedSetup formula_setup; // the film sets the members that the document cannot know
+    uint64_t film_frames;        // over which the camera moves; the film sets it
     OpenLayer layers[];
 } OpenDocument;
 

@@ -7,6 +7,7 @@
 #include "scenes/overlay/figure.h"
 #include "scenes/resolve/advice/advice.h"
 #include "scenes/resolve/alpha_unit.h"
+#include "scenes/resolve/camera_settings.h"
 #include "scenes/resolve/figure_content.h"
 #include "scenes/resolve/figure_defaults.h"
 #include "scenes/resolve/ink_scale.h"
@@ -78,7 +79,8 @@ static double resolve_canvas(ResolvedPicture *picture, const OpenDocument *open,
         settings->background = default_background(open);
     if (!settings_has(settings, SETTING_EDGES) && !open->document->is_scene)
         settings->edges = open->layers[0].series->schema.defaults.edges;
-    if (!settings_has(settings, SETTING_ASPECT) && settings->figure)
+    if (!settings_has(settings, SETTING_ASPECT) && settings->figure &&
+        !settings_have_camera(settings))
         settings->aspect = figure_aspect(open, statistics, settings->size);
 
     const Interval *box = statistics->box;
@@ -87,10 +89,14 @@ static double resolve_canvas(ResolvedPicture *picture, const OpenDocument *open,
     if (view_is_box(open, statistics))
         settings->view = (View){VIEW_CORNERS, box[0].low, box[1].low, box[0].high, box[1].high};
     else if (document_lacks(open, SETTING_VIEW))
-        settings->view =
-            view_fit(statistics, settings->size, settings->aspect, fit_margin(statistics, radius));
+        settings->view = film_camera_fit(&picture->film_camera, settings, statistics,
+                                         settings->size, fit_margin(statistics, radius));
     else if (!settings_has(settings, SETTING_VIEW))
         settings->view = (View){.x1 = 1, .y1 = 1};
+    if (document_lacks(open, SETTING_OCCLUSION_RADIUS))
+        settings->occlusion_radius = (Length){statistics->median_radius, false};
+    if (document_lacks(open, SETTING_FOG_RANGE))
+        settings->fog_range = film_camera_depths(&picture->film_camera, settings, statistics);
     picture->plot = (PixelBox){0, 0, (int32_t)settings->size.width, (int32_t)settings->size.height};
     return radius;
 }
@@ -181,7 +187,8 @@ static void resolve_stroke(ResolvedLayer *layer, const Canvas *canvas) {
     const Color usual = is_dark ? WHITE : (Color){0, 0, 0, 1};
     layer->stroke = (Stroke){(float)fmin(given->width.value * unit, widest),
                              given->has_color ? given->color : usual};
-    layer->map.is_stroked = stroke_if_any(&layer->stroke) != NULL;
+    layer->map.is_stroked =
+        stroke_if_any(&layer->stroke) && layer->map.camera.kind != CAMERA_OF_SPHERES;
 }
 
 static bool map_levels_of(ResolvedLayer *layer, Error *error) {
@@ -241,10 +248,12 @@ Color color_of_label(const ResolvedLayer *resolved, ColorMeaning meaning, const 
 }
 
 void picture_place(ResolvedPicture *picture, Size plot) {
-    const Settings *settings = &picture->settings;
-    const View view = settings->view;
-    const bool is_whole =
-        plot.width == settings->size.width && plot.height == settings->size.height;
+    const Pose pose = film_camera_pose(&picture->film_camera, &picture->settings, picture->frame);
+    Settings posed = picture->settings;
+    const Settings *settings = &posed;
+    const View view = posed.view = view_of_pose(&picture->settings, &pose);
+    const bool is_whole = !settings_alter_view(settings) && plot.width == settings->size.width &&
+                          plot.height == settings->size.height;
     Canvas *canvas = &picture->canvas;
     *canvas = canvas_make(plot.width, plot.height, settings->edges,
                           is_whole && view.x0 == 0 && view.y0 == 0 && view.x1 == 1 && view.y1 == 1);
@@ -252,9 +261,12 @@ void picture_place(ResolvedPicture *picture, Size plot) {
     canvas->background_top = settings->background.top;
     canvas->background_bottom = settings->background.bottom;
     picture->shown = view_place(settings, settings->aspect, canvas, &(CircleMap){0});
+    picture->camera = camera_of_pose(settings, &pose);
+    picture->camera.spread = spread_of_view(settings, picture->shown);
     for (ResolvedLayer *layer = picture->layers; layer < picture->layers + picture->layer_count;
          layer++) {
         view_place(settings, settings->aspect, canvas, &layer->map);
+        layer->map.camera = picture->camera;
         map_radius_and_alpha(&layer->map, &layer->style, canvas);
         resolve_stroke(layer, canvas);
     }
@@ -262,7 +274,7 @@ void picture_place(ResolvedPicture *picture, Size plot) {
 
 ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics *statistics,
                                  const Reporter *reporter, Error *error) {
-    if (open->settings.view.kind == VIEW_BOX && !view_is_box(open, statistics)) {
+    if (open->settings.view.kind == VIEW_BOX && !statistics_have_box(statistics)) {
         error_format(error, false,
                      "%s has no simulation box along the columns drawn; try --view fit",
                      open->document->name);
@@ -275,6 +287,10 @@ ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics 
     picture->users = 1;
     picture->settings = open->settings;
     picture->layer_count = open->layer_count;
+    if (!film_camera_make(&picture->film_camera, open, statistics, error)) {
+        picture_release(picture);
+        return NULL;
+    }
     const double radius = resolve_canvas(picture, open, statistics);
     if (blend_maps_ink(picture->settings.blend))
         ink_range_resolve(picture, open, statistics);
@@ -303,9 +319,36 @@ ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics 
     return NULL;
 }
 
+ResolvedPicture *picture_at_frame(ResolvedPicture *picture, uint64_t frame, Error *error) {
+    if (frame == picture->frame || !camera_moves(&picture->settings)) {
+        picture->users++;
+        return picture;
+    }
+    const size_t size = sizeof *picture + picture->layer_count * sizeof(ResolvedLayer);
+    ResolvedPicture *copy = memory_zeroed(1, size, error);
+    if (!copy)
+        return NULL;
+    const size_t start = offsetof(ResolvedPicture, settings); // other threads change the count
+    memcpy((char *)copy + start, (const char *)picture + start, size - start);
+    picture->users++;
+    copy->users = 1;
+    copy->original = picture;
+    copy->frame = frame;
+    picture_place(copy, (Size){picture->canvas.width, picture->canvas.height});
+    if (blend_maps_ink(copy->canvas.blend))
+        ink_scale_resolve(copy);
+    return copy;
+}
+
 void picture_release(ResolvedPicture *picture) {
     if (!picture || --picture->users > 0)
         return;
+    if (picture->original) {
+        picture_release(picture->original);
+        free(picture);
+        return;
+    }
+    camera_path_free(&picture->film_camera.path);
     for (size_t i = 0; i < picture->layer_count; i++) {
         legend_free(&picture->layers[i].legend);
         free(picture->layers[i].levels);

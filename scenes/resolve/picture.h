@@ -4,7 +4,7 @@
 #include "kernels/core/frame.h"
 #include "scenes/resolve/categories.h"
 #include "scenes/resolve/color_range.h"
-#include "scenes/resolve/statistics.h"
+#include "scenes/resolve/film_camera.h"
 
 typedef struct {
     Style style;   // every member that drawing reads holds its value, given or not
@@ -17,13 +17,18 @@ typedef struct {
 typedef struct Figure Figure;
 
 // It never changes. Its styles borrow the document's texts, which drawing does not read.
-typedef struct {
+typedef struct ResolvedPicture ResolvedPicture;
+struct ResolvedPicture {
     atomic_uint users;
-    Settings settings; // every picture-wide member holds its value, given or not
+    ResolvedPicture *original; // that owns all it points to, where this is a copy for a later frame
+    Settings settings;         // every picture-wide member holds its value, given or not
     // The plot is all of the picture, unless a figure needs margins. The canvas, the corners and
     // the layers' maps are those of the plot alone.
     PixelBox plot;
     Figure *figure; // or NULL
+    FilmCamera film_camera;
+    uint64_t frame; // of the film, for which the rest is placed
+    Camera camera;
     Canvas canvas;
     View shown;          // the exact corners
     Style density_style; // the colour map, scale and range of that blend; for `mean`, its ink range
@@ -31,7 +36,7 @@ typedef struct {
     DensityMap density;
     size_t layer_count;
     ResolvedLayer layers[];
-} ResolvedPicture;
+};
 
 // Settles every default, and gives `reporter` its advice on the loaded tables. The statistics may
 // be empty where the document needs none.
@@ -40,6 +45,10 @@ ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics 
 
 // Only while it is being resolved: lays its view on a plot of this size.
 void picture_place(ResolvedPicture *picture, Size plot);
+
+// Another reference to the picture or, where the camera has moved, a copy that is placed anew.
+ResolvedPicture *picture_at_frame(ResolvedPicture *picture, uint64_t frame,
+                                  Error *error) MUST_CHECK;
 
 // Any thread may call it. Accepts NULL.
 void picture_release(ResolvedPicture *picture);

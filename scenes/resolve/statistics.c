@@ -6,6 +6,7 @@
 
 #include "kernels/core/computed_rows.h"
 #include "kernels/core/memory.h"
+#include "scenes/resolve/camera_statistics.h"
 #include "scenes/resolve/categories.h"
 #include "scenes/resolve/color_range.h"
 #include "scenes/resolve/figure_defaults.h"
@@ -59,6 +60,8 @@ bool document_lacks_ink_range(const OpenDocument *open) {
 }
 
 bool document_lacks(const OpenDocument *open, SettingId id) {
+    if (camera_lacks(open, id))
+        return true;
     if (id == SETTING_VIEW)
         return settings_has(&open->settings, id)
                    ? open->settings.view.kind != VIEW_CORNERS
@@ -156,8 +159,9 @@ static bool sample_values(LayerStatistics *layer, const ColumnChoice *choice, co
     return true;
 }
 
-static void extend_bounds(FilmStatistics *all, const ColumnChoice *choice,
-                          const RowStatistics *rows) {
+// Returns the radius in data units of rows without their own, or 0 where that is in pixels.
+static double extend_bounds(FilmStatistics *all, const ColumnChoice *choice,
+                            const RowStatistics *rows) {
     const Style *style = &choice->style;
     const double scale = style_radius_scale(style);
     double pixels = style->min_radius, radius = 0;
@@ -185,6 +189,7 @@ static void extend_bounds(FilmStatistics *all, const ColumnChoice *choice,
         interval_include(&all->discs[axis],
                          (Interval){centres.low - radius, centres.high + radius});
     }
+    return radius;
 }
 
 static void extend_box(FilmStatistics *all, const ColumnChoice *choice, const Table *table,
@@ -246,7 +251,7 @@ static bool channels_to_measure(const FilmStatistics *all, const OpenDocument *o
         channels->columns[channel] = is_kept[channel] ? channels->columns[channel] : NO_COLUMN;
     return values || rgb || alpha || layer_needs_check(&open->layers[index]) || all->measures_all ||
            is_open(layer, choice, SETTING_RADIUS_DOMAIN, CHANNEL_RADIUS, CHANNEL_RADIUS) ||
-           document_lacks(open, SETTING_VIEW);
+           document_lacks(open, SETTING_VIEW) || camera_needs_bounds(open);
 }
 
 // The pass over all rows finds only the largest alpha, so a sample tells of the others. Where none
@@ -327,7 +332,9 @@ static bool add_layer(FilmStatistics *all, OpenDocument *open, size_t index, Rea
             return false;
         loaded->is_checked = true;
         row_statistics_merge(&layer->rows, &rows);
-        extend_bounds(all, choice, &rows);
+        if (!camera_statistics_add(all, open, index, &rows, extend_bounds(all, choice, &rows),
+                                   options.pool, error))
+            return false;
         if (channels_have(&channels, CHANNEL_ALPHA) &&
             !measure_alphas(&layer->alphas, &channels, loaded->table, layer->rows.alpha.largest,
                             options.pool, error))

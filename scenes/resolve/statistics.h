@@ -3,6 +3,7 @@
 
 #include "formats/read/columns/labels.h"
 #include "kernels/core/frame.h"
+#include "scenes/resolve/hull.h"
 #include "scenes/resolve/open_document.h"
 #include "scenes/resolve/value_counts.h"
 
@@ -48,6 +49,9 @@ typedef struct {
     double largest_pixels;         // of the radii given in pixels
     double default_radius_scale;   // the largest of any layer that takes the default radius
     ColorRange ink_range;          // for `density` and `mean`; no stops until ink is sampled
+    Hull hull; // for a camera: around the circles, with radii in data units, or their box
+    double median_radius;        // for spheres with a column of radii, in data units
+    uint64_t median_radius_rows; // that it was taken from
     uint64_t frames;
     double (*clocks)[2]; // each frame's step and time, or NaN, up to the last frame that has either
     size_t clock_count, clock_capacity;

@@ -3,7 +3,10 @@
 
 #include "scenes/resolve/statistics.h"
 
-// Whether the view is the simulation's box.
+// Whether there is a simulation box along x and y.
+bool statistics_have_box(const FilmStatistics *statistics);
+
+// Whether the view's corners are those of that box. A camera fits its view around it instead.
 bool view_is_box(const OpenDocument *open, const FilmStatistics *statistics);
 
 // Whether a circle of at most this radius, with its centre in these bounds, is well out of view.

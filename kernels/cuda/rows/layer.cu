@@ -79,6 +79,13 @@ DeviceColumn column_of(const DeviceLayer &self, size_t column) {
     return unmoved;
 }
 
+OrderColumns order_columns(const DeviceLayer &self, const RowOrder &order) {
+    OrderColumns columns = {column_of(self, order.column), {}};
+    for (int axis = 0; order.kind == ORDER_DEPTH && axis < 3; axis++)
+        columns.coordinates[axis] = column_of(self, order.coordinates[axis]);
+    return columns;
+}
+
 bool move_particles(DeviceLayer &self, RowContext &context, Error *error) {
     const Table &table = *self.layer->table;
     const Motion &motion = *table.motion;
@@ -106,7 +113,7 @@ bool load_rows(DeviceLayer &self, RowContext &context, RowRange circles, LayerRo
                               : !device_table_load(self.table, context, needed, error))
         return false;
     if (order && !self.order.rows &&
-        !cuda_ok(order_sort(self.order, *order, column_of(self, order->column), layer.count,
+        !cuda_ok(order_sort(self.order, *order, order_columns(self, *order), layer.count,
                             context.uploader.stream),
                  "sorting rows", error))
         return false;
@@ -180,7 +187,7 @@ bool device_layer_bind(DeviceLayer &self, RowContext &context, const Layer *laye
     const uint64_t palette_frame = has_own_labels ? layer->frame : 0;
     if (is_new)
         self.particles.are_placed = false;
-    if (is_new || !layer->order || layer->order->frame != self.order.frame)
+    if (is_new || !layer->order || !order_is_kept(self.order, *layer->order))
         self.order.rows = nullptr;
     if (is_new || layer->map.colors != self.palette_source || palette_frame != self.palette_frame)
         self.palette_source = nullptr;

@@ -16,7 +16,13 @@ struct DeviceParticles {
 struct DeviceOrder {
     Buffer<Memory::DEVICE> memory;
     const uint32_t *rows; // null until they are sorted
-    uint64_t frame;       // as in RowOrder
+    uint64_t frame;       // these two are as in RowOrder
+    double away[3];
+};
+
+// The column of an order, and its coordinates.
+struct OrderColumns {
+    DeviceColumn key, coordinates[3];
 };
 
 // Zeroed, it holds nothing.
@@ -54,7 +60,10 @@ cudaError_t particles_bring_to(DeviceParticles &particles, const Table &table,
                                const DeviceColumn *start, cudaStream_t stream);
 DeviceColumn particles_column(const DeviceParticles &particles, const Motion &motion, int property);
 
-// Queues a stable sort by the keys of a column, or of the row numbers where it has none.
+// Whether rows that were sorted for the same series serve this order too.
+bool order_is_kept(const DeviceOrder &sorted, const RowOrder &order);
+
+// Queues a stable sort by the keys that row_key() gives.
 size_t order_bytes(const RowOrder &order, uint64_t rows);
-cudaError_t order_sort(DeviceOrder &sorted, const RowOrder &order, const DeviceColumn &column,
+cudaError_t order_sort(DeviceOrder &sorted, const RowOrder &order, const OrderColumns &columns,
                        uint64_t rows, cudaStream_t stream);

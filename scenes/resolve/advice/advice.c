@@ -4,6 +4,7 @@
 
 #include "kernels/core/memory.h"
 #include "scenes/resolve/advice/adviser.h"
+#include "scenes/resolve/camera_settings.h"
 
 // A scene's author has seen its picture, so it gets less of a look than a data file. The large
 // sample is for a picture that the small one leaves blank, or nearly so.
@@ -30,6 +31,8 @@ double sample_depth(const Adviser *adviser) {
 
 bool may_move_into_view(const Adviser *adviser) {
     const OpenDocument *open = adviser->open;
+    if (camera_moves(&open->settings))
+        return true;
     for (const OpenLayer *layer = open->layers; layer < open->layers + open->layer_count; layer++)
         if (layer->choice.is_authored && layer->loaded && layer->loaded->table->motion)
             return has_later_frames(adviser);
@@ -100,13 +103,17 @@ static bool advise(const Adviser *adviser, Error *error) {
         advise_on_coordinates(adviser, &open->layers[i].choice);
     advise_on_unused_colors(adviser);
     advise_on_long_table(adviser);
+    advise_on_camera(adviser);
     if (adviser->sample.count == 0) {
         advise_on_undrawn_scene(adviser);
         return true;
     }
-    if (!advise_on_default_view(adviser) && !advise_on_blank(adviser) && !advise_on_radius(adviser))
+    const bool shows_x_and_y = !settings_alter_view(&open->settings);
+    if (!(shows_x_and_y && advise_on_default_view(adviser)) && !advise_on_blank(adviser) &&
+        !advise_on_hidden_depth(adviser) && !advise_on_radius(adviser) && !open->settings.spheres)
         advise_on_flood(adviser);
-    advise_on_fitted_view(adviser);
+    if (shows_x_and_y)
+        advise_on_fitted_view(adviser);
     for (size_t i = 0; i < open->layer_count; i++) {
         const OpenLayer *layer = &open->layers[i];
         if (!layer->loaded || layer->loaded->table->rows == 0)

@@ -20,6 +20,8 @@ void advise_on_fitted_view(const Adviser *adviser);
 bool advise_on_blank(const Adviser *adviser);
 void advise_on_flood(const Adviser *adviser);
 bool advise_on_radius(const Adviser *adviser);
+void advise_on_camera(const Adviser *adviser);
+bool advise_on_hidden_depth(const Adviser *adviser);
 void advise_on_unused_colors(const Adviser *adviser);
 void advise_on_values(const Adviser *adviser, size_t layer);
 bool advise_on_categories(const Adviser *adviser, size_t layer, Error *error) MUST_CHECK;
@@ -33,12 +35,12 @@ double sample_depth(const Adviser *adviser);
 // Of the sampled centres along x or y, in data units.
 Interval sample_span(const CircleSample *sample, int axis);
 
-// A scene may start its own circles outside the view on purpose.
+// A scene may start its own circles outside the view on purpose, and so may a camera that moves.
 bool may_move_into_view(const Adviser *adviser);
 
 // Whether later frames may be unlike the sampled one.
 static inline bool has_later_frames(const Adviser *adviser) {
-    return open_document_frames(adviser->open) > 1 ||
+    return open_document_frames(adviser->open) > 1 || adviser->open->film_frames > 1 ||
            adviser->statistics->rows > open_document_rows(adviser->open);
 }
 

@@ -1,6 +1,7 @@
 // Pictures of one colour: the circles leave no mark, or cover everything.
 #include "scenes/color.h"
 #include "scenes/resolve/advice/adviser.h"
+#include "scenes/resolve/camera_settings.h"
 
 #define LEAST_MARK (1.5 / 255) // a smaller change of colour is not seen
 
@@ -14,8 +15,8 @@ static double contrast(const Adviser *adviser, const SampledCircle *circle) {
     const bool is_ring = layer->map.is_stroked && fill_of_stroked_color(circle->color).alpha == 0;
     if (is_ring && layer->stroke.color.alpha == 0)
         return 0;
-    if (canvas_channels(canvas) == 4 || (layer->map.is_stroked && !is_ring) ||
-        layer->style.shading != SHADING_FLAT)
+    if (canvas_channels(canvas) == 4 || picture->settings.spheres ||
+        (layer->map.is_stroked && !is_ring) || layer->style.shading != SHADING_FLAT)
         return 1;
     const Color grounds[] = {canvas->background_top, canvas->background_bottom};
     double most = 0;
@@ -126,8 +127,10 @@ static void explain_blank(const Adviser *adviser, Error *cause) {
         const Interval x = sample_span(&adviser->sample, 0), y = sample_span(&adviser->sample, 1);
         error_append(cause,
                      "%s the circles are out of view: x runs from %.4g to %.4g and y from %.4g to "
-                     "%.4g; try --view fit",
-                     all_or_nearly(adviser), x.low, x.high, y.low, y.high);
+                     "%.4g; try --view fit%s",
+                     all_or_nearly(adviser), x.low, x.high, y.low, y.high,
+                     settings_alter_view(&adviser->open->settings) ? ", without --center and --zoom"
+                                                                   : "");
     } else if (most.coverage <= fmin(most.alpha, most.contrast)) {
         error_append(cause, "no radius is over %.2g pixels; try --min-radius 1", most.radius);
     } else if (most.alpha <= most.contrast) {
@@ -147,7 +150,8 @@ static bool may_miss_view(const Adviser *adviser) {
     const View view = adviser->picture->shown;
     const double ends[2][2] = {{view.x0, view.x1}, {view.y0, view.y1}};
     bool may_miss = adviser->sample.in_view == 0 && adviser->sample.weight > 1;
-    for (int axis = 0; may_miss && axis < 2; axis++) {
+    const bool has_camera = adviser->picture->camera.kind != CAMERA_NONE;
+    for (int axis = 0; may_miss && !has_camera && axis < 2; axis++) {
         Interval span = sample_span(&adviser->sample, axis);
         interval_include(&span, adviser->statistics->centres[axis]);
         may_miss = fmin(ends[axis][0], ends[axis][1]) <= span.high &&

@@ -121,6 +121,7 @@ bool circle_sample_take(CircleSample *sample, const ResolvedPicture *picture,
             layers[i].map.color_rule = COLOR_CONSTANT;
             layers[i].map.color = (Color){1, 1, 1, 1};
         }
+        map_flatten_spheres(&layers[i].map);
         if (layers[i].count > 0)
             taken += take_layer(&sampler, i, DIVIDE_UP(layers[i].count * wanted, total));
     }

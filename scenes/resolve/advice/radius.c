@@ -8,9 +8,10 @@ static bool is_left_plain(const Adviser *adviser, const ColumnChoice *choice) {
     for (size_t i = 0; i < COUNT_OF(CHOICES); i++)
         if (style_has(&choice->style, CHOICES[i]))
             return false;
-    return !open->document->is_scene && choice->style.shading == SHADING_FLAT &&
-           choice->color_meaning == MEANS_NOTHING && !columns_have(choice, CHANNEL_RED) &&
-           !columns_have(choice, CHANNEL_ALPHA) && !settings_has(&open->settings, SETTING_BLEND) &&
+    return !open->document->is_scene && !open->settings.spheres &&
+           choice->style.shading == SHADING_FLAT && choice->color_meaning == MEANS_NOTHING &&
+           !columns_have(choice, CHANNEL_RED) && !columns_have(choice, CHANNEL_ALPHA) &&
+           !settings_has(&open->settings, SETTING_BLEND) &&
            !settings_has(&open->settings, SETTING_VIEW);
 }
 
