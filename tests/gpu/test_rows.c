@@ -129,6 +129,25 @@ static void arrays_of_every_type_match_in_every_order(void **state) {
     close_backends(&all);
 }
 
+// Each frame has the same rows in another order. A lattice seen along an axis has many ties.
+static void a_camera_that_turns_sorts_the_rows_again(void **state) {
+    (void)state;
+    const RowBackends all = open_backends();
+    const char *array = write_array(5, "structured", 1, many_rows());
+    assert_film_matches(&all, array, "alpha=0.4 color_by=mass spin=200 length=7 perspective=50");
+    assert_film_matches(&all, array,
+                        "color_by=kind camera=10,40 zoom=1:30 length=7 perspective=70");
+    assert_film_matches(&all, array, "blend=density spin=90 length=7");
+    assert_film_matches(&all, array, "spheres=true radius=2px color_by=z spin=90 length=7 fog=0.5");
+    assert_film_matches(
+        &all,
+        write_scene(test_text("'generate': {'count': %zu, 'formulas': ['x = random()', 'y = "
+                              "floor(9 * random()) / 9', 'z = random()', 'v = random()']}",
+                              many_rows())),
+        "color_by=v camera=0,0 spin=630");
+    close_backends(&all);
+}
+
 static const char *const FORMULAS =
     "'formulas': ['d = sqrt(random())', 'a = tau * random() + time / (d + 0.1)', 'v = normal() + "
     "noise(d * 9, frame)', "
@@ -281,8 +300,10 @@ static void a_still_input_goes_up_once(void **state) {
     Error error;
     RowStatistics statistics;
     assert_true(all.gpus[0]->measure(all.gpus[0], &layer, 0, &statistics, &error));
-    for (int draw = 0; draw < 2; draw++)
+    for (int draw = 0; draw < 3; draw++) {
         free(draw_with(all.gpus[0], &frame, "a still").pixels);
+        layer.map.camera = (Camera){CAMERA_OF_DISCS, {draw, 0, 0}, .axes = {{0, 1, 0}, {1, 0, 0}}};
+    }
     assert_int_equal(rows_read, table.rows);
     layer.frame = 1;
     free(draw_with(all.gpus[0], &frame, "its next frame").pixels);
@@ -293,6 +314,7 @@ static void a_still_input_goes_up_once(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(arrays_of_every_type_match_in_every_order),
+        scratch_test(a_camera_that_turns_sorts_the_rows_again),
         scratch_test(formulas_match),
         scratch_test(seeded_formulas_on_data_match),
         scratch_test(formulas_on_large_tables_match),

@@ -10,6 +10,7 @@ const Production PRODUCTIONS[] = {
     // The parts of a command.
     {"picture", 1, "$(set rows $(row_count))$(set data_frames $(one 1|1|3|4))$(set feed )"
                    "$(inputs) --size $(size)$(canvas)$(maybe 70 $(style))"
+                   "$(maybe 22 $(camera))"
                    "$(maybe 12 $(figure))$(maybe 2  --strict)"},
     {"drawing", 1, " --frames $(one 0|0:3|0:3|:4:2|0:12:5|$(later_frames))$(maybe 10  --exact)"},
     {"later_frames", 1, "0:2"},
@@ -52,6 +53,20 @@ const Production PRODUCTIONS[] = {
                   "$(maybe 15  --no-$(one axes|legend))$(maybe 30 $(key label_by $($(columns)_category)))"
                   "$(maybe 50 $(key $(one title|x_label|y_label|legend_title) $(one µm|frame {frame})))"
                   "$(maybe 20 $(key font_size $(whole 6 14)))"},
+    {"camera", 3, "$(key camera $(angles))$(lens)"},
+    {"camera", 4, " --spheres --blend over --aspect equal$(maybe 50 $(key camera $(angles)))$(lens)"
+                  "$(maybe 30 $(key occlusion $(unit)))$(maybe 15 $(key occlusion_radius $(one 0.05|4px)))"
+                  "$(maybe 40 $(key fog $(unit))$(maybe 30 $(key fog_range -0.3,0.6)))"},
+    {"camera", 2, "$(camera_move)"},
+    {"lens", 1, "$(maybe 70  --view fit)$(maybe 40 $(key perspective $(real 10 120)))"
+                "$(maybe 15 $(key up $(one x|y|z)))$(maybe 15 $(key z $(column)))"
+                "$(maybe 60 $(camera_move))$(maybe 25 $(key spin $(real -400 400)) --length 12)"},
+    {"angles", 3, "$(real -200 200),$(real -90 90)"},
+    {"angles", 1, "$(one 0,90|0,0|90,0)"},
+    {"camera_move", 1, "$(key zoom $(real 0.5 4))$(maybe 50 $(key center $(list $(whole 2 3) $(unit))))"},
+    {"camera_move", 2, "$(one $(key zoom 1:$(real 0.5 9))|$(key center 0.5,0.5:$(unit),$(unit))) --length 12"},
+    {"camera_move", 1, "$(key camera $(angles):$(angles)) --length 12"},
+    {"camera_move", 1, "$(key camera_path 0 zoom=1; 2 camera=$(angles) zoom=2; 11 camera=$(angles))"},
     {"view", 4, "fit"},
     {"view", 2, "$(real -1 0.3),$(real -1 0.3),$(real 0.7 2),$(real 0.7 2)"},
     {"view", 1, "0,1,1,0"},
