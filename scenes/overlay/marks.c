@@ -62,7 +62,8 @@ void marks_add_leader(MarkList *list, float x, float y, float dx, float dy, floa
                                 thickness / 2, dx, dy});
 }
 
-void marks_add_line(MarkList *list, float x, float y, float dx, float dy, float radius, Color color) {
+void marks_add_line(MarkList *list, float x, float y, float dx, float dy, float radius,
+                    Color color) {
     add_round_mark(list, (Mark){MARK_ROUND, .color = color, x, y, radius, dx, dy});
 }
 

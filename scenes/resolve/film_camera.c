@@ -20,7 +20,9 @@ static bool check_centres(const CameraPath *path, const Settings *settings, Erro
         for (size_t i = 0; i < path->counts[POSE_X + axis]; i++) {
             const double centre = path->keys[POSE_X + axis][i].value;
             if (!scale_can_place(settings->scales[axis], centre))
-                return error_usage(error, "--center has %c = %s, a value %s; it is in data units", "xy"[axis], number_text(centre).text, scale_limit_text(settings->scales[axis]));
+                return error_usage(error, "--center has %c = %s, a value %s; it is in data units",
+                                   "xy"[axis], number_text(centre).text,
+                                   scale_limit_text(settings->scales[axis]));
         }
     return true;
 }
@@ -48,7 +50,8 @@ bool film_camera_make(FilmCamera *film, const OpenDocument *open, const FilmStat
         if (settings_has(settings, IDS[i]))
             given[count++] = all[i];
     return camera_path_make(&film->path, &settings->camera_path, given, count, open->film_frames,
-                            error) && check_centres(&film->path, settings, error);
+                            error) &&
+           check_centres(&film->path, settings, error);
 }
 
 Pose film_camera_pose(const FilmCamera *film, const Settings *settings, uint64_t frame) {

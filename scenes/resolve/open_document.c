@@ -63,7 +63,8 @@ OpenDocument *open_document_make(Document *document, const Settings *overrides, 
         if (open->settings.spheres)
             layer->choice.style.shading = SHADING_FLAT;
     }
-    if (camera_settings_apply(&open->settings, &document->settings, overrides, error) && scale_settings_apply(&open->settings, error))
+    if (camera_settings_apply(&open->settings, &document->settings, overrides, error) &&
+        scale_settings_apply(&open->settings, error))
         return open;
     open_document_release(open);
     return NULL;

@@ -73,7 +73,7 @@ static void assert_marks_apart(const MarkList *list, PixelBox barred, uint64_t s
     assert_false(list->has_failed);
     const Canvas *canvas = list->canvas;
     const InkMap map = {canvas, test_keep(calloc(canvas->width, canvas->height)), seed};
-    ink_mark(&map, &(Mark){MARK_DISC, .box = barred});
+    ink_mark(&map, &(Mark){MARK_ROUND, .box = barred});
     for (size_t i = 0; i < list->count; i++)
         ink_mark(&map, &list->marks[i]);
 }
