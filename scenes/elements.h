@@ -1,4 +1,4 @@
-// The chemical elements, and the colours in which chemists draw them.
+// The chemical elements, and the colours and radii with which chemists draw them.
 #pragma once
 
 #include <stdint.h>
@@ -11,3 +11,8 @@ unsigned element_of_name(const char *name);
 
 // As 0xrrggbb, for an atomic number from 1 to ELEMENT_COUNT.
 uint32_t element_color(unsigned number);
+
+typedef enum { RADIUS_COVALENT, RADIUS_VAN_DER_WAALS } ElementRadius;
+
+// In angstroms. An unknown element, which is 0, and one that the sources lack get a usual radius.
+double element_radius(unsigned number, ElementRadius kind);

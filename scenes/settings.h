@@ -49,6 +49,9 @@ typedef enum {
     SETTING_OCCLUSION_RADIUS,
     SETTING_FOG,
     SETTING_FOG_RANGE,
+    SETTING_BOX,
+    SETTING_WRAP,
+    SETTING_REPLICATE,
     // The rest make up a Style, and may differ from layer to layer.
     SETTING_X,
     SETTING_Y,
@@ -57,6 +60,7 @@ typedef enum {
     SETTING_WHERE,
     SETTING_RADIUS,
     SETTING_RADIUS_BY,
+    SETTING_RADII,
     SETTING_RADIUS_SCALE,
     SETTING_RADIUS_RANGE,
     SETTING_RADIUS_DOMAIN,
@@ -132,6 +136,7 @@ typedef struct {
     const char *define, *where; // each may be a list with commas
     Length radius;
     const char *radius_by;
+    const char *radii; // NAME=RADIUS, with commas between
     double radius_scale;
     Interval radius_range;  // in pixels
     Interval radius_domain; // the column's values at the ends of radius_range
@@ -177,7 +182,9 @@ typedef struct {
     double occlusion, fog;
     Length occlusion_radius;
     Interval fog_range; // depths behind the centre, in data units
-    Style style;        // for every layer; its `given` also covers the members above
+    bool box, wrap;
+    uint32_t replicate[3]; // 0 where it is not given
+    Style style;           // for every layer; its `given` also covers the members above
 } Settings;
 
 typedef struct {

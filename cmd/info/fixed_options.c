@@ -73,6 +73,8 @@ static void add_coordinates(OptionsBuilder *builder, const ColumnChoice *choice)
 static void add_layer(OptionsBuilder *builder, const ColumnChoice *choice,
                       const ResolvedLayer *layer) {
     const Style *style = &layer->style;
+    if (choice->has_packing_radius)
+        add_numbers(builder, SETTING_RADIUS, &choice->style.radius.value, 1, "");
     for (SettingId id = 0; id < SETTING_COUNT; id++)
         builder->is_added[id] |= style_fixes(&choice->style, id); // the scene says these itself
     add_coordinates(builder, choice);

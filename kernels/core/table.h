@@ -1,6 +1,9 @@
 // Rows and columns of numbers: what a layer's circles are made from.
 #pragma once
 
+#include <math.h>
+#include <string.h>
+
 #include "kernels/core/cells.h"
 #include "kernels/core/pool.h"
 
@@ -17,9 +20,10 @@ typedef struct ComputedRows ComputedRows;
 typedef struct Table Table;
 struct Table {
     uint64_t rows;
-    bool has_box; // the simulation box, as its bounds along x, y and z
-    double box_low[3], box_high[3];
-    bool has_step, has_time; // of the simulation, where the file gives them
+    bool has_box;                          // the simulation's
+    double box_origin[3], box_edges[3][3]; // a corner, and the edges from it, which may be tilted
+    double box_low[3], box_high[3];        // its bounds along x, y and z
+    bool has_step, has_time;               // of the simulation, where the file gives them
     uint64_t step;
     double time;
 
@@ -48,5 +52,24 @@ struct Table {
     uint64_t (*line_of_row)(const Table *table, uint64_t row);
     void (*close)(Table *table);
 };
+
+// Sets the box's bounds from its corner and edges. A box that doubles cannot hold is none.
+static inline void table_bound_box(Table *table) {
+    for (int axis = 0; axis < 3; axis++) {
+        table->box_low[axis] = table->box_high[axis] = table->box_origin[axis];
+        for (int edge = 0; edge < 3; edge++) {
+            const double length = table->box_edges[edge][axis];
+            *(length < 0 ? &table->box_low[axis] : &table->box_high[axis]) += length;
+        }
+        table->has_box &= (bool)isfinite(table->box_high[axis] - table->box_low[axis]);
+    }
+}
+
+static inline void table_copy_box(Table *table, const Table *source) {
+    table->has_box = source->has_box;
+    memcpy(table->box_origin, source->box_origin, sizeof table->box_origin);
+    memcpy(table->box_edges, source->box_edges, sizeof table->box_edges);
+    table_bound_box(table);
+}
 
 END_C_API

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "formats/read/text/date.h"
+#include "scenes/film/box_edges.h"
 #include "scenes/overlay/figure.h"
 #include "scenes/resolve/figure_content.h"
 
@@ -87,7 +88,7 @@ bool prepared_frame_annotate(PreparedFrame *prepared, Pool *pool, const Reporter
                              Error *error) {
     const ResolvedPicture *picture = prepared->picture;
     if (!picture->figure)
-        return true;
+        return prepared_frame_add_box(prepared, error);
     PointLabels labels = {0};
     bool is_done = true;
     for (size_t i = 0; is_done && i < prepared->frame.layer_count; i++) {
@@ -103,5 +104,5 @@ bool prepared_frame_annotate(PreparedFrame *prepared, Pool *pool, const Reporter
     is_done = is_done && figure_overlay(picture->figure, &stamp, &axes, &labels, reporter,
                                         &prepared->overlay, error);
     point_labels_free(&labels);
-    return is_done;
+    return is_done && prepared_frame_add_box(prepared, error);
 }

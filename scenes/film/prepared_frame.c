@@ -114,5 +114,6 @@ void prepared_frame_close(PreparedFrame *prepared) {
     open_document_release(prepared->document);
     free(prepared->overlay.parts[OVERLAY_CHANGING].row_starts);
     free(prepared->layers);
+    free(prepared->boxed_layers);
     free(prepared);
 }

@@ -10,7 +10,8 @@ typedef struct {
     OpenDocument *document;
     ResolvedPicture *picture;
     Layer *layers;
-    Overlay overlay; // it owns the changing part
+    Layer *boxed_layers; // what the frame has in their place, with --box
+    Overlay overlay;     // it owns the changing part
     SphereView spheres;
     struct {
         LoadedTable *loaded;

@@ -54,10 +54,42 @@ static void offer_colors(ColumnChoice *choice) {
     }
 }
 
+// A choice with no coordinates and no style, so that the columns' names alone decide.
+static ColumnChoice bare_choice(const Series *series) {
+    ColumnChoice choice = {series, .coordinates = {.x = NO_COLUMN, .y = NO_COLUMN},
+                           .channels.radius_factor = 1};
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+        choice.channels.columns[channel] = NO_COLUMN;
+    return choice;
+}
+
+size_t schema_offered_radius(const Schema *schema, double *factor) {
+    const Series series = {.schema = *schema};
+    ColumnChoice choice = bare_choice(&series);
+    offer_radius(&choice);
+    *factor = choice.channels.radius_factor;
+    return choice.channels.columns[CHANNEL_RADIUS];
+}
+
+bool schema_offers_colors(const Schema *schema) {
+    const Series series = {.schema = *schema};
+    ColumnChoice choice = bare_choice(&series);
+    offer_colors(&choice);
+    return columns_have(&choice, CHANNEL_RED) || columns_have(&choice, CHANNEL_COLOR);
+}
+
+bool style_means_categories(const Style *style, bool is_text) {
+    return style_has(style, SETTING_COLOR_SCALE)
+               ? style->color_scale == SCALE_CATEGORY
+               : is_text || style_has(style, SETTING_CATEGORIES) ||
+                     style->colormap.kind == COLORMAP_ELEMENTS;
+}
+
 static void offer_columns(ColumnChoice *choice, const Style *options, Blend blend) {
     const Style *style = &choice->style;
     size_t *columns = choice->channels.columns;
-    if (!style_has(style, SETTING_RADIUS_BY) && !is_replaced(choice, options, SETTING_RADIUS))
+    if (choice->has_category_radii ||
+        (!style_has(style, SETTING_RADIUS_BY) && !is_replaced(choice, options, SETTING_RADIUS)))
         offer_radius(choice);
     if (blend != BLEND_DENSITY && !style_has(style, SETTING_COLOR_BY) &&
         !is_replaced(choice, options, SETTING_COLOR))
@@ -119,11 +151,8 @@ static bool check_types(ColumnChoice *choice, const Table *table, const Style *o
     if (style_has(style, SETTING_COLOR_BY) && columns_have(choice, CHANNEL_COLOR)) {
         const bool is_text =
             column_is_text(choice->series, table, choice->channels.columns[CHANNEL_COLOR]);
-        const bool by_category = style_has(style, SETTING_COLOR_SCALE)
-                                     ? style->color_scale == SCALE_CATEGORY
-                                     : is_text || style_has(style, SETTING_CATEGORIES) ||
-                                           style->colormap.kind == COLORMAP_ELEMENTS;
-        choice->color_meaning = by_category ? MEANS_CATEGORIES : MEANS_VALUES;
+        choice->color_meaning =
+            style_means_categories(style, is_text) ? MEANS_CATEGORIES : MEANS_VALUES;
     }
     if (choice->channels.sizes_by_area && !columns_have(choice, CHANNEL_RADIUS))
         return error_usage(error, "%s has no radius for --radius-range to map; add --radius-by COL",

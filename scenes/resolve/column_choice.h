@@ -13,7 +13,9 @@ typedef struct {
     // The scene itself holds these circles. They were checked as they were read, their colours run
     // from 0 to 1, and the style fills in what a circle leaves out.
     bool is_authored;
-    bool has_camera; // so z is drawn
+    bool has_camera;         // so z is drawn
+    bool has_category_radii; // the series' last column gives them
+    bool has_packing_radius; // the style's radius was measured, not given
     Coordinates coordinates;
     Channels channels;
     ColorMeaning color_meaning;
@@ -24,12 +26,19 @@ typedef struct {
 
 typedef enum { TEXT_UNSEEN, TEXT_MEANS_CATEGORIES, TEXT_MEANS_DATES } TextMeaning;
 
+// What the first frame's rows say about the defaults of spheres.
+typedef struct {
+    bool are_known, are_elements, suit_their_radii;
+    double radius; // at which neighbours touch, or 0
+} ParticleGuesses;
+
 // What the data files of a film share, so that all of them are drawn alike.
 typedef struct {
     Coordinates candidates, chosen; // of the last file whose names did not tell
     bool has_text_categories;       // the column of --color-by was text in some file
     TextMeaning color_text_meaning; // what that text was first taken for
     FormulaWarnings formula_warnings;
+    ParticleGuesses particles;
 } SharedGuesses;
 
 // Chooses from the schema alone. Set `series`, `style` and `has_camera`, and zero the rest.
@@ -37,6 +46,14 @@ typedef struct {
 // as candidates.
 bool columns_choose(ColumnChoice *choice, const Style *options, Blend blend,
                     Error *error) MUST_CHECK;
+
+// What a file offers unasked: its column of radii, with what to multiply it by, or NO_COLUMN; and
+// whether it has colours.
+size_t schema_offered_radius(const Schema *schema, double *factor);
+bool schema_offers_colors(const Schema *schema);
+
+// For the column of --color-by.
+bool style_means_categories(const Style *style, bool is_text);
 
 // Marks the columns that the choice reads or may read.
 void columns_mark_wanted(const ColumnChoice *choice, bool *wanted);

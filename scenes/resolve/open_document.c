@@ -8,6 +8,7 @@
 #include "scenes/resolve/camera_settings.h"
 #include "scenes/resolve/date_settings.h"
 #include "scenes/resolve/layer_formulas.h"
+#include "scenes/resolve/particles.h"
 #include "scenes/resolve/scale_settings.h"
 
 static void lookups_free(TableLookups *lookups) {
@@ -31,8 +32,11 @@ void open_document_release(OpenDocument *open) {
         loaded_table_release(open->layers[i].loaded);
         lookups_free(&open->layers[i].lookups);
         free(open->layers[i].wanted);
-        if (open->layers[i].computed)
-            open->layers[i].computed->close(open->layers[i].computed);
+        Series *const owned[] = {open->layers[i].computed, open->layers[i].with_radii,
+                                 open->layers[i].periodic};
+        for (size_t j = 0; j < COUNT_OF(owned); j++)
+            if (owned[j])
+                owned[j]->close(owned[j]);
     }
     document_close(open->document);
     free(open);
@@ -136,11 +140,24 @@ static bool guess_coordinates(OpenDocument *open, OpenLayer *layer, SharedGuesse
     return confirm_layer(open, layer, shared, error);
 }
 
+// Data files share the first one's guesses. Each layer of a scene has its own.
+static bool guess_particles(OpenDocument *open, OpenLayer *layer, SharedGuesses *shared,
+                            Error *error) {
+    if (!particles_lack_defaults(open, layer))
+        return true;
+    ParticleGuesses own = {0}, *guesses = open->document->is_scene ? &own : &shared->particles;
+    if (!guesses->are_known &&
+        !(load_layer(layer, 0, error) && confirm_layer(open, layer, shared, error) &&
+          particles_judge(open, layer, guesses, error)))
+        return false;
+    return particles_apply(layer, guesses, error);
+}
+
 bool open_document_choose(OpenDocument *open, SharedGuesses *shared, const Reporter *reporter,
                           Error *error) {
     for (size_t i = 0; !open->has_choices && i < open->layer_count; i++) {
         OpenLayer *layer = &open->layers[i];
-        if (!layer_add_formulas(open, i, layer, error))
+        if (!particles_wrap_layer(open, layer, error) || !layer_add_formulas(open, i, layer, error))
             return false;
         layer->wanted = memory_zeroed(layer->series->schema.column_count, sizeof(bool), error);
         if (!layer->wanted ||
@@ -151,8 +168,9 @@ bool open_document_choose(OpenDocument *open, SharedGuesses *shared, const Repor
         if (layer->series->keep_digits && columns_have_bare_categories(&layer->choice))
             layer->series->keep_digits(layer->series,
                                        layer->choice.channels.columns[CHANNEL_COLOR]);
-        if (layer->choice.coordinates.candidate_count > 0 &&
-            !guess_coordinates(open, layer, shared, reporter, error))
+        if ((layer->choice.coordinates.candidate_count > 0 &&
+             !guess_coordinates(open, layer, shared, reporter, error)) ||
+            !guess_particles(open, layer, shared, error))
             return false;
     }
     open->has_choices = true;

@@ -22,9 +22,9 @@ typedef struct {
 } LoadedTable;
 
 typedef struct {
-    Series *series;
-    Series *computed;   // the same, where formulas lie over the document's series; or NULL
-    uint64_t series_id; // as in Layer
+    Series *series; // the last of these three that is not NULL, or else the document's
+    Series *periodic, *with_radii, *computed; // each lies over the one before
+    uint64_t series_id;                       // as in Layer
     ColumnChoice choice;
     bool *wanted;
     LoadedTable *loaded;  // NULL for a series without frames
@@ -50,7 +50,8 @@ OpenDocument *open_document_make(Document *document, const Settings *overrides,
 // UNKNOWN_FRAMES until the end of every layer has been seen.
 uint64_t open_document_frames(const OpenDocument *open);
 
-// Chooses each layer's columns, once. It reads the first frame only to guess the coordinates.
+// Chooses each layer's columns, once. It reads the first frame only to guess the coordinates, or
+// the defaults of spheres.
 bool open_document_choose(OpenDocument *open, SharedGuesses *shared, const Reporter *reporter,
                           Error *error) MUST_CHECK;
 

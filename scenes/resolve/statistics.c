@@ -200,12 +200,10 @@ static void extend_box(FilmStatistics *all, const ColumnChoice *choice, const Ta
     for (int axis = 0; table->has_box && axis < 2 + columns_have(choice, CHANNEL_Z); axis++) {
         const Column *column =
             &choice->series->schema.columns[choice->channels.columns[CHANNEL_X + axis]];
-        ColumnRole role = column->role;
-        if (role == ROLE_NONE && is_asked_for) // such as the unwrapped xu
-            role = role_of_name((char[]){column->name[0], '\0'});
-        if (role >= ROLE_X && role <= ROLE_Z)
-            interval_include(&all->box[axis], (Interval){table->box_low[role - ROLE_X],
-                                                         table->box_high[role - ROLE_X]});
+        const int along = column_box_axis(column);
+        if (along != NO_AXIS && (column->role != ROLE_NONE || is_asked_for))
+            interval_include(&all->box[axis],
+                             (Interval){table->box_low[along], table->box_high[along]});
     }
 }
 

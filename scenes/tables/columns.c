@@ -102,6 +102,14 @@ void column_plain_name(const Column *column, char plain[PLAIN_NAME_SIZE]) {
     plain[length] = '\0';
 }
 
+int column_box_axis(const Column *column) {
+    const ColumnRole role =
+        column->role == ROLE_NONE && word_is_among(bytes_of(column->name), "xu yu zu x y z")
+            ? role_of_name((char[]){column->name[0], '\0'})
+            : column->role;
+    return role >= ROLE_X && role <= ROLE_Z ? (int)(role - ROLE_X) : NO_AXIS;
+}
+
 size_t column_named(const Schema *schema, ColumnType type, const char *names) {
     for (size_t i = 0; i < schema->column_count; i++) {
         char plain[PLAIN_NAME_SIZE];

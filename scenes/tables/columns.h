@@ -24,6 +24,10 @@ size_t column_with_role(const Schema *schema, ColumnRole role);
 // What a column of a scene's own is for, going by its name.
 ColumnRole role_of_name(const char *name);
 
+// The axis of the box along which a column lies, as the unwrapped xu does too; or NO_AXIS.
+enum { NO_AXIS = -1 };
+int column_box_axis(const Column *column);
+
 // The first column of a type whose plain name is among `names`, or NO_COLUMN.
 size_t column_named(const Schema *schema, ColumnType type, const char *names);
 

@@ -245,7 +245,6 @@ Table *computed_table_open(ComputedPlan *plan, SharedTable *source, uint64_t fra
         return NULL;
     const Table *rows = source->table;
     table->table = (Table){.rows = rows->rows,
-                           .has_box = rows->has_box && !plan->moves_coordinates,
                            .has_step = rows->has_step,
                            .has_time = rows->has_time,
                            .step = rows->step,
@@ -257,8 +256,8 @@ Table *computed_table_open(ComputedPlan *plan, SharedTable *source, uint64_t fra
                            .labels = labels_of,
                            .line_of_row = rows->line_of_row ? line_of_row : NULL,
                            .close = close_table};
-    memcpy(table->table.box_low, rows->box_low, sizeof rows->box_low);
-    memcpy(table->table.box_high, rows->box_high, sizeof rows->box_high);
+    if (!plan->moves_coordinates)
+        table_copy_box(&table->table, rows);
     const double in_film = (double)(plan->setup.first_frame + frame);
     table->rows = (ComputedRows){rows,
                                  source->frame,

@@ -220,7 +220,6 @@ static bool split_read(Series *series, uint64_t frame, const bool *wanted, Table
     const Table *whole = subset->whole = self->tables[self->table_count - 1];
     subset->rows = self->rows + self->starts[frame];
     subset->table = (Table){.rows = self->starts[frame + 1] - self->starts[frame],
-                            .has_box = whole->has_box,
                             .has_time = !self->is_key_text && isfinite(self->values[frame]),
                             .time = self->values[frame],
                             .read = subset_read,
@@ -228,8 +227,7 @@ static bool split_read(Series *series, uint64_t frame, const bool *wanted, Table
                             .labels = subset_labels,
                             .line_of_row = whole->line_of_row ? subset_line_of_row : NULL,
                             .close = subset_close};
-    memcpy(subset->table.box_low, whole->box_low, sizeof whole->box_low);
-    memcpy(subset->table.box_high, whole->box_high, sizeof whole->box_high);
+    table_copy_box(&subset->table, whole);
     *result = &subset->table;
     return true;
 }

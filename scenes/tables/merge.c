@@ -210,16 +210,30 @@ static bool append_part(const MergedPart *part, const bool *is_text, RowBuffer *
     return true;
 }
 
-static void merge_descriptions(Table *merged, const Table *part) {
-    for (int axis = 0; part->has_box && axis < 3; axis++) {
-        merged->box_low[axis] =
-            fmin(part->box_low[axis], merged->has_box ? merged->box_low[axis] : HUGE_VAL);
-        merged->box_high[axis] =
-            fmax(part->box_high[axis], merged->has_box ? merged->box_high[axis] : -HUGE_VAL);
+// Parts that have different boxes get an upright one around them all.
+static void merge_boxes(Table *merged, const Table *part) {
+    if (!merged->has_box)
+        table_copy_box(merged, part);
+    bool is_within = true;
+    for (int axis = 0; axis < 3; axis++)
+        is_within &= part->box_low[axis] >= merged->box_low[axis] &&
+                     part->box_high[axis] <= merged->box_high[axis];
+    if (is_within)
+        return;
+    memset(merged->box_edges, 0, sizeof merged->box_edges);
+    for (int axis = 0; axis < 3; axis++) {
+        merged->box_origin[axis] = fmin(part->box_low[axis], merged->box_low[axis]);
+        merged->box_edges[axis][axis] =
+            fmax(part->box_high[axis], merged->box_high[axis]) - merged->box_origin[axis];
     }
+    table_bound_box(merged);
+}
+
+static void merge_descriptions(Table *merged, const Table *part) {
+    if (part->has_box)
+        merge_boxes(merged, part);
     merged->step = part->has_step ? part->step : merged->step;
     merged->time = part->has_time ? part->time : merged->time;
-    merged->has_box |= part->has_box;
     merged->has_step |= part->has_step;
     merged->has_time |= part->has_time;
 }

@@ -28,14 +28,12 @@ static void set_box(const ArrayLayout *layout, uint64_t frame, Table *table) {
     const size_t axes = layout->box_axes, edges = layout->has_box_edges ? axes : 1;
     const size_t size = axes * edges, first = layout->boxes.count > size ? frame * size : 0;
     table->has_box = size > 0 && first + size <= layout->boxes.count;
-    for (size_t i = 0; table->has_box && i < size; i++) {
-        const double part = layout->boxes.values[first + i];
-        (part < 0 ? table->box_low : table->box_high)[i % axes] += part;
-    }
-    for (size_t axis = 0; axis < 2; axis++) {
-        const double length = table->box_high[axis] - table->box_low[axis];
-        table->has_box &= length > 0 && isfinite(length + table->box_high[2]);
-    }
+    for (size_t i = 0; table->has_box && i < size; i++)
+        table->box_edges[layout->has_box_edges ? i / axes : i][i % axes] =
+            layout->boxes.values[first + i];
+    table_bound_box(table);
+    table->has_box &=
+        table->box_high[0] > table->box_low[0] && table->box_high[1] > table->box_low[1];
 }
 
 static bool read_columns(ArraySeries *self, uint64_t frame, const bool *wanted, TypedTable *table,

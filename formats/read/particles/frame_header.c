@@ -11,14 +11,9 @@ void header_describe(const FrameHeader *header, Table *table) {
     table->has_time = header->has_time;
     table->time = header->time;
     table->has_box = header->has_box;
-    for (int axis = 0; axis < AXES; axis++) {
-        table->box_low[axis] = table->box_high[axis] = header->origin[axis];
-        for (int edge = 0; edge < AXES; edge++) {
-            const double length = header->edges[edge][axis];
-            *(length < 0 ? &table->box_low[axis] : &table->box_high[axis]) += length;
-        }
-        table->has_box &= (bool)isfinite(table->box_high[axis] - table->box_low[axis]);
-    }
+    memcpy(table->box_origin, header->origin, sizeof table->box_origin);
+    memcpy(table->box_edges, header->edges, sizeof table->box_edges);
+    table_bound_box(table);
 }
 
 // By the sine, so that a right angle gives exactly 0.

@@ -36,7 +36,7 @@ static bool advise_on_box(const Adviser *adviser) {
         return false;
     report_notice(adviser->reporter, NOTICE_WARNING,
                   "%s: the simulation box leaves out %s of the circles%s: x runs from %.4g to %.4g "
-                  "and y from %.4g to %.4g; try --view fit",
+                  "and y from %.4g to %.4g; try --view fit, or --wrap",
                   adviser->open->document->name, loses_many ? "many" : "some",
                   !loses_many && has_later_frames(adviser) ? " in some frames" : "", centres[0].low,
                   centres[0].high, centres[1].low, centres[1].high);

@@ -28,6 +28,8 @@ const Production PRODUCTIONS[] = {
     {"inputs", 10, "$(scene)"},
     {"inputs", 2, "$(set feed cat $(one $(data)|$(scene)) | )-"},
     {"inputs", 1, "$(set format $(one table|dump|xyz|par|array|scene))$(times 3 $($(format)) )"},
+    {"inputs", 2, "$(dump)$(maybe 50  --box --blend over)$(maybe 50  --wrap)"
+                  "$(maybe 50 $(key replicate $(one 2,1|1,3|2,2,2)))"},
     {"inputs", 1, "$(set format $(one dump|par))$(times 2 $($(format)) )--merge"},
     {"inputs", 1, "$(set columns atoms)$(sample molecules/atoms.$(one dcd|xtc)) "
                   "--topology $(sample molecules/atoms.$(one pdb|gro))"},
@@ -84,6 +86,7 @@ const Production PRODUCTIONS[] = {
     {"radius_key", 1, "$(key radius_by $(column))"},
     {"radius_key", 2, "$(key radius_by $(column))$(key radius_range $(real 0 2),$(real 3 12))"
                       "$(maybe 40 $(key radius_domain 0,$(real 0.5 9)))"},
+    {"radius_key", 1, "$(key radii $(one 1=0.02,2=0.1|A=0.05,H=0.01))$(key radius $(real 0 0.1))"},
     {"color_key", 2, "$(key color $(color))"},
     {"color_key", 3, "$(key color_by $(column))$(maybe 50 $(colormap))"
                      "$(maybe 50 $(key color_scale $(one linear|log|equalize)))"},
