@@ -2,6 +2,7 @@
 
 #include "scenes/resolve/camera_settings.h"
 #include "scenes/resolve/color_range.h"
+#include "scenes/resolve/view.h"
 
 // Circles that reach out of their box by under this share of its size are not worth a pass.
 #define SLIGHT_OVERHANG 0.04
@@ -95,7 +96,7 @@ static bool extend_hull(FilmStatistics *all, const OpenDocument *open, const Ope
         all->hull = hull_start(&camera);
     }
     Interval box[3];
-    if (settings->view.kind != VIEW_FIT && find_box(all, box)) {
+    if (!view_ignores_box(open) && find_box(all, box)) {
         double length = 0;
         const bool holds_all =
             overhang(box, all->centres, all->largest_radius, &length) < SLIGHT_OVERHANG;

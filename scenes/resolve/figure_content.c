@@ -243,7 +243,7 @@ bool picture_add_figure(ResolvedPicture *picture, const OpenDocument *open,
         return false;
     }
     picture->plot = arrangement.plot;
-    picture_place(picture, size_of_box(picture->plot));
     picture->figure = figure_make(&arrangement, font, error);
+    picture_place(picture, size_of_box(picture->plot)); // measuring the ticks left it elsewhere
     return picture->figure != NULL;
 }

@@ -33,8 +33,7 @@ bool film_camera_make(FilmCamera *film, const OpenDocument *open, const FilmStat
     const Interval *centres = statistics->centres;
     film->defaults = camera_default_angles(settings, !(centres[2].high > centres[2].low));
     for (int axis = 0; axis < 3; axis++) {
-        const bool by_box =
-            settings->view.kind != VIEW_FIT && !interval_is_empty(statistics->box[axis]);
+        const bool by_box = !view_ignores_box(open) && !interval_is_empty(statistics->box[axis]);
         film->defaults.parts[POSE_X + axis] =
             settings_have_camera(settings)
                 ? middle_of(by_box ? statistics->box[axis] : centres[axis])

@@ -14,12 +14,15 @@ bool statistics_have_box(const FilmStatistics *statistics) {
     return is_wide_enough(statistics->box[0]) && is_wide_enough(statistics->box[1]);
 }
 
+bool view_ignores_box(const OpenDocument *open) {
+    return settings_has(&open->settings, SETTING_VIEW) || open->document->is_scene
+               ? open->settings.view.kind == VIEW_FIT
+               : open->layers[0].series->schema.defaults.fits_view && !open->settings.box;
+}
+
 bool view_is_box(const OpenDocument *open, const FilmStatistics *statistics) {
-    const bool fits = settings_has(&open->settings, SETTING_VIEW) || open->document->is_scene
-                          ? open->settings.view.kind == VIEW_FIT
-                          : open->layers[0].series->schema.defaults.fits_view;
-    return !fits && document_lacks(open, SETTING_VIEW) && !settings_have_camera(&open->settings) &&
-           statistics_have_box(statistics);
+    return !view_ignores_box(open) && document_lacks(open, SETTING_VIEW) &&
+           !settings_have_camera(&open->settings) && statistics_have_box(statistics);
 }
 
 bool view_loses_circles(View view, const Interval centres[2], double radius) {

@@ -18,3 +18,6 @@ View view_fit(const FilmStatistics *statistics, Size size, Aspect aspect, double
 // Gives a map the origin, scale and offset of the settings' view, with their scales and flips, and
 // returns the canvas's exact corners.
 View view_place(const Settings *settings, Aspect aspect, const Canvas *canvas, CircleMap *map);
+
+// Whether the view fits the circles alone, as asked or because they need not lie in their box.
+bool view_ignores_box(const OpenDocument *open);

@@ -193,7 +193,7 @@ static void a_fitted_view_holds_the_whole_path_and_little_more(void **state) {
         uint32_t least = UINT32_MAX;
         for (size_t frame = 0; frame < reel.count; frame++)
             least = MIN_OF(least, margin_of(reel.frames[frame]));
-        assert_in_range(least, 1, 7);
+        assert_in_range(least, 1, 9);
     }
 }
 

@@ -42,7 +42,7 @@ static void images_lie_along_the_edges_and_are_seen_by_formulas(void **state) {
     assert_string_equal(filmed_values(filmed, FILMED_Y), "2 2 12 12");
     const Run run = assert_succeeds(
         run_circler("info", dump, "--replicate", "2,2,3", "--where", "z > 20", "--color-by", "z"));
-    assert_contains(run.out, "--color-range 22.");
+    assert_contains(run.out, "--color-range=11.5,34.5");
 }
 
 static void a_file_without_a_box_is_refused(void **state) {
@@ -100,7 +100,7 @@ static void other_particles_touch_and_are_coloured_by_type(void **state) {
         film_of(file_write_text("lj.xyz", "2\n\nAr 1 1 0\nAr 2 1 0\n"), FROM_ABOVE, "");
     assert_string_equal(filmed_values(argon, FILMED_RADIUS), "0.52 0.52");
     assert_contains(assert_succeeds(run_circler("info", "lj.xyz", "--spheres")).out,
-                    "--radius 0.52");
+                    "--radius=0.52");
 }
 
 static void all_files_take_the_first_frame_s_radius(void **state) {

@@ -36,8 +36,8 @@ static TickAxis random_axis(Random *random) {
                                   is_flipped ? to : from, is_flipped ? from : to}};
 }
 
-static void give_axes(void *context, PixelBox plot, TickAxis axes[2]) {
-    (void)plot;
+static void give_axes(void *context, PixelBox plot, double share, TickAxis axes[2]) {
+    (void)plot, (void)share;
     memcpy(axes, context, 2 * sizeof *axes);
 }
 
@@ -88,7 +88,7 @@ static bool check_figure(Font *font, uint64_t seed) {
     Arrangement arrangement = {&canvas,
                                seed % 5 ? 0 : random_between(&random, 6, 30),
                                seed % 4 > 0,
-                               seed % 3 ? 0 : random_scale(&random, 0.1, 10),
+                               .shape = seed % 3 ? 0 : random_scale(&random, 0.1, 10),
                                give_axes,
                                axes,
                                .legend_parts = random_below(&random, 4)};
