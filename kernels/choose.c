@@ -20,6 +20,7 @@ struct Chooser {
 
     Backend *measuring_gpu;
     double measuring_since; // 0 before the first computed rows
+    bool gave_up_measuring;
 
     pthread_mutex_t lock; // for all below
     bool has_estimate, compresses;
@@ -27,7 +28,7 @@ struct Chooser {
     uint64_t frames;       // expected, or 0
     uint64_t frames_begun; // by all back ends
     double cpu_seconds, gpu_seconds;
-    bool wants_gpu;
+    bool wants_gpu, gpu_proved_slow;
     bool cpu_drew, gpu_drew, gpu_failed;
     Error gpu_failure;
 };
@@ -94,11 +95,13 @@ static void close_side(Backend **side) {
 
 // The host goes over stored rows as fast as it could send them, and does so while CUDA starts. How
 // many frames will be measured is unknown, so CUDA is started once they have taken as long as it
-// would add. A failure here is left for drawing to meet and report.
+// would add. A failure here is left for drawing to meet and report. The back end is not used again,
+// since it may count rows as loaded that never arrived.
 static bool measure_on_gpu(void *context, const Layer *layer, size_t index,
                            RowStatistics *statistics) {
     Chooser *chooser = context;
-    if (chooser->options.kind > BACKEND_GPU || chooser->has_estimate || layer->count == 0 ||
+    if (chooser->options.kind > BACKEND_GPU || chooser->has_estimate ||
+        chooser->gave_up_measuring || layer->count == 0 ||
         !(layer->table->program || layer->table->motion))
         return false;
     if (chooser->measuring_since == 0)
@@ -111,7 +114,11 @@ static bool measure_on_gpu(void *context, const Layer *layer, size_t index,
     if (!chooser->measuring_gpu)
         chooser->measuring_gpu = open_gpu(chooser, &chooser->options.backend, &ignored);
     Backend *gpu = chooser->measuring_gpu;
-    return gpu && gpu->measure(gpu, layer, index, statistics, &ignored);
+    if (gpu && gpu->measure(gpu, layer, index, statistics, &ignored))
+        return true;
+    close_side(&chooser->measuring_gpu);
+    chooser->gave_up_measuring = true;
+    return false;
 }
 
 LayerMeasurer chooser_measurer(Chooser *chooser) {
@@ -168,9 +175,14 @@ static bool is_time_for_gpu(const Auto *automatic, const Frame *frame, uint32_t 
          on_cpu < cost_gpu_seconds(cost, starter_speed(starter)) + GPU_START_SECONDS / 2))
         return false;
     Error ignored; // opening the GPU reports it
-    return !starter_wait(starter, &ignored) ||
-           cost_gpu_seconds(cost, starter_speed(starter)) <
-               cost_cpu_seconds(cost, chooser->options.cores, compresses);
+    if (!starter_wait(starter, &ignored) ||
+        cost_gpu_seconds(cost, starter_speed(starter)) <
+            cost_cpu_seconds(cost, chooser->options.cores, compresses))
+        return true;
+    pthread_mutex_lock(&chooser->lock);
+    chooser->gpu_proved_slow = true;
+    pthread_mutex_unlock(&chooser->lock);
+    return false;
 }
 
 // Other back ends keep the GPU: it may have had no room for just this one.
@@ -259,6 +271,8 @@ static void explain(const Chooser *chooser, Choice *choice) {
     const char *outcome = "";
     if (chooser->gpu_failed)
         outcome = chooser->gpu_drew ? "; the GPU then failed: " : "; no GPU could be used: ";
+    else if (chooser->gpu_proved_slow)
+        outcome = "; once started, this GPU proved slower than the CPU";
     else if (chooser->wants_gpu && chooser->cpu_drew)
         outcome = "; the CPU drew while CUDA started";
     (void)snprintf(

@@ -14,7 +14,7 @@
 enum { FAKE_BAND_ROWS = 7, LONG_FILM = 100000000 };
 
 static struct {
-    bool is_absent, is_full;
+    bool is_absent, is_full, fails_to_measure;
     GpuSpeed speed;
     int bands_before_failure;
     atomic_bool holds_start;
@@ -49,9 +49,9 @@ static bool fake_draw(Backend *backend, const Frame *frame, uint32_t first_row, 
 
 static bool fake_measure(Backend *backend, const Layer *layer, size_t index,
                          RowStatistics *statistics, Error *error) {
-    (void)backend, (void)layer, (void)index, (void)statistics, (void)error;
+    (void)backend, (void)layer, (void)index, (void)statistics;
     fake.measures++;
-    return true;
+    return !fake.fails_to_measure || error_set(error, "cannot pin memory");
 }
 
 static bool fake_seems_present(void) {
@@ -230,8 +230,7 @@ static void a_gpu_that_proves_slow_leaves_the_job_to_the_cpu(void **state) {
     (void)state;
     fake.speed = (GpuSpeed){1e-4, 1e-4};
     const ChooserTrial trial = trial_begin(LONG_FILM);
-    while (fake.starts == 0)
-        sched_yield();
+    trial_draw_until(&trial, "cpu", "proved slower than the CPU");
     for (int frame = 0; frame < 20; frame++)
         trial_draw(&trial);
     trial_end(&trial);
@@ -262,6 +261,25 @@ static void only_many_computed_rows_are_measured_on_the_gpu(void **state) {
     fake.is_absent = true;
     assert_false(measures_on_gpu(BACKEND_AUTO, &many));
     assert_int_equal(fake.measures, 1);
+}
+
+static void a_gpu_that_failed_to_measure_is_not_asked_again(void **state) {
+    (void)state;
+    Chooser *chooser = chooser_of(BACKEND_AUTO, 1);
+    const LayerMeasurer measurer = chooser_measurer(chooser);
+    const Motion motion = {0};
+    const Table table = {.rows = FRAME_MAX_CIRCLES, .motion = &motion};
+    RowStatistics statistics;
+    for (int frame = 0; frame < 3; frame++) {
+        fake.fails_to_measure = frame == 1;
+        assert_int_equal(measurer.measure(measurer.context,
+                                          &(Layer){.count = table.rows, .table = &table}, 0,
+                                          &statistics),
+                         frame == 0);
+    }
+    assert_int_equal(fake.measures, 2);
+    assert_int_equal(fake.closes, 1);
+    chooser_destroy(chooser);
 }
 
 static void a_full_gpu_leaves_the_job_to_the_cpu_with_one_warning(void **state) {
@@ -335,6 +353,7 @@ int main(void) {
         fake_test(an_absent_gpu_leaves_the_job_to_the_cpu),
         fake_test(a_gpu_that_proves_slow_leaves_the_job_to_the_cpu),
         fake_test(only_many_computed_rows_are_measured_on_the_gpu),
+        fake_test(a_gpu_that_failed_to_measure_is_not_asked_again),
         fake_test(a_full_gpu_leaves_the_job_to_the_cpu_with_one_warning),
         fake_test(a_gpu_that_fails_within_a_frame_costs_no_pixel),
         fake_test(asking_for_an_absent_gpu_fails_with_the_cause),
