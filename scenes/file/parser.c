@@ -4,6 +4,7 @@
 
 #include "formats/read/json/json_skim.h"
 #include "formats/read/text/number.h"
+#include "formats/read/text/words.h"
 #include "kernels/core/memory.h"
 #include "scenes/file/arrays.h"
 #include "scenes/file/values.h"
@@ -11,6 +12,9 @@
 // Skimming a pipe keeps its bytes in memory, and delays an error message.
 #define SKIM_REACH ((size_t)64 << 20)
 
+#define IF_DATA                                                                                    \
+    "If this is data, make it an array of rows: pick that out with `jq`, or save it from pandas "  \
+    "with to_json(orient=\"records\")"
 #define TOO_NEW "this scene is version %g, and needs a newer circler: this one reads version %d"
 
 // The keys besides the settings and the parallel arrays.
@@ -212,10 +216,7 @@ static bool refuse_key(const ObjectParser *object) {
                             json_key(json));
     if (object->is_scene && !object->source && !object->keys &&
         (json_peek(json) == '[' || json_peek(json) == '{') && !keys_nearest(&known, json_key(json)))
-        return json_fail_at(json, json->key,
-                            "unknown key \"%s\" for a scene. If this is data, make it an array of "
-                            "rows: pick that out with `jq`, or save it from pandas with "
-                            "to_json(orient=\"records\")",
+        return json_fail_at(json, json->key, "unknown key \"%s\" for a scene. " IF_DATA,
                             json_key(json));
     keys_describe_unknown(&known, json_key(json), json->error);
     json_locate_error(json, json->key);
@@ -282,6 +283,16 @@ static bool add_layer(ObjectParser *object) {
     return true;
 }
 
+// Whether a scene's member has a shape in which pandas saves tables: a column as an object, under
+// a key that takes none, or an array of the columns' names.
+static bool may_be_data(const ObjectParser *object) {
+    Json *json = object->json;
+    const bool is_columns = strcmp(json_key(json), SCENE_KEYS[SCENE_KEY_COLUMNS]) == 0;
+    return object->is_scene && !object->source && !object->keys &&
+           json_peek(json) == (is_columns ? '[' : '{') &&
+           !word_is_among(bytes_of(json_key(json)), "background categories generate motion");
+}
+
 static bool read_members(ObjectParser *object) {
     Json *json = object->json;
     if (object->is_scene && json_peek(json) == '[')
@@ -289,9 +300,16 @@ static bool read_members(ObjectParser *object) {
     if (!json_enter(json, '{', object->is_scene ? "a scene: '{' or '['" : "a layer: an object"))
         return false;
     object->layer.place = json_place(json, json->token);
-    while (json_next(json))
-        if (!read_member(object))
-            return false;
+    while (json_next(json)) {
+        const bool is_like_data = may_be_data(object);
+        if (read_member(object))
+            continue;
+        const char *message = json->error->message;
+        if (is_like_data && !strstr(message, IF_DATA))
+            error_append(json->error, "%s " IF_DATA,
+                         strchr("?.", strchr(message, 0)[-1]) ? "" : ".");
+        return false;
+    }
     return !json->failed;
 }
 
