@@ -9,6 +9,8 @@
 #include "kernels/core/memory.h"
 #include "scenes/resolve/number_kind.h"
 
+enum { WIDEST_LIKELY_POINT = 16 };
+
 typedef char PlainName[PLAIN_NAME_SIZE];
 
 typedef struct {
@@ -317,7 +319,6 @@ static bool has_text_column(const Schema *schema) {
 
 static void report_guess(const Series *series, const Table *table, const Coordinates *chosen,
                          const Reporter *reporter) {
-    enum { WIDEST_LIKELY_POINT = 16 };
     const Schema *schema = &series->schema;
     const ColumnLabel x = column_label(schema, chosen->x), y = column_label(schema, chosen->y);
     if (schema->has_header) {
@@ -340,9 +341,9 @@ static void report_guess(const Series *series, const Table *table, const Coordin
 }
 
 // Why a column of the pair that would be guessed is unlikely to be a coordinate, or NULL. `kinds`
-// are those of all the columns that are left, in order.
-static const char *doubt_about(const Schema *schema, const NumberKind *kinds, size_t count,
-                               size_t place) {
+// are those of all the columns that are `left`, in order.
+static const char *doubt_about(const Schema *schema, const Table *table, const size_t *left,
+                               const NumberKind *kinds, size_t count, size_t place) {
     const NumberKind kind = kinds[place], partner = kinds[!place];
     if (kind == NUMBERS_FLAG || (kind == NUMBERS_CONSTANT && has_text_column(schema)))
         return "a flag";
@@ -352,9 +353,25 @@ static const char *doubt_about(const Schema *schema, const NumberKind *kinds, si
     const bool precedes_pair = place + 2 < count && kinds[place + 1] == NUMBERS_FRACTIONS &&
                                kinds[place + 2] == NUMBERS_FRACTIONS;
     if (place == 0 && precedes_pair &&
-        (kind == NUMBERS_WHOLE || kind == NUMBERS_FEW || kind == NUMBERS_CONSTANT))
+        (kind == NUMBERS_WHOLE || kind == NUMBERS_FEW || kind == NUMBERS_CONSTANT) &&
+        column_labels_pair(table, left))
         return "an id or a type";
-    return precedes_pair && kind == NUMBERS_FEW && partner == NUMBERS_WHOLE ? "a type" : NULL;
+    const bool is_type = place == 1 && precedes_pair && kind == NUMBERS_FEW &&
+                         partner == NUMBERS_WHOLE && !columns_form_grid(table, left[0], left[1]);
+    return is_type ? "a type" : NULL;
+}
+
+static bool is_varied(NumberKind kind) {
+    return kind == NUMBERS_FRACTIONS || kind == NUMBERS_WHOLE;
+}
+
+// The first columns of a picture's mask are often all 0.
+static bool is_mask(const Schema *schema, const NumberKind *kinds, size_t count) {
+    bool result = !schema->has_header;
+    for (size_t i = 0; i < count; i++)
+        result &= kinds[i] == NUMBERS_FLAG ||
+                  (kinds[i] == NUMBERS_CONSTANT && schema->column_count > WIDEST_LIKELY_POINT);
+    return result;
 }
 
 // A table of nothing but two columns of numbers is a list of points, whatever they are.
@@ -374,10 +391,25 @@ static bool check_guess(const Series *series, const Table *table, const size_t *
     NumberKind kinds[MAX_CANDIDATES] = {0};
     for (size_t i = 0; i < count; i++)
         kinds[i] = column_number_kind(table, left[i]);
+    if (is_mask(schema, kinds, count))
+        return error_set(
+            error,
+            "%s looks like a mask, with two values in its cells, but each row must be a point; "
+            "save "
+            "the cells' places, as numpy.argwhere() gives them, or name two columns with -x and -y",
+            series->name);
+    if (count == MAX_CANDIDATES && kinds[1] != NUMBERS_FRACTIONS && is_varied(kinds[2]) &&
+        is_varied(kinds[3]) && columns_list_frames(table, left))
+        return error_set(
+            error,
+            "%s: cannot tell which columns to draw, since columns %zu and %zu may be a frame and "
+            "an id; "
+            "if so, give -x %zu -y %zu, and --frame-by for a film. For a grid, give -x %zu -y %zu",
+            series->name, left[0] + 1, left[1] + 1, left[2] + 1, left[3] + 1, left[0] + 1,
+            left[1] + 1);
     for (size_t i = 0; i < 2; i++) {
-        const char *doubt = doubt_about(schema, kinds, count, i);
-        if (!doubt ||
-            (i == 1 && kinds[1] == NUMBERS_FEW && columns_form_grid(table, left[0], left[1])))
+        const char *doubt = doubt_about(schema, table, left, kinds, count, i);
+        if (!doubt)
             continue;
         error_format(error, false,
                      "%s: cannot tell which columns to draw, since column %s looks like %s; name "

@@ -43,20 +43,45 @@ static bool repeats_a_value(const Table *table, size_t column, double least) {
     return false;
 }
 
-NumberKind column_number_kind(const Table *table, size_t column) {
-    double values[ROWS_EXAMINED];
+// Returns how many finite values it took, from all over the table.
+static size_t sample_column(const Table *table, size_t column, double values[ROWS_EXAMINED]) {
     const uint64_t parts = MIN_OF(table->rows, ROWS_EXAMINED);
-    size_t count = 0, rises = 0, falls = 0;
+    size_t count = 0;
     for (uint64_t part = 0; part < parts; part++) {
         double *value = &values[count];
         table->read(table, sample_place(table->rows, parts, part, 1), 1, &column, 1, &value);
-        if (!isfinite(*value))
-            continue;
-        if (*value != floor(*value))
+        count += isfinite(*value) != 0;
+    }
+    return count;
+}
+
+// The mean distance from the mean.
+static double spread_of(const Table *table, size_t column) {
+    double values[ROWS_EXAMINED], mean = 0, spread = 0;
+    const size_t count = sample_column(table, column, values);
+    for (size_t i = 0; i < count; i++)
+        mean += values[i] / (double)count;
+    for (size_t i = 0; i < count; i++)
+        spread += fabs(values[i] - mean) / (double)count;
+    return spread;
+}
+
+// Two coordinates are in one unit.
+static bool spread_alike(const Table *table, const size_t pair[2]) {
+    enum { LONGEST_SHAPE = 20 };
+    const double first = spread_of(table, pair[0]), second = spread_of(table, pair[1]);
+    return fmax(first, second) <= LONGEST_SHAPE * fmin(first, second);
+}
+
+NumberKind column_number_kind(const Table *table, size_t column) {
+    double values[ROWS_EXAMINED];
+    const size_t count = sample_column(table, column, values);
+    size_t rises = 0, falls = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] != floor(values[i]))
             return NUMBERS_FRACTIONS;
-        rises += count > 0 && *value > value[-1];
-        falls += count > 0 && *value < value[-1];
-        count++;
+        rises += i > 0 && values[i] > values[i - 1];
+        falls += i > 0 && values[i] < values[i - 1];
     }
     if (count < FEWEST_TELLING_ROWS)
         return NUMBERS_TOO_FEW;
@@ -73,6 +98,57 @@ NumberKind column_number_kind(const Table *table, size_t column) {
         !repeats_a_value(table, column, values[0]))
         return NUMBERS_IDS;
     return distinct <= MIN_OF(count / 2, MOST_TYPES) ? NUMBERS_FEW : NUMBERS_WHOLE;
+}
+
+// Whether the first rows are sorted, or are so within each frame.
+static bool is_in_order(const Table *table, size_t column) {
+    double values[ROWS_EXAMINED];
+    const size_t count = (size_t)MIN_OF(table->rows, ROWS_EXAMINED);
+    table->read(table, 0, count, &column, 1, (double *const[]){values});
+    size_t falls = 0;
+    for (size_t i = 1; i < count; i++)
+        falls += values[i] < values[i - 1];
+    return 5 * falls < count || falls + 1 == count;
+}
+
+bool column_labels_pair(const Table *table, const size_t columns[3]) {
+    enum { LEAST_LONG_ID = 1000 };
+    double values[ROWS_EXAMINED];
+    const size_t count = sample_column(table, columns[0], values);
+    const size_t distinct = numbers_count_distinct(values, count);
+    if (count == 0 || is_in_order(table, columns[0]) || values[count - 1] >= LEAST_LONG_ID)
+        return true;
+    return (distinct <= MIN_OF(count / 2, MOST_TYPES) || values[0] <= 1) &&
+           spread_alike(table, columns + 1);
+}
+
+// On a grid the further columns are a field, which changes little from a row to its neighbours
+// along both axes. Particles are near their places in the last frame, but not near the next id's.
+bool columns_list_frames(const Table *table, const size_t columns[4]) {
+    enum { MOST_ROWS = 2048 };
+    double outer[MOST_ROWS], inner[MOST_ROWS], x[MOST_ROWS], y[MOST_ROWS];
+    const size_t count = (size_t)MIN_OF(table->rows, MOST_ROWS);
+    table->read(table, 0, count, columns, 4, (double *const[]){outer, inner, x, y});
+    size_t second = 1, matches = 0; // where the second run starts; its rows that the first has too
+    double along = 0, across = 0;
+    for (; second < count && outer[second] == outer[0]; second++)
+        along += fabs(x[second] - x[second - 1]) + fabs(y[second] - y[second - 1]);
+    size_t end = second;
+    for (; end < count && outer[end] == outer[second]; end++) {
+        size_t same = 0;
+        while (same < second && inner[same] != inner[end])
+            same++;
+        if (same < second) {
+            across += fabs(x[end] - x[same]) + fabs(y[end] - y[same]);
+            matches++;
+        }
+    }
+    if (second < 2 || second == table->rows || 2 * matches < end - second + (second < count) ||
+        !spread_alike(table, columns + 2))
+        return false;
+    // Unrelated values differ by about 1.4 times their spread.
+    const double near = 0.8 * (spread_of(table, columns[2]) + spread_of(table, columns[3]));
+    return along > near * (double)(second - 1) || across > near * (double)matches;
 }
 
 bool columns_form_grid(const Table *table, size_t first, size_t second) {

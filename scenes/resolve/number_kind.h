@@ -17,6 +17,13 @@ typedef enum {
 
 NumberKind column_number_kind(const Table *table, size_t column);
 
+// Whether whole numbers before two columns of fractions are likelier their ids or types than a
+// measurement. Ids are long or in order, and types are few or counted from 0 or 1.
+bool column_labels_pair(const Table *table, const size_t columns[3]);
+
+// Whether the columns may be a frame and an id, in either order, and then x and y.
+bool columns_list_frames(const Table *table, const size_t columns[4]);
+
 // Whether the first value of `first` comes again beside another value of `second`, as on the axes
 // of a grid. An id comes again only beside the same type.
 bool columns_form_grid(const Table *table, size_t first, size_t second);

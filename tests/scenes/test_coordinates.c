@@ -161,6 +161,39 @@ static void a_flag_an_id_or_a_type_is_never_guessed(void **state) {
     assert_string_equal(try_kinds("fm"), "0 6");
 }
 
+// 200 rows from awk, in which n counts them, i and j run over a grid, and a, b and c are scattered.
+static const char *try_rows(const char *cells) {
+    const Run run = run_shell(
+        "seq 0 199 | awk '{ n = $1; i = int(n / 20); j = n %% 20; "
+        "a = n * n * 37 %% 1009; b = n * n * 59 %% 997; c = n * n * 83 %% 991; print %s }'",
+        cells);
+    assert_succeeds(run);
+    return outcome(try_text(run.out, "size=100 view=0,0,100,100"));
+}
+
+static void frames_and_ids_are_told_from_a_grid(void **state) {
+    (void)state;
+    static const char *const FILMS[] = {
+        "i, j, b + 0.5, c + 0.5",
+        "100 * i, j + 1, j * 37 % 23 + i / 100, j * 11 % 19 - i / 100, a",
+        "i / 10, j * 7 % 20, b, c",
+        "i, j, i * 7 % 10 + j / 100, i * 3 % 10 - j / 100",
+    };
+    for (size_t i = 0; i < COUNT_OF(FILMS); i++)
+        assert_contains(try_rows(FILMS[i]), "may be a frame and an id; if so, give -x 3 -y 4");
+    assert_string_equal(try_rows("i + 2, j + 3, sin(i / 3 + j / 5), cos(j / 4)"), "2 3");
+    assert_string_equal(try_rows("i + 2, j + 3, b + 0.5"), "2 3");
+    assert_string_equal(try_rows("i + 2, j + 3, b + 0.5, c / 1000"), "2 3");
+    assert_string_equal(try_rows("i + 2, a + 3, b + 0.5, c + 0.5"), "2 3");
+}
+
+static void a_mask_is_named(void **state) {
+    (void)state;
+    assert_contains(try_rows("a % 2, b % 2, c % 2"), "looks like a mask");
+    assert_contains(try_rows("\"0 0 0 0 0 0 0 0\", a % 2, \"0 0 0 0 0 0 0 0\""), "numpy.argwhere");
+    assert_string_equal(try_rows("a % 2, b % 2"), "0 0");
+}
+
 static void whole_numbers_that_measure_are_guessed(void **state) {
     (void)state;
     assert_contains(
@@ -168,7 +201,12 @@ static void whole_numbers_that_measure_are_guessed(void **state) {
                          "1962 7.5 1.5\n1990 8.5 1.5\n1975 9.5 1.5\n",
                          "size=100 view=1900,0,2000,100")),
         "51 2");
-    assert_string_equal(try_kinds("rtmm"), "0 1");
+    assert_string_equal(try_rows("18 + a % 60, 60.5 + b % 30, 1.5 + c % 40 / 100"), "18 60");
+    assert_string_equal(try_rows("18 + a % 60, 60.5 + b % 30, 150.5 + c % 40"), "18 60");
+    assert_string_equal(try_rows("5 + a % 8, 20.5 + b % 30, 1.1 + c % 40 / 100"), "5 20");
+    assert_contains(try_rows("a % 40, b + 0.5, c + 0.5"), "looks like an id or a type");
+    assert_contains(try_rows("20 + int(n / 5), b + 0.5, c + 0.5"), "looks like an id or a type");
+    assert_contains(try_rows("90000 + 31 * a, b + 0.5, c + 0.5"), "looks like an id or a type");
     // A sample of many pixel positions may be all different, and span as many values as there are
     // rows.
     assert_succeeds(run_shell("seq 0 9999 | awk '{ print $1 * $1 %% 1000003 + 0.5, "
@@ -196,6 +234,8 @@ int main(void) {
         scratch_test(row_counters_are_left_out),
         scratch_test(places_in_one_cell_are_refused),
         scratch_test(a_flag_an_id_or_a_type_is_never_guessed),
+        scratch_test(frames_and_ids_are_told_from_a_grid),
+        scratch_test(a_mask_is_named),
         scratch_test(whole_numbers_that_measure_are_guessed),
         scratch_test(later_inputs_share_the_guess),
     };
