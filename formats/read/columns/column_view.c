@@ -9,16 +9,37 @@ static bool is_same(CellType a, CellType b) {
     return a.kind == b.kind && a.size == b.size && a.is_swapped == b.is_swapped;
 }
 
-// Blocks of a fixed length are vectorised at -O2 wherever the stride is a constant.
+// Blocks of a fixed length are vectorised at -O2 where the cells lie side by side.
+enum { BLOCK = 16 };
+
 SHARED_INLINE void convert(CellType type, const char *restrict data, size_t stride, size_t count,
                            double *restrict values) {
-    enum { BLOCK = 16 };
     size_t done = 0;
     for (; done + BLOCK <= count; done += BLOCK)
-        for (size_t i = done; i < done + BLOCK; i++)
-            values[i] = cell_number(type, data + i * stride);
+        for (size_t i = 0; i < BLOCK; i++)
+            values[done + i] = cell_number(type, data + (done + i) * stride);
     for (; done < count; done++)
         values[done] = cell_number(type, data + done * stride);
+}
+
+// Every other float, as x or y of an array of points. Whole pairs are loaded, which makes it vector
+// code, but not the last, whose second half may lie beyond the data. Rows are mostly read in order,
+// so the next run is fetched meanwhile.
+SHARED_INLINE void convert_pairs(const char *restrict data, size_t count, double *restrict values) {
+    enum { PAIR = 2 * sizeof(float), LINE = 64 };
+    size_t done = 0;
+    for (; done + BLOCK < count; done += BLOCK) {
+        for (size_t byte = 0; byte < BLOCK * PAIR; byte += LINE)
+            __builtin_prefetch(data + (count + done) * PAIR + byte, 0, 2);
+        for (size_t i = 0; i < BLOCK; i++) {
+            uint64_t pair = 0;
+            memcpy(&pair, data + (done + i) * PAIR, PAIR);
+            const uint32_t first = (uint32_t)pair;
+            values[done + i] = cell_number(SINGLE, (const char *)&first);
+        }
+    }
+    for (; done < count; done++)
+        values[done] = cell_number(SINGLE, data + done * PAIR);
 }
 
 typedef struct {
@@ -38,7 +59,7 @@ SHARED_INLINE void convert_cells(const ConversionJob *job) {
     else if (view.stride == sizeof(float))
         convert(SINGLE, view.data, sizeof(float), count, values);
     else if (view.stride == 2 * sizeof(float))
-        convert(SINGLE, view.data, 2 * sizeof(float), count, values);
+        convert_pairs(view.data, count, values);
     else
         convert(SINGLE, view.data, view.stride, count, values);
 }
