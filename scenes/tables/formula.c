@@ -318,6 +318,11 @@ static bool parse_formula(FormulaParser *parser, bool is_in_list, bool may_be_co
     const char *start = next_place(parser);
     if (!parse_expression(parser, BINDS_OR, result))
         return false;
+    // "x > 1,500" would pass for two conditions, of which the second always holds.
+    if (is_in_list && next_byte(parser) == ',' && is_digit(parser->at[-1]) &&
+        is_digit(parser->at[1]))
+        return error_set(parser->error, "a number has no commas, as in 1500 or 1.5; between two "
+                                        "formulas, put a space after the comma");
     if (is_in_list && take(parser, ',')) {
         if (next_byte(parser) == '\0')
             return expected(parser, "more after the comma");

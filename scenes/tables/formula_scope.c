@@ -175,6 +175,15 @@ static bool read_column(FormulaScope *scope, Operand *operand, FormulaInput inpu
            emit_seconds(scope, column->dates, &operand->step, error);
 }
 
+// SQL puts a column's name in double quotes.
+static bool refuse_text(const FormulaScope *scope, Bytes text, Error *error) {
+    const char *name = scope_name_starting(scope, text.data, 0);
+    if (name && strlen(name) == text.size)
+        return error_set(error, "quotes make text; write column \"%.80s\" as `%.80s`", name, name);
+    return error_set(error, "expected a number or a date such as \"2024-03-09\"; other text can "
+                            "only be compared with a column, by == or !=");
+}
+
 bool scope_to_number(FormulaScope *scope, Operand *operand, Error *error) {
     if (operand->kind == OPERAND_COLUMN)
         return read_column(scope, operand, (FormulaInput){.use = LABEL_AS_VALUE}, error);
@@ -182,9 +191,7 @@ bool scope_to_number(FormulaScope *scope, Operand *operand, Error *error) {
         return true;
     double seconds = 0;
     if (!date_parse(operand->text, &seconds))
-        return error_set(error,
-                         "expected a number or a date such as \"2024-03-09\"; other text can "
-                         "only be compared with a column, by == or !=");
+        return refuse_text(scope, operand->text, error);
     *operand = operand_of_step(0);
     operand->dated_by = DATED_ALWAYS;
     return emit_constant(scope, seconds, &operand->step, error);

@@ -21,6 +21,9 @@ static LabelKind read_label(const char *label, double *value) {
         return LABEL_DATE;
     if (word_to_number(text, value))
         return LABEL_NUMBER;
+    *value = word_is(text, "true");
+    if (word_is_among(text, "true false"))
+        return LABEL_NUMBER;
     *value = NAN;
     return word_is(text, "NaT") || value_of(text).kind == VALUE_MISSING ? LABEL_BLANK : LABEL_WORDS;
 }

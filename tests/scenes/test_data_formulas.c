@@ -69,6 +69,14 @@ static void numbers_among_names_can_be_compared(void **state) {
     assert_contains(filmed.notices, "no number and is taken as missing: \"X\"");
 }
 
+static void true_and_false_are_1_and_0(void **state) {
+    (void)state;
+    const char *flags = "x,y,ok\n1,1,True\n2,1,False\n3,1,\n4,1,TRUE\n5,1,false\n";
+    assert_string_equal(xs_of(flags, "where=ok"), "1 4");
+    assert_string_equal(xs_of(flags, "where=!ok"), "2 5");
+    assert_string_equal(xs_of(flags, "where=ok==\"True\""), "1");
+}
+
 static void doubtful_conditions_are_warned_of(void **state) {
     (void)state;
     assert_contains(film_text(STARS, "where=kind!=\"Giant\"").notices,
@@ -90,6 +98,9 @@ static void faults_are_explained_and_marked(void **state) {
         {"where=x=1", "did you mean ==?", "x=1\n ^"},
         {"where=x>1&x<3", "did you mean &&?", "x>1&x<3\n   ^"},
         {"where=1<x<3", "cannot be chained", "1<x<3\n   ^"},
+        {"where=mass>1,500&&x>0", "a number has no commas", "mass>1,500&&x>0\n      ^"},
+        {"where=\"B-V\">4", "write column \"B-V\" as `B-V`", "\"B-V\">4\n^"},
+        {"where=\"kind\"==\"giant\"", "write column \"kind\" as `kind`", "\n^"},
         {"where=!x>3", "write !(a > b)", "!x>3\n  ^"},
         {"where=kind==dwarf", "Text needs quotes", "kind==dwarf\n      ^"},
         {"where=kind==\"é\"+", "expected a number", "\"é\"+\n          ^"},
@@ -193,6 +204,7 @@ int main(void) {
         scratch_test(formulas_give_their_values),
         scratch_test(a_condition_keeps_the_rows_where_it_is_known_to_hold),
         scratch_test(numbers_among_names_can_be_compared),
+        scratch_test(true_and_false_are_1_and_0),
         scratch_test(doubtful_conditions_are_warned_of),
         scratch_test(faults_are_explained_and_marked),
         scratch_test(only_the_columns_in_use_are_read),
