@@ -12,6 +12,8 @@
 #define SIZE_LABEL_GAP 0.5
 #define SIZE_ROW_GAP 0.25
 
+#define ALIKE_RADII 0.85 // a ratio above which two discs of a key look the same
+
 enum { MOST_SIZES = 5 };
 
 static PixelBox draw_color_bar(MarkList *list, const LegendPart *part, PixelBox room,
@@ -37,7 +39,9 @@ static PixelBox draw_color_bar(MarkList *list, const LegendPart *part, PixelBox 
 // Up to MOST_SIZES round values. Returns how many, at the start of `ticks`, with their radii.
 static size_t choose_sizes(const LegendPart *part, int level, Ticks *ticks,
                            double radii[MOST_TICKS]) {
-    if (!ticks_at_level(&part->axis, level, ticks))
+    const Interval values = {part->axis.meaning.from, part->axis.meaning.to};
+    const bool is_wide = ticks_of_wide_sizes(values, (size_t)MAX_OF(MOST_SIZES - level, 1), ticks);
+    if (!is_wide && !ticks_at_level(&part->axis, level, ticks))
         return SIZE_MAX;
     for (size_t i = 0; i < ticks->count; i++)
         radii[i] = ticks->ticks[i].value;
@@ -45,7 +49,9 @@ static size_t choose_sizes(const LegendPart *part, int level, Ticks *ticks,
     size_t count = 0;
     for (size_t i = 0; i < ticks->count; i++) {
         const double radius = radii[i] * (double)part->canvas->pixel_count;
-        if (ticks->ticks[i].label[0] && radius > 0) {
+        const bool is_like_next = is_wide && i + 1 < ticks->count &&
+                                  radii[i] > ALIKE_RADII * radii[i + 1] && radii[i] <= radii[i + 1];
+        if (ticks->ticks[i].label[0] && radius > 0 && !is_like_next) {
             radii[count] = fmin(radius, IMAGE_MAX_SIDE);
             ticks->ticks[count++] = ticks->ticks[i];
         }

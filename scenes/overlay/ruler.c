@@ -66,6 +66,18 @@ static TickSpacing judge_spacing(const Ruler *ruler, const Ticks *ticks) {
     return spacing;
 }
 
+// Leaves out those that have no place, such as Mercator's poles.
+static void place_ticks(const TickAxis *axis, Ticks *ticks) {
+    size_t count = 0;
+    for (size_t i = 0; i < ticks->count; i++) {
+        const double share = tick_axis_share(axis, ticks->ticks[i].value);
+        ticks->ticks[count] = ticks->ticks[i];
+        ticks->ticks[count].share = fmin(fmax(share, 0), 1);
+        count += isnan(share) ? 0 : 1;
+    }
+    ticks->count = count;
+}
+
 // The finest level that is relaxed, unless that would leave fewer than three labels.
 static void choose_ticks(const Ruler *ruler, const TickAxis *axis, Ticks *chosen) {
     Ticks ticks;
@@ -74,8 +86,7 @@ static void choose_ticks(const Ruler *ruler, const TickAxis *axis, Ticks *chosen
     for (int level = 0; level < TICK_LEVELS; level++) {
         if (!ticks_at_level(axis, level, &ticks))
             continue;
-        for (size_t i = 0; i < ticks.count; i++)
-            ticks.ticks[i].share = fmin(fmax(tick_axis_share(axis, ticks.ticks[i].value), 0), 1);
+        place_ticks(axis, &ticks);
         const TickSpacing spacing = judge_spacing(ruler, &ticks);
         if (!spacing.has_room)
             continue;

@@ -140,14 +140,27 @@ static bool add_degrees(Ticks *ticks, Interval span, int level, const char *side
     return is_added;
 }
 
+static void spell_in_decade(char *label, Decimal number, bool is_plain) {
+    if (!is_plain && number.digits == 1)
+        spell_power(label, number.exponent);
+    else
+        spell_decimal(label, number, is_plain ? 0 : number.exponent);
+}
+
+bool tick_axis_needs_powers(const TickAxis *axis) {
+    const AxisMeaning *meaning = &axis->meaning;
+    return meaning->scale == AXIS_LOG &&
+           !(fmin(meaning->from, meaning->to) > 1e-4 && fmax(meaning->from, meaning->to) < 1e5);
+}
+
 // Level 0 labels 1, 2 and 5 in each decade, level 1 every decade, and the others fewer.
-static bool add_decades(Ticks *ticks, Interval span, int level) {
+static bool add_decades(Ticks *ticks, const TickAxis *axis, Interval span, int level) {
     static const int STRIDES[] = {1, 1, 2, 3, 5, 10, 20, 50, 100, 200, 1000};
     const int stride = STRIDES[MIN_OF((size_t)level, COUNT_OF(STRIDES) - 1)];
     const int first = power_of(span.low), last = power_of(span.high);
     if (level == 0 && span.high / span.low > 200)
         return false;
-    const bool is_plain = span.low > 1e-4 && span.high < 1e5;
+    const bool is_plain = !tick_axis_needs_powers(axis) && (!axis->has_powers || level == 0);
     const int64_t minor_digits = stride == 1 && last - first < 12 ? 9 : 1;
     for (int power = first; power <= last; power++)
         for (int64_t digit = 1; digit <= minor_digits; digit++) {
@@ -161,11 +174,28 @@ static bool add_decades(Ticks *ticks, Interval span, int level) {
             Tick *tick = ticks_add(ticks, value);
             if (!tick)
                 return false;
-            if (is_major && !is_plain && digit == 1)
-                spell_power(tick->label, power);
-            else if (is_major)
-                spell_decimal(tick->label, number, is_plain ? 0 : power);
+            if (is_major)
+                spell_in_decade(tick->label, number, is_plain);
         }
+    return true;
+}
+
+bool ticks_of_wide_sizes(Interval values, size_t count, Ticks *ticks) {
+    // A range from 0 may be one of small counts, for which a tenth would mean nothing.
+    if (!(values.low >= 0 && values.high >= (values.low > 0 ? 100 * values.low : 1000)))
+        return false;
+    const int top = power_of(values.high);
+    const int64_t digit = (int64_t)(values.high / decimal_value((Decimal){1, top}) + SLACK);
+    const int next = digit >= 3 ? top : top - 1;
+    ticks->count = 0;
+    for (int power = next + 2 - (int)count; power <= next + 1; power++) {
+        const Decimal number =
+            power > next ? (Decimal){MAX_OF(digit, 1), top} : (Decimal){1, power};
+        const double value = decimal_value(number);
+        Tick *tick = value >= values.low ? ticks_add(ticks, value) : NULL;
+        if (tick)
+            spell_in_decade(tick->label, number, top >= 0 && top < 7);
+    }
     return true;
 }
 
@@ -241,7 +271,7 @@ bool ticks_at_level(const TickAxis *axis, int level, Ticks *ticks) {
     if (axis->stops)
         return add_near_even_places(ticks, axis, level);
     if (meaning->scale == AXIS_LOG && span.high / span.low >= 10)
-        return add_decades(ticks, span, level);
+        return add_decades(ticks, axis, span, level);
     if (meaning->scale == AXIS_MERCATOR || (axis->is_longitude && farthest <= 720))
         return add_degrees(ticks, span, level, axis->is_longitude ? "EW" : "NS");
     return add_multiples(ticks, span, step_at_level(span, level), NULL);

@@ -3,6 +3,7 @@
 
 #include "scenes/overlay/arrangement.h"
 #include "scenes/overlay/point_labels.h"
+#include "scenes/overlay/ruler.h"
 #include "tests/support/random_frame.h"
 #include "tests/support/testing.h"
 
@@ -145,6 +146,18 @@ static void nothing_is_clipped_or_overlapped(void **state) {
     assert_in_range(fitting, FIGURES * 2 / 3, FIGURES - 1);
 }
 
+static void a_map_that_reaches_the_poles_has_no_tick_at_them(void **state) {
+    const Canvas canvas = canvas_make(200, 200, EDGES_SMOOTH, false);
+    const double most = scale_most(AXIS_MERCATOR);
+    Error error;
+    MarkList list = {*state, &canvas, .error = &error};
+    ruler_draw(&list, &(TickAxis){.meaning = {AXIS_MERCATOR, .from = -most, .to = most}},
+               (PixelBox){90, 20, 190, 180}, SIDE_LEFT, 9);
+    assert_true(list.count > 0);
+    assert_marks_apart(&list, (PixelBox){0}, 0);
+    free(list.marks);
+}
+
 static void crowded_names_move_apart_or_are_counted(void **state) {
     const Canvas canvas = canvas_make(300, 200, EDGES_SMOOTH, false);
     PointLabel crowd[40];
@@ -188,6 +201,7 @@ static int close_font(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_is_clipped_or_overlapped),
+        cmocka_unit_test(a_map_that_reaches_the_poles_has_no_tick_at_them),
         cmocka_unit_test(crowded_names_move_apart_or_are_counted),
         cmocka_unit_test(text_wraps_then_shrinks_then_is_cut),
     };

@@ -52,6 +52,27 @@ static void a_log_axis_has_decades(void **state) {
     assert_string_equal(labels_of(axis_of(AXIS_LOG, 0.9, 30), 9), "1|2|5|10|20");
     assert_string_equal(labels_of(axis_of(AXIS_LOG, 1e-3, 3e6), 5), "10⁻²|10⁰|10²|10⁴|10⁶");
     assert_string_equal(labels_of(axis_of(AXIS_LOG, 19, 41), 4), "20|30|40");
+    TickAxis matching = axis_of(AXIS_LOG, 0.1, 100);
+    matching.has_powers = true;
+    assert_string_equal(labels_of(matching, 9), "10⁻¹|10⁰|10¹|10²");
+}
+
+static const char *sizes_of(double low, double high) {
+    Ticks ticks;
+    const char *text = "";
+    if (ticks_of_wide_sizes((Interval){low, high}, 4, &ticks))
+        for (size_t i = 0; i < ticks.count; i++)
+            text = test_text("%s%s%s", text, i ? "|" : "", ticks.ticks[i].label);
+    return text;
+}
+
+static void a_wide_size_key_falls_by_decades(void **state) {
+    (void)state;
+    assert_string_equal(sizes_of(0, 6.3e7), "10⁵|10⁶|10⁷|6×10⁷");
+    assert_string_equal(sizes_of(7, 2900), "10|100|2000");
+    assert_string_equal(sizes_of(1e-9, 1e-3), "10⁻⁶|10⁻⁵|10⁻⁴|10⁻³");
+    assert_string_equal(sizes_of(0, 40), "");
+    assert_string_equal(sizes_of(-5, 4000), "");
 }
 
 static void degrees_have_their_sides(void **state) {
@@ -122,6 +143,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(numbers_are_round_and_spelled_exactly),
         cmocka_unit_test(a_log_axis_has_decades),
+        cmocka_unit_test(a_wide_size_key_falls_by_decades),
         cmocka_unit_test(degrees_have_their_sides),
         cmocka_unit_test(dates_follow_the_calendar),
         cmocka_unit_test(an_uneven_bar_has_round_values_at_even_places),
