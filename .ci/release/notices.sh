@@ -44,7 +44,7 @@ cuda_notices() {
 }
 
 echo "This copy of circler contains the following work of others."
-heading "Colour maps"
+heading "Colour maps and text"
 cat docs/notices.txt
 heading "turbo and ColorBrewer's maps: the Apache License"
 cat /usr/share/common-licenses/Apache-2.0
