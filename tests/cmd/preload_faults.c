@@ -38,6 +38,7 @@ static long read_number(const char *name) {
 __attribute__((constructor)) static void read_faults(void) {
     disk_bytes = read_number("FAULT_DISK_BYTES");
     stop_bytes = read_number("FAULT_STOP_BYTES");
+    unsetenv("LD_PRELOAD"); // a program that circler starts is spared
     named_only = read_number("FAULT_NAMED_ONLY");
     truncated_file = getenv("FAULT_TRUNCATE");
     struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3, 0};

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "kernels/cpu/cores.h"
 #include "tests/cmd/crossings/grammar.h"
@@ -26,6 +27,7 @@ typedef struct {
     void (*choose_commands)(CrossingRuns *tried);
     CaseResult (*judge)(const CrossingRuns *tried);
     unsigned least_visible_percent;
+    unsigned thinning; // a slow one tries only one case in so many
 } Property;
 
 static const CrossingRuns *case_under_test; // for the report of a failure
@@ -79,7 +81,8 @@ static const ProductionUses *try_property(Property property) {
     const bool is_small = getenv("CIRCLER_SMALL_TESTS") || SANITIZED;
     const uint64_t first = number_from_environment("CIRCLER_FIRST_CROSSING", 0);
     const uint64_t cases =
-        number_from_environment("CIRCLER_CROSSINGS", is_small ? FEW_CASES : USUAL_CASES);
+        DIVIDE_UP(number_from_environment("CIRCLER_CROSSINGS", is_small ? FEW_CASES : USUAL_CASES),
+                  property.thinning);
     const size_t at_once = MIN_OF(cores_usable(), MOST_AT_ONCE);
     ProductionUses *uses = test_keep(calloc(PRODUCTION_COUNT, sizeof *uses));
     uint64_t results[CASE_VISIBLE + 1] = {0};
@@ -203,7 +206,62 @@ static CaseResult judge_cpu(const CrossingRuns *tried) {
 
 static void a_run_draws_what_check_accepts_or_is_refused(void **state) {
     (void)state;
-    assert_every_rule_draws(try_property((Property){choose_cpu_commands, judge_cpu, 60}));
+    assert_every_rule_draws(try_property((Property){choose_cpu_commands, judge_cpu, 60, 1}));
+}
+
+// A script on PATH keeps a copy of what the real ffmpeg is given.
+static void choose_video_commands(CrossingRuns *tried) {
+    static const char *const FORMATS[] = {"mp4", "webm", "mkv", "mov", "gif"};
+    Crossing whole = tried->crossing;
+    whole.shard = "";
+    const char *video = test_text("film.%s", FORMATS[whole.seed % COUNT_OF(FORMATS)]);
+    tried->commands[0] = render_command_for(&whole, "circler", "cpu", "cpu");
+    tried->commands[1] =
+        command_for(&whole, "PATH=../bin:$PATH circler", "render",
+                    test_text("%s%s -o %s", whole.drawing, whole.resources, video));
+    tried->commands[2] = test_text("ffprobe -v error -count_frames -show_entries "
+                                   "stream=nb_read_frames -of default=nw=1:nk=1 %s",
+                                   video);
+}
+
+static CaseResult judge_video(const CrossingRuns *tried) {
+    const Run *runs = tried->runs;
+    const char *folder = tried->crossing.folder;
+    assert_done_or_refused(runs[1]);
+    if (runs[0].status != 0 || strstr(runs[1].err, ".webm or .mov") ||
+        strstr(runs[1].err, "give all frames one")) {
+        assert_int_not_equal(runs[1].status, 0);
+        assert_lacks(folder_listing(folder), "film.");
+        return CASE_REFUSED;
+    }
+    assert_succeeds(runs[1]);
+    const Run given = assert_succeeds(run_shell("cat %s/given", folder));
+    char *names = test_text("%s", assert_succeeds(run_shell("ls -v %s/cpu/*", folder)).out);
+    size_t done = 0, frames = 0;
+    CaseResult result = CASE_BLANK;
+    for (const char *name; (name = strtok_r(NULL, "\n", &names)); frames++) {
+        const Image picture = picture_read(name);
+        const size_t stride = (size_t)picture.width * picture.channels;
+        assert_true(done + stride * picture.rows <= given.out_size);
+        Image frame = picture;
+        frame.pixels = (uint8_t *)given.out + done;
+        frame.stride = stride;
+        assert_pictures_equal(frame, picture);
+        done += stride * picture.rows;
+        result = is_blank(picture) ? result : CASE_VISIBLE;
+    }
+    assert_int_equal(done, given.out_size);
+    assert_string_equal(assert_succeeds(runs[2]).out, test_text("%zu\n", frames));
+    return result;
+}
+
+static void a_video_holds_the_frames_that_are_drawn(void **state) {
+    (void)state;
+    require_program("ffmpeg");
+    require_program("ffprobe");
+    const char *script = "#!/bin/sh\ntee given | PATH=${PATH#*:} ffmpeg \"$@\"\n";
+    assert_int_equal(chmod(file_write_text("bin/ffmpeg", script), 0755), 0);
+    try_property((Property){choose_video_commands, judge_video, 40, 5});
 }
 
 static void choose_earlier_commands(CrossingRuns *tried) {
@@ -263,7 +321,7 @@ static void what_an_earlier_release_drew_is_unchanged(void **state) {
         test_skip("CIRCLER_EARLIER names no earlier release to compare with");
     assert_int_equal(setenv("CIRCLER_EARLIER", repository_path(earlier), 1), 0);
     // It refuses the cases that use what was added since.
-    try_property((Property){choose_earlier_commands, judge_against_earlier, 25});
+    try_property((Property){choose_earlier_commands, judge_against_earlier, 25, 1});
 }
 
 #define crossing_test(function)                                                                    \
@@ -273,6 +331,7 @@ static void what_an_earlier_release_drew_is_unchanged(void **state) {
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         crossing_test(a_run_draws_what_check_accepts_or_is_refused),
+        crossing_test(a_video_holds_the_frames_that_are_drawn),
         crossing_test(what_an_earlier_release_drew_is_unchanged),
     };
     if (argc > 1)

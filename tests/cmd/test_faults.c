@@ -1,6 +1,8 @@
 // When the system fails a run or ends it: a message, no temporary file, and nothing lost.
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -71,6 +73,22 @@ static void any_allocation_may_fail_for_any_kind_of_picture(void **state) {
     // Few different characters keep the allocations few.
     fail_each_allocation_of_render("table.csv -s 60 --color-by kind --legend-title '' "
                                    "--label-by kind --title {frame}");
+    fail_each_allocation_of_render("table.csv -s 90 --figure --color-by x --label-by mass "
+                                   "--x-label= --y-label= --radius-by y --radius-range 1,3");
+    fail_each_allocation_of_render("table.csv --blend mean --weight-by mass --color-by kind");
+}
+
+// `cat` stands in for ffmpeg, which takes long to start.
+static void any_allocation_may_fail_for_a_video(void **state) {
+    (void)state;
+    write_samples();
+    assert_int_equal(chmod(file_write_text("bin/ffmpeg", "#!/bin/sh\nexec cat\n"), 0755), 0);
+    const char *path = test_text("%s", getenv("PATH"));
+    assert_int_equal(setenv("PATH", test_text("bin:%s", path), 1), 0);
+    assert_int_equal(symlink("out/a.png", "a.mp4"), 0);
+    write_earlier_output();
+    fail_each_allocation("render atoms.dump -s 60 --threads 1 --title {step} -o a.mp4", "a.mp4");
+    assert_int_equal(setenv("PATH", path, 1), 0);
 }
 
 static void any_allocation_may_fail_in_any_command(void **state) {
@@ -127,7 +145,8 @@ static void an_input_that_is_cut_short_while_mapped_is_a_failure(void **state) {
     }
 }
 
-static const char FILM[] = "render hypnosis -s 64 --frames 0:40 --threads 3 --format ppm";
+static const char FILM[] =
+    "render hypnosis -s 64 --title {frame} --frames 0:40 --threads 3 --format ppm";
 
 static void signal_in_mid_file(const char *file_system, int number) {
     const char *circler = circler_under(test_text("%s FAULT_STOP_BYTES=100000", file_system));
@@ -187,6 +206,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(any_allocation_may_fail_for_any_format),
         scratch_test(any_allocation_may_fail_for_any_kind_of_picture),
+        scratch_test(any_allocation_may_fail_for_a_video),
         scratch_test(any_allocation_may_fail_in_any_command),
         scratch_test(a_full_disk_leaves_the_earlier_output),
         scratch_test(write_protection_is_respected),

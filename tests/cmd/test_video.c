@@ -230,8 +230,8 @@ static void a_signal_leaves_no_file_and_no_process(void **state) {
         const char *path = with_script(
             test_text("exec 3>alive; head -c 9999; kill -%d $PPID; exec sleep 999", number));
         Process reader = process_start((const char *const[]){"cat", "alive", NULL});
-        assert_status(run_shell("%s %s render hypnosis -s 400 -o out/a.mp4", path,
-                                circler_under(FILE_SYSTEMS[i % 2])),
+        assert_status(run_shell("%s %s render hypnosis -s 400 --axes --title {frame} -o out/a.mp4",
+                                path, circler_under(FILE_SYSTEMS[i % 2])),
                       128 + number);
         assert_succeeds(process_finish(&reader, NULL, 0));
         assert_string_equal(folder_listing("out"), "a.mp4");
