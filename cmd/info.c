@@ -12,6 +12,7 @@ static const OptionGroup report_options = {"Report", REPORT, COUNT_OF(REPORT)};
 
 static bool run_info(const Arguments *arguments, Error *error) {
     const char *frames = arguments_text(arguments, "frames");
+    const bool is_json = arguments_has(arguments, "json");
     FrameRange range = {0, RANGE_OPEN_END, 1};
     if (frames && !range_parse(frames, &range, error))
         return false;
@@ -19,10 +20,10 @@ static bool run_info(const Arguments *arguments, Error *error) {
     FilmDescription description = {0};
     FixedOptions fixed = {0};
     bool done = job_open(&job, arguments, error) && range_resolve(&range, job.film, error) &&
-                film_describe(job.film, range, &description, error) &&
+                film_describe(job.film, range, !frames && !is_json, &description, error) &&
                 (!frames || range_check_against(range, job.film, true, &console_reporter, error)) &&
                 fixed_options_make(&fixed, &description, error);
-    if (done && arguments_has(arguments, "json"))
+    if (done && is_json)
         done = report_as_json(&description, &fixed, error);
     else if (done)
         report_as_text(&description, &fixed);

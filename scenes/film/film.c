@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "kernels/core/clock.h"
+#include "kernels/core/computed_rows.h"
 #include "kernels/core/memory.h"
 #include "scenes/film/annotation.h"
 #include "scenes/film/depth.h"
@@ -386,7 +387,25 @@ bool film_take(Film *film, uint64_t index, PreparedFrame **frame, Error *error) 
     return false;
 }
 
-bool film_describe(Film *film, FrameRange range, FilmDescription *description, Error *error) {
+// A scene of a few lines may compute billions of circles, which no one expects `info` to wait for.
+static bool is_long_computation(const Film *film) {
+    const double most_rows = 1e8; // about half a second
+    const OpenDocument *open = film->sequence.current;
+    double rows = 0;
+    for (size_t i = 0; i < open->layer_count; i++) {
+        const OpenLayer *layer = &open->layers[i];
+        const Table *table = layer->loaded ? layer->loaded->table : NULL;
+        if (table && table->computed)
+            table = table->computed->source;
+        if (table && (table->program || table->motion) && layer->series->frames > 1)
+            rows += (double)table->rows *
+                    (double)MIN_OF(layer->series->frames, open_document_frames(open));
+    }
+    return rows > most_rows;
+}
+
+bool film_describe(Film *film, FrameRange range, bool may_shorten, FilmDescription *description,
+                   Error *error) {
     InputSequence *sequence = &film->sequence;
     *description = (FilmDescription){&film->request, .totals = statistics_empty()};
     film->skipped = (SkippedRows){0}; // the description has them
@@ -402,6 +421,12 @@ bool film_describe(Film *film, FrameRange range, FilmDescription *description, E
     FilmStatistics *totals = &description->totals;
     if (repeats_a_still(film))
         range = (FrameRange){0, RANGE_OPEN_END, 1};
+    if (may_shorten && is_long_computation(film)) {
+        range = (FrameRange){0, 1, 1};
+        report_notice(
+            film->request.read.reporter, NOTICE_NOTE,
+            "the counts and bounds are frame 0's; --frames 0: computes all the frames for them");
+    }
     const bool is_whole = range.first == 0 && range.end == RANGE_OPEN_END && range.step == 1;
     if (is_whole && film->covers_film && !sequence->has_pipe && !film->statistics.has_scene) {
         *totals = film->statistics;

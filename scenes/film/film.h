@@ -45,8 +45,8 @@ typedef struct {
     ResolvedPicture *picture; // of that document
 } FilmDescription;
 
-// Measures these frames of a newly opened film. Free the description before the film, even on
-// failure.
-bool film_describe(Film *film, FrameRange range, FilmDescription *description,
+// Measures these frames of a newly opened film. With `may_shorten`, only the first is measured
+// where computing all would take long. Free the description before the film, even on failure.
+bool film_describe(Film *film, FrameRange range, bool may_shorten, FilmDescription *description,
                    Error *error) MUST_CHECK;
 void film_description_free(FilmDescription *description);

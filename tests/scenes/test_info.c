@@ -101,6 +101,21 @@ static void frames_limit_the_counts_but_not_the_view(void **state) {
     assert_contains(run_shell("circler info f?.csv --frames 3").err, "there is no frame 3");
 }
 
+static void a_long_computed_film_is_counted_in_its_first_frame(void **state) {
+    (void)state;
+    const Run first = run_shell("circler info snow");
+    assert_contains(first.out, "100000 in 1 of the frames");
+    assert_contains(first.err, "--frames 0: computes all");
+    assert_contains(run_shell("circler info bouncingballs").out, "18000 in all");
+    file_write_text("long.json",
+                    "{\"frames\": 1001, \"generate\": {\"count\": 100000, \"formulas\": "
+                    "[\"x = frame\", \"y = 0\"]}}");
+    assert_contains(run_shell("circler info long.json").out, "x from 0 to 0");
+    assert_contains(run_shell("circler info long.json --frames 0:").out, "x from 0 to 1000");
+    assert_string_equal(field(run_shell("circler info long.json --json"), "bounds"),
+                        "[0,0,1000,0]");
+}
+
 static void a_pipe_is_counted_to_its_end(void **state) {
     (void)state;
     const Run run = run_shell("echo '[{\"x\": 1, \"y\": 2}] [] [{\"x\": 5, \"y\": 0}]' | "
@@ -167,6 +182,7 @@ int main(void) {
         scratch_test(the_printed_options_fix_everything),
         scratch_test(percentiles_are_those_of_the_drawn_rows),
         scratch_test(frames_limit_the_counts_but_not_the_view),
+        scratch_test(a_long_computed_film_is_counted_in_its_first_frame),
         scratch_test(a_pipe_is_counted_to_its_end),
         scratch_test(text_from_a_file_stays_text),
         scratch_test(public_data_sets_have_their_counts_and_bounds),
