@@ -17,8 +17,13 @@ static void keep_notice(void *context, NoticeKind kind, const char *message) {
 
 static void keep_progress(void *context, const char *activity, uint64_t done, uint64_t total) {
     Filmed *filmed = context;
-    if (strcmp(activity, "reading") == 0) // the others may come from any thread
-        filmed->progress = test_text("%s%" PRIu64 "/%" PRIu64 " ", filmed->progress, done, total);
+    if (strcmp(activity, "reading") != 0) // the others may come from any thread
+        return;
+    const char *step = test_text("%" PRIu64 "/%" PRIu64 " ", done, total);
+    const size_t kept = strlen(filmed->progress);
+    // A report that repeats the last does not move the bar.
+    if (kept < strlen(step) || strcmp(filmed->progress + kept - strlen(step), step) != 0)
+        filmed->progress = test_text("%s%s", filmed->progress, step);
 }
 
 Settings settings_of_text(const char *options) {

@@ -220,7 +220,7 @@ static void reading_is_one_bar_over_all_frames_and_inputs(void **state) {
     (void)state;
     file_write_text("a.xyz", "1\n\nC 1 2 3\n1\n\nC 4 5 6\n");
     file_write_text("b.xyz", "1\n\nC 7 8 9\n");
-    assert_contains(film_frame("a.xyz b.xyz", "", 2).progress, "11/33 22/33 22/33 33/33 ");
+    assert_contains(film_frame("a.xyz b.xyz", "", 2).progress, "11/33 22/33 33/33 ");
     assert_string_equal(film_frame("a.xyz", "view=0,0,9,9 radius=1", 1).progress, "11/22 22/22 ");
     assert_contains(try_text("{\"layers\": [{\"file\": \"a.xyz\"}]}", "").progress, "11/22 ");
 }
