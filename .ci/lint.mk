@@ -8,9 +8,14 @@ PRODUCT_HOST_FILES := $(filter-out tests/%,$(HOST_FILES))
 dialect_of = $(if $(filter %.cpp,$(1)),$(CXX_DIALECT),$(C_DIALECT))
 
 # Their verdicts change between versions, so every machine uses the same ones.
-CLANG_FORMAT ?= clang-format-14
-CLANG_TIDY ?= clang-tidy-14
+CLANG_FORMAT ?= clang-format-19
+CLANG_TIDY ?= clang-tidy-19
 PYTHON_TOOLS := $(BUILD)/lint/venv
+
+# The static analyser follows the paths through a function until it has taken this many steps.
+# Clang's own limit, 225000, looks deeper and takes several times as long.
+ANALYSER_STEPS ?= 25000
+TIDY_FLAGS := -fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYSER_STEPS)
 
 .PHONY: lint run-lint lint-format lint-tidy lint-types lint-scripts lint-structure format
 
@@ -40,9 +45,9 @@ lint-types: $(PYTHON_TOOLS)/installed
 
 lint-tidy: $(patsubst %,$(BUILD)/lint/%.tidy,$(call chosen,$(HOST_FILES)))
 
-$(BUILD)/lint/%.tidy: % .clang-tidy
+$(BUILD)/lint/%.tidy: % .clang-tidy $(BUILD)/values/TIDY_FLAGS
 	@mkdir -p $(@D) && $(CC) $(call dialect_of,$<) -MM -MP -MT $@ -MF $@.d $<
-	$(call show,TIDY,$<) $(CLANG_TIDY) --quiet $< -- $(call dialect_of,$<) -fno-caret-diagnostics
+	$(call show,TIDY,$<) $(CLANG_TIDY) --quiet $< -- $(call dialect_of,$<) $(TIDY_FLAGS)
 	@touch $@
 
 ##: Reformat the code in place

@@ -33,8 +33,8 @@ test-tools  program groff                     groff-base
 test-tools  program jsonschema                python3-jsonschema
 test-tools  program python3                   python3
 lint        program clang                     clang
-lint        program clang-format-14           clang-format-14
-lint        program clang-tidy-14             clang-tidy-14
+lint        program clang-format-19           clang-format-19
+lint        program clang-tidy-19             clang-tidy-19
 lint        program shellcheck                shellcheck
 lint        c       cairo/cairo.h             libcairo2-dev
 venv        python  ensurepip                 python3-venv

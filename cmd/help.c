@@ -29,7 +29,7 @@ static void print_wrapped(const char *text, int column) {
     while (*text) {
         const int length = (int)strcspn(text, " ");
         if (line_is_full || column + 1 + length > LINE_WIDTH) {
-            putchar('\n');
+            (void)putchar('\n');
             column = 0;
         }
         line_is_full = false;
@@ -37,7 +37,7 @@ static void print_wrapped(const char *text, int column) {
         text += length;
         text += strspn(text, " ");
     }
-    putchar('\n');
+    (void)putchar('\n');
 }
 
 static void print_option(const Option *option) {

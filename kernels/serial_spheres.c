@@ -84,7 +84,7 @@ static PixelBox generous_box(const SpherePainter *painter, Sphere sphere, PixelB
     const Canvas *canvas = &painter->frame->canvas;
     const SphereView *view = painter->frame->spheres;
     const double slope =
-        hypot(view->lean_x, view->lean_y) +
+        hypot((double)view->lean_x, (double)view->lean_y) +
         view->spread * (hypot(canvas->width, canvas->height) / 2 + 2 * MOST_OCCLUSION_REACH);
     const double scale = sphere.scale == 0 ? 0x1p-60 : sphere.scale;
     const double reach = 1.01 * sphere.radius * hypot(1, slope) / fabs(scale) + 2;

@@ -33,7 +33,7 @@ struct Scene {
         return work(DrawMode{EDGES_HARD, id, canvas.giant_radius, nullptr});                       \
     if (shading == (id))                                                                           \
         return work(DrawMode{EDGES_SMOOTH, id, canvas.giant_radius, nullptr});
-        SHADINGS(WORK_IF_CHOSEN)
+        SHADINGS(WORK_IF_CHOSEN);
     }
 
     // Whether a disc may ink a square of pixels. The margin covers smooth edges and rounding.

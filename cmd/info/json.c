@@ -199,9 +199,9 @@ static void print_safely(const char *json) {
         if (is_c1 || *at == 0x7f)
             printf("\\u%04x", *at);
         else
-            putchar(*at);
+            (void)putchar(*at);
     }
-    putchar('\n');
+    (void)putchar('\n');
 }
 
 bool report_as_json(const FilmDescription *description, const FixedOptions *fixed, Error *error) {

@@ -42,7 +42,7 @@ static void print_columns(const OpenLayer *open, const ResolvedLayer *layer) {
                 printf("%s%s", lead, is_weight ? "weight" : use);
                 lead = ", ";
             }
-        putchar('\n');
+        (void)putchar('\n');
     }
 }
 
@@ -61,7 +61,7 @@ static void print_categories(const Legend *legend) {
         start_line("");
         printf("%s  ", color_text(legend->colors[place]).text);
         console_print_text(stdout, legend->names.texts[place]);
-        putchar('\n');
+        (void)putchar('\n');
     }
     if (count > MOST_CATEGORIES_SHOWN) {
         start_line("");
@@ -100,14 +100,14 @@ static void print_counts(const FilmDescription *description) {
         printf(" in %" PRIu64 " of the frames", totals->frames);
     else if (description->frames > 1)
         printf(" in all; at most %" PRIu64 " rows in a frame", totals->most_rows);
-    putchar('\n');
+    (void)putchar('\n');
     start_line("skipped");
     printf("%" PRIu64 " row%s", totals->skipped.count, totals->skipped.count == 1 ? "" : "s");
     if (totals->skipped.count > 0) {
         printf("; the first is ");
         console_print_text(stdout, totals->skipped.first);
     }
-    putchar('\n');
+    (void)putchar('\n');
     for (int axis = 0; axis < 2 && !interval_is_empty(totals->centres[axis]); axis++) {
         start_line(axis == 0 ? "bounds" : "");
         printf("%c from %.10g to %.10g\n", "xy"[axis], totals -> centres[axis].low,
@@ -129,11 +129,11 @@ static void print_word(const char *word) {
     printf(is_simple ? "'" : "$'");
     for (const unsigned char *at = (const unsigned char *)word; *at; at++) {
         if (is_simple || (*at >= ' ' && *at <= '~' && *at != '\'' && *at != '\\'))
-            putchar(*at);
+            (void)putchar(*at);
         else
             printf("\\x%02x", *at);
     }
-    putchar('\'');
+    (void)putchar('\'');
 }
 
 void report_as_text(const FilmDescription *description, const FixedOptions *fixed) {
@@ -144,13 +144,13 @@ void report_as_text(const FilmDescription *description, const FixedOptions *fixe
     console_print_text(stdout, open->document->name);
     if (description->request->input_count > 1)
         printf(" and %zu more", description->request->input_count - 1);
-    putchar('\n');
+    (void)putchar('\n');
     for (size_t i = 0; i < open->layer_count; i++) {
         if (open->layer_count > 1)
             printf("%slayer %zu\n", i ? "" : "\n", i + 1);
         print_layer(&open->layers[i], &description->picture->layers[i], picture->canvas.blend);
         if (open->layer_count > 1)
-            putchar('\n');
+            (void)putchar('\n');
     }
     if (blend_maps_ink(picture->canvas.blend))
         print_scale(picture->canvas.blend == BLEND_MEAN ? "ink" : "density",

@@ -120,8 +120,10 @@ WorkCost cost_of_frame(const Frame *frame, bool exact) {
         cost = cost_of_painting(work, pixels, canvas->blend, front);
         left = work.circles;
     }
-    for (size_t i = frame->layer_count; i-- > 0 && left > 0; left -= (double)frame->layers[i].count)
+    for (size_t i = frame->layer_count; i-- > 0 && left > 0;) {
         add_rows(&cost, &frame->layers[i], fmin(left, (double)frame->layers[i].count));
+        left -= (double)frame->layers[i].count;
+    }
     return cost;
 }
 

@@ -29,7 +29,7 @@ SHARED_INLINE void map_value_parts(ValueParts parts, const double *__restrict va
         const bool in_first = (first >= 0) & (first <= 1);
         const bool in_third = !in_first & (third > 0) & ((second < 0) | (second > 1));
         const Color color = {in_first ? first : 0,
-                             in_first | in_third ? 0 : float_clamp(second, 0, 1),
+                             (in_first | in_third) ? 0 : float_clamp(second, 0, 1),
                              in_third ? float_clamp(third, 0, 1) : 0, is_known ? 1.0F : 0.0F};
         colors[i] = color;
     }

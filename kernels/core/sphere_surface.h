@@ -58,15 +58,15 @@ SHARED_INLINE PackedSurface hit_pack(RayHit hit, Sphere sphere, Color color, Str
 }
 
 // What a translucent sphere adds to a pixel, whose samples have opaque surfaces at `depths`.
+// The general way, with perspective, gives a parallel view's result too.
 SHARED_INLINE SampleSum translucent_fragment(const Canvas *canvas, const SphereView *view,
                                              Sphere sphere, Color color, Stroke stroke,
-                                             int32_t column, int32_t row, const float *depths,
-                                             bool has_perspective) {
+                                             int32_t column, int32_t row, const float *depths) {
     SampleSum sum = samples_none();
     UNROLL(4)
     for (int sample = 0; sample < PIXEL_SAMPLES; sample++) {
         const RayHit hit = sphere_hit(view, sphere, sample_x(canvas, column, sample),
-                                      sample_y(canvas, row, sample), has_perspective);
+                                      sample_y(canvas, row, sample), true);
         const bool shows = hit.is_hit & (hit.depth < depths[sample]);
         sum = samples_add(sum, view, hit_light(hit, sphere, color, stroke, true), 1, hit.depth,
                           shows ? color.alpha : 0);

@@ -154,7 +154,7 @@ static bool take_type(HeaderParser *parser) {
     parser->header->has_names = peek(parser, '[');
     if (parser->header->has_names)
         return take_fields(parser, "", 1);
-    Bytes type;
+    Bytes type = {0};
     Element element;
     if (!take_element(parser, &type, &element))
         return false;

@@ -12,7 +12,6 @@ typedef struct {
     float sums[4][DEPTH_CELL_COLUMNS];
 } CellRow;
 
-// The general way, with perspective, gives a parallel view's result too.
 SHARED_INLINE void blend_cell_row(const SphereJob *job, Sphere sphere, Color color, int32_t left,
                                   int32_t row, CellRow *restrict cell) {
     const Canvas canvas = job->frame->canvas;
@@ -26,7 +25,7 @@ SHARED_INLINE void blend_cell_row(const SphereJob *job, Sphere sphere, Color col
         const Color shown = {color.red, color.green, color.blue,
                              1 - sum.alpha >= closed_below ? color.alpha : 0};
         sum = samples_over(sum, translucent_fragment(&canvas, &view, sphere, shown, stroke,
-                                                     left + i, row, depths, true));
+                                                     left + i, row, depths));
         cell->sums[0][i] = sum.color.x;
         cell->sums[1][i] = sum.color.y;
         cell->sums[2][i] = sum.color.z;

@@ -29,9 +29,8 @@ __global__ void __launch_bounds__(SPHERE_THREADS)
 }
 
 __device__ bool box_meets(uint2 box, int left, int top, int right, int bottom) {
-    return static_cast<int>(box.x & 0xFFFF)<right &&static_cast<int>(box.x >> 16) <
-                                            bottom &&static_cast<int>(box.y & 0xFFFF)>
-               left && static_cast<int>(box.y >> 16) > top;
+    return right > static_cast<int>(box.x & 0xFFFF) && bottom > static_cast<int>(box.x >> 16) &&
+           static_cast<int>(box.y & 0xFFFF) > left && static_cast<int>(box.y >> 16) > top;
 }
 
 __global__ void __launch_bounds__(BLEND_THREADS)
@@ -76,7 +75,7 @@ __global__ void __launch_bounds__(BLEND_THREADS)
                                                   window.load_sphere(job.circles, number),
                                                   load_color(job.circles, number), job.stroke,
                                                   window.widened.left + column,
-                                                  window.widened.top + row, depths, true));
+                                                  window.widened.top + row, depths));
             }
         }
     }
