@@ -97,10 +97,14 @@ $(BUILD)/scenes/embedded.c.o: $(BUILD)/scenes/embedded.c scenes/file/builtin.h $
 
 NEED := CC=$(call quote,$(CC)) CXX=$(call quote,$(CXX)) CPPFLAGS=$(call quote,$(CPPFLAGS)) .ci/need.sh
 
-##: Install missing packages, build, and render an example scene
+# The demo builds only for this machine's GPUs, but does not replace a build that serves others.
+BUILT_ARCHS = $(shell sed -n 's/^CUDA_ARCHS = //p' $(BUILD)/settings 2>/dev/null)
+DEMO_ARCHS = $(or $(CUDA_ARCHS),$(if $(CUDA),,$(or $(BUILT_ARCHS),native)))
+
+##: Install missing packages, build for this machine, and render an example scene
 demo:
 	@$(NEED) build
-	@$(MAKE) all
+	@$(MAKE) all CUDA_ARCHS='$(DEMO_ARCHS)'
 	$(PROGRAM) render scenes/examples/demo.json -o $(BUILD)/demo.png
 	@echo 'The picture is $(abspath $(BUILD)/demo.png)'
 

@@ -5,20 +5,33 @@ NVCC := $(firstword $(shell command -v nvcc) \
   $(wildcard $(addsuffix /bin/nvcc,$(CUDA_HOME) $(CUDA_PATH) /usr/local/cuda)))
 endif
 
+# These compile no CUDA themselves. Most install the host compiler, which nvcc needs, and then start
+# a make of their own.
+GOALS_WITHOUT_NVCC := clean help uninstall format lint run-lint oracles demo test test-install \
+  test-cluster test-clean-root fuzz
+NEEDS_NVCC := $(filter-out $(GOALS_WITHOUT_NVCC),$(or $(MAKECMDGOALS),all))
+
 # What is wrong with the compiler; empty where it will do.
-NVCC_RELEASE := $(if $(NVCC),$(shell $(NVCC) --version 2>/dev/null | sed -n 's/.*release \([0-9.]*\).*/\1/p'))
-NVCC_FAULT := $(strip $(if $(NVCC_RELEASE),\
-  $(shell [ $(basename $(NVCC_RELEASE)) -ge 12 ] || echo 'is release $(NVCC_RELEASE), older than 12'),\
-  does not run))
+nvcc_fault = $(shell kernels/nvcc-fault.sh $(BUILD)/nvcc-works $(or $(NVCC),nvcc) -std=c++17 \
+  $(if $(filter native,$(CUDA_ARCHS)),-arch=native) $(NVCCFLAGS))
+lacks_native_gpu = $(and $(filter native,$(CUDA_ARCHS)),\
+  $(shell nvidia-smi -L 2>/dev/null | grep -q ^GPU || echo yes))
 
-ifeq ($(origin CUDA),undefined)
-CUDA := $(if $(SANITIZE)$(NVCC_FAULT),0,1)
-ifneq ($(and $(NVCC),$(NVCC_FAULT),$(filter 0,$(MAKELEVEL))),)
-$(info Building without CUDA: $(NVCC) $(NVCC_FAULT). For the GPU, set NVCC to another.)
-endif
+ifeq ($(NEEDS_NVCC),)
+else ifneq ($(origin CUDA),undefined)
+NVCC_FAULT := $(if $(filter 1,$(CUDA)),$(nvcc_fault))
+else ifeq ($(if $(SANITIZE),,$(NVCC)),)
+CUDA := 0
+else ifneq ($(lacks_native_gpu),)
+CUDA := 0
+$(info Building without CUDA: nvidia-smi lists no GPU here. Plain `make` builds for every GPU.)
+else
+NVCC_FAULT := $(nvcc_fault)
+CUDA := $(if $(NVCC_FAULT),0,1)
+$(if $(NVCC_FAULT),$(info Building without CUDA: $(NVCC) $(NVCC_FAULT). For the GPU, set NVCC to another.))
 endif
 
-ifeq ($(CUDA),1)
+ifeq ($(if $(NEEDS_NVCC),$(CUDA)),1)
 ifneq ($(NVCC_FAULT),)
 $(error CUDA=1, but $(or $(NVCC),nvcc) $(NVCC_FAULT); set NVCC to another, or build with CUDA=0)
 endif

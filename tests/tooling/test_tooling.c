@@ -1,4 +1,6 @@
 // The checks that guard the project can themselves fail, and the build notices what changes.
+#include <unistd.h>
+
 #include "tests/support/run.h"
 
 #define BEGUN "echo '[ RUN      ] t'; "
@@ -99,26 +101,63 @@ static void changed_flags_rebuild_and_unchanged_ones_do_not(void **state) {
     assert_contains(make_one_object("CFLAGS=-O1"), "CC ");
 }
 
+// `compile` is what the stand-in does when it is asked to compile.
+static void write_nvcc(const char *release, const char *compile) {
+    write_script("nvcc", test_text("case \"$*\" in\n"
+                                   "--version) echo 'Cuda compilation tools, release %s, V1' ;;\n"
+                                   "--list-gpu-code) printf 'sm_75\\nsm_90\\n' ;;\n"
+                                   "*' -c '*) %s ;;\n"
+                                   "esac",
+                                   release, compile));
+}
+
+static void assert_nvcc_is_unfit(const char *fault) {
+    assert_contains(assert_succeeds(make_here("settings", "NVCC=$PWD/nvcc")).out, fault);
+    assert_contains(file_read("settings").data, "\nCUDA = 0\n");
+    assert_contains(assert_status(make_here("settings", "NVCC=$PWD/nvcc CUDA=1"), 2).err, fault);
+}
+
 static void an_unfit_nvcc_gives_a_build_without_cuda(void **state) {
     (void)state;
-    const struct {
-        const char *nvcc, *fault;
-    } cases[] = {
-        {"echo 'Cuda compilation tools, release 11.5, V11.5.119'",
-         "is release 11.5, older than 12"},
-        {"exit 1", "does not run"},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        write_script("nvcc", cases[i].nvcc);
-        assert_contains(assert_succeeds(make_here("settings", "NVCC=$PWD/nvcc")).out,
-                        cases[i].fault);
-        assert_contains(file_read("settings").data, "\nCUDA = 0\n");
-        assert_contains(assert_status(make_here("settings", "NVCC=$PWD/nvcc CUDA=1"), 2).err,
-                        cases[i].fault);
+    write_script("nvcc", "exit 1");
+    assert_nvcc_is_unfit("does not run");
+    write_nvcc("11.8", "true");
+    assert_nvcc_is_unfit("is release 11.8, older than 12");
+    write_nvcc("12.4", "printf 'In a header\\nmath.h(79): error: \"cospi\", again\\n' >&2; exit 2");
+    assert_nvcc_is_unfit("cannot compile here (math.h(79): error: \"cospi\", again)");
+
+    // A failure is not remembered, and a success is.
+    write_nvcc("12.4", test_text("echo trial >>'%s/trials'", (char *)test_keep(getcwd(NULL, 0))));
+    for (int i = 0; i < 2; i++) {
+        assert_lacks(assert_succeeds(make_here("settings", "NVCC=$PWD/nvcc")).out, "without CUDA");
+        assert_contains(file_read("settings").data, "\nCUDA = 1\n");
     }
-    write_script("nvcc", "echo 'Cuda compilation tools, release 12.0, V12.0.140'");
-    assert_lacks(assert_succeeds(make_here("settings", "NVCC=$PWD/nvcc")).out, "without CUDA");
-    assert_contains(file_read("settings").data, "\nCUDA = 1\n");
+    assert_string_equal(file_read("trials").data, "trial\n");
+}
+
+// What `make demo` would run, where nvidia-smi answers as given.
+static const char *demo_commands(const char *nvidia_smi, const char *variables) {
+    require_program("make");
+    write_script("bin/nvidia-smi", nvidia_smi);
+    const Run run = run_shell("env -i PATH=\"$PWD/bin:$PATH\" make -n -C '%s' BUILD=\"$PWD\" "
+                              "NVCC=\"$PWD/nvcc\" %s demo",
+                              repository_path("."), variables);
+    return assert_succeeds(run).out;
+}
+
+static void the_demo_builds_only_for_this_machine(void **state) {
+    (void)state;
+    const char *gpu = "echo 'GPU 0: NVIDIA H100'", *none = "echo 'No devices found.'; exit 6";
+    write_nvcc("13.0", "true");
+    assert_contains(demo_commands(none, ""), "without CUDA: nvidia-smi lists no GPU");
+    assert_lacks(demo_commands(none, ""), ".cu.o");
+    assert_contains(demo_commands(gpu, ""), "-arch=native");
+    assert_lacks(demo_commands(gpu, ""), "-gencode");
+    assert_contains(demo_commands(none, "CUDA=1"), "code=sm_75");
+    assert_contains(demo_commands(none, "CUDA_ARCHS=90"), "code=sm_90");
+
+    assert_succeeds(make_here("settings", "NVCC=$PWD/nvcc"));
+    assert_contains(demo_commands(none, ""), "code=sm_75 -gencode arch=compute_90,code=sm_90");
 }
 
 int main(void) {
@@ -129,6 +168,7 @@ int main(void) {
         scratch_test(where_it_cannot_install_it_prints_the_command),
         scratch_test(changed_flags_rebuild_and_unchanged_ones_do_not),
         scratch_test(an_unfit_nvcc_gives_a_build_without_cuda),
+        scratch_test(the_demo_builds_only_for_this_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
