@@ -7,8 +7,8 @@
 enum { BOX_CORNERS = 8, BOX_EDGES = 12 };
 
 // In pixels.
-#define LEAST_EDGE_RADIUS 0.55
-#define EDGE_RADIUS_PER_SIDE (1.0 / 1100)
+#define LEAST_EDGE_RADIUS 0.6
+#define EDGE_RADIUS_PER_SIDE (1.0 / 800)
 #define CHAIN_STEP_RADII 0.6
 
 // A place on the canvas, multiplied by its shrinkage so that it changes evenly along an edge.
