@@ -25,6 +25,7 @@ typedef struct {
     double margin;
     float float_depth;
     Triple normal, lit;
+    double tap_sum, blurred_across;
 } ExactSurface;
 
 typedef struct {
@@ -140,27 +141,57 @@ static void paint_layers(const SpherePainter *painter, bool are_opaque) {
         }
 }
 
+static TapOrigin origin_at(const SpherePainter *painter, int32_t column, int32_t row, int sample) {
+    const Canvas *canvas = &painter->frame->canvas;
+    const ExactSurface *surface = &surfaces_at(painter, column, row)[sample];
+    return tap_origin(painter->frame->spheres, sample_x(canvas, column, sample),
+                      sample_y(canvas, row, sample), surface->depth, surface->normal);
+}
+
+static void sum_taps(const SpherePainter *painter, const OcclusionTaps *taps, int32_t column,
+                     int32_t row) {
+    for (int sample = 0; sample < PIXEL_SAMPLES; sample++) {
+        ExactSurface *surface = &surfaces_at(painter, column, row)[sample];
+        surface->tap_sum = 0;
+        if (taps->reach == 0 || isinf(surface->depth))
+            continue;
+        const TapOrigin origin = origin_at(painter, column, row, sample);
+        for (int i = 0; i < TAPS_PER_SAMPLE; i++) {
+            const OcclusionTap tap = occlusion_tap(taps, spiral_of_row(taps, row), sample, i);
+            surface->tap_sum =
+                tap_add(surface->tap_sum, origin, tap,
+                        surfaces_at(painter, column + tap.columns, row + tap.rows)[sample].depth);
+        }
+    }
+}
+
+static double blur_taps(const SpherePainter *painter, const OcclusionTaps *taps, int32_t column,
+                        int32_t row, int sample, bool is_down) {
+    if (isinf(surfaces_at(painter, column, row)[sample].depth))
+        return 0;
+    const TapOrigin origin = origin_at(painter, column, row, sample);
+    BlurSum sum = {0, 0};
+    for (int32_t step = -taps->blur_reach; step <= taps->blur_reach; step++) {
+        const int32_t columns = is_down ? 0 : step, rows = is_down ? step : 0;
+        const ExactSurface *other = &surfaces_at(painter, column + columns, row + rows)[sample];
+        sum = blur_add(sum, origin, taps->inverse_blur_gap, columns, rows, other->depth,
+                       is_down ? other->blurred_across : other->tap_sum);
+    }
+    return blur_mean(sum);
+}
+
 static SampleSum light_pixel(const SpherePainter *painter, const OcclusionTaps *taps,
                              int32_t column, int32_t row) {
-    const Canvas *canvas = &painter->frame->canvas;
     const SphereView *view = painter->frame->spheres;
     SampleSum sum = samples_none();
     for (int sample = 0; sample < PIXEL_SAMPLES; sample++) {
         const ExactSurface *surface = &surfaces_at(painter, column, row)[sample];
         if (isinf(surface->depth))
             continue;
-        const TapOrigin origin =
-            tap_origin(view, sample_x(canvas, column, sample), sample_y(canvas, row, sample),
-                       surface->depth, surface->normal);
-        double tap_sum = 0;
-        for (int i = 0; taps->reach > 0 && i < TAPS_PER_SAMPLE; i++) {
-            const OcclusionTap *tap = &taps->taps[sample][i];
-            tap_sum =
-                tap_add(tap_sum, origin, tap,
-                        surfaces_at(painter, column + tap->columns, row + tap->rows)[sample].depth);
-        }
-        sum = samples_add(sum, view, surface->lit, light_unoccluded(view, tap_sum), surface->depth,
-                          1);
+        sum =
+            samples_add(sum, view, surface->lit,
+                        light_unoccluded(view, blur_taps(painter, taps, column, row, sample, true)),
+                        surface->depth, 1);
     }
     return sum;
 }
@@ -174,6 +205,15 @@ static void paint_window(const SpherePainter *painter, const OcclusionTaps *taps
          surface < surfaces_at(painter, widened.left, widened.bottom); surface++)
         *surface = (ExactSurface){.depth = INFINITY, .float_depth = INFINITY};
     paint_layers(painter, true);
+    const PixelBox tapped = box_widened(window, taps->blur_reach);
+    for (int32_t row = tapped.top; row < tapped.bottom; row++) {
+        for (int32_t column = tapped.left; column < tapped.right; column++)
+            sum_taps(painter, taps, column, row);
+        for (int32_t column = window.left; column < window.right; column++)
+            for (int sample = 0; sample < PIXEL_SAMPLES; sample++)
+                surfaces_at(painter, column, row)[sample].blurred_across =
+                    blur_taps(painter, taps, column, row, sample, false);
+    }
     for (int32_t row = window.top; row < window.bottom; row++)
         for (int32_t column = window.left; column < window.right; column++)
             *sum_at(painter, column, row) = light_pixel(painter, taps, column, row);

@@ -43,8 +43,11 @@ SHARED_INLINE Real triple_dot(Triple a, Real x, Real y, Real z) {
 // One lamp is at the eye, and one above and to the left of it, which also gives the highlight.
 SHARED_INLINE Triple surface_light(Color color, Triple normal) {
     const Real key = triple_dot(normal, -0.408F, 0.561F, -0.720F);
+    // Shade only darkens, so dark colours get more light, to keep their hue and their relief.
+    const float warm = MAX_OF(color.red, color.green), brightest = MAX_OF(warm, color.blue);
+    const Real gain = real_fma(-0.7F, MIN_OF(brightest, 1), 1.62F);
     const Real light =
-        real_fma(0.42F, MAX_OF(key, 0), real_fma(0.38F, MAX_OF(-normal.z, 0), 0.34F));
+        gain * real_fma(0.38F, MAX_OF(key, 0), real_fma(0.36F, MAX_OF(-normal.z, 0), 0.40F));
     Real gloss = real_clamp(triple_dot(normal, -0.220F, 0.302F, -0.927F), 0.5F, 1);
     UNROLL(6)
     for (int squaring = 0; squaring < 6; squaring++)
@@ -83,22 +86,46 @@ SHARED_INLINE TapOrigin tap_origin(const SphereView *view, float x, float y, Rea
     return origin;
 }
 
-// Adds the squared sine of the angle by which a tap's surface rises above the sample's own plane.
-// That is the share of the sky's light which it takes in its direction. `depth` may be infinite.
-SHARED_INLINE Real tap_add(Real sum, TapOrigin origin, const OcclusionTap *tap, Real depth) {
+// Adds the share of the sky's light that a tap's surface takes in its direction, by the angle at
+// which it rises above the sample's own plane. The share levels off toward a right angle, or a
+// sphere would be darkest where it faces the eye. `depth` may be infinite.
+SHARED_INLINE Real tap_add(Real sum, TapOrigin origin, OcclusionTap tap, Real depth) {
     const Real step =
-        real_clamp((depth - origin.depth) * origin.inverse_scale, -tap->clear_gap, tap->clear_gap);
+        real_clamp((depth - origin.depth) * origin.inverse_scale, -tap.gap.length, tap.gap.length);
     const Real rise = real_fma(step, origin.normal_along_ray,
-                               real_fma(origin.normal_x, tap->x, origin.normal_y * tap->y));
-    const Real above = MAX_OF(rise, 0), gap = step * tap->inverse_clear_gap;
-    const Real sine2 = above * above / real_fma(step, step, tap->length2);
-    return real_fma(MIN_OF(sine2, 1), real_fma(-gap, gap, 1), sum);
+                               real_fma(origin.normal_x, tap.x, origin.normal_y * tap.y));
+    const Real above = MAX_OF(rise, 0), gap = step * tap.gap.inverse;
+    const Real sine2 = above * above / real_fma(step, step, tap.length2), taken = MIN_OF(sine2, 1);
+    return real_fma(taken * (2 - taken), real_fma(-gap, gap, 1), sum);
+}
+
+typedef struct {
+    Real weighted, weight;
+} BlurSum;
+
+// Adds the tap sum of the sample so many pixels right and below, as far as that lies on the same
+// surface. `depth` may be infinite, but `tap_sum` may not.
+SHARED_INLINE BlurSum blur_add(BlurSum sum, TapOrigin origin, float inverse_gap, int32_t columns,
+                               int32_t rows, Real depth, Real tap_sum) {
+    const Real step = real_clamp((depth - origin.depth) * origin.inverse_scale, -0x1p50F, 0x1p50F);
+    const Real rise =
+        real_fma(step, origin.normal_along_ray,
+                 real_fma(origin.normal_x, (Real)columns, origin.normal_y * (Real)-rows));
+    const Real apart = real_fma(16 * rise, rise, 0.25F * step * step) * inverse_gap * inverse_gap;
+    const Real weight = real_clamp(2 - apart, 0, 1);
+    const BlurSum more = {real_fma(weight, tap_sum, sum.weighted), sum.weight + weight};
+    return more;
+}
+
+// A sample's own sum gives it a weight of 1, unless it sees nothing.
+SHARED_INLINE Real blur_mean(BlurSum sum) {
+    return sum.weighted / MAX_OF(sum.weight, 1);
 }
 
 // The share of a sample's light that its taps leave. A little occlusion takes none, so that the
 // outside of a packing keeps its colours.
 SHARED_INLINE Real light_unoccluded(const SphereView *view, Real tap_sum) {
-    const Real open = real_clamp(real_fma(tap_sum, (Real)(-1.0 / TAPS_PER_SAMPLE), 1.09F), 0, 1);
+    const Real open = real_clamp(real_fma(tap_sum, (Real)(-0.72 / TAPS_PER_SAMPLE), 1.08F), 0, 1);
     return real_fma(view->occlusion, real_fma(open * open, open, -1), 1);
 }
 

@@ -116,8 +116,30 @@ static int red_beside(double neighbour_depth, float occlusion) {
 static void a_neighbour_shades_a_sphere_but_casts_no_halo_from_afar(void **state) {
     (void)state;
     const int unshaded = red_beside(-25, 0);
-    assert_in_range(red_beside(-25, 1), 0, unshaded * 3 / 4);
+    assert_in_range(red_beside(-25, 1), 0, unshaded * 4 / 5);
     assert_in_range(red_beside(-900, 1), unshaded - 1, unshaded);
+}
+
+// The shade of a neighbour in front, on a surface so large that its own light hardly changes.
+// With one spiral and no blur, the second differences pass 20.
+static void shade_has_no_steps_or_stripes(void **state) {
+    (void)state;
+    SphereFrame *spheres = sphere_frame_make(400, 400, 2);
+    spheres->view.typical_radius = 30;
+    sphere_frame_add(spheres, 0, 0, 3000, 3000, RED);
+    sphere_frame_add(spheres, 0, 0, -45, 30, BLUE);
+    const Image image = draw_on_cpu(spheres);
+    assert_true(levels_at(image, 233, 200)[0] + 30 < levels_at(image, 300, 200)[0]);
+    for (uint32_t row = 110; row < 290; row++)
+        for (uint32_t column = 110; column < 290; column++) {
+            if (hypot(column - 200.0, row - 200.0) < 45)
+                continue;
+            const int twice = 2 * levels_at(image, column, row)[0];
+            for (uint32_t down = 0; down < 2; down++)
+                assert_in_range(abs(levels_at(image, column - !down, row - down)[0] +
+                                    levels_at(image, column + !down, row + down)[0] - twice),
+                                0, 6);
+        }
 }
 
 static void a_translucent_sphere_tints_only_what_is_behind_it(void **state) {
@@ -142,6 +164,7 @@ int main(void) {
         cmocka_unit_test(an_outline_in_perspective_is_the_true_ellipse),
         cmocka_unit_test(the_near_plane_opens_a_sphere),
         cmocka_unit_test(a_neighbour_shades_a_sphere_but_casts_no_halo_from_afar),
+        cmocka_unit_test(shade_has_no_steps_or_stripes),
         cmocka_unit_test(a_translucent_sphere_tints_only_what_is_behind_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -46,6 +46,7 @@ typedef struct {
     size_t stride, rows;
     float *depths;          // [PIXEL_SAMPLES][rows][stride]
     uint32_t *words, *lits; // the same
+    float *tap_sums;        // the same, blurred across; NULL where there is no blur
     float *cell_depths;     // the farthest in each
     float *translucent;     // [rows][red, green, blue, alpha][stride], or NULL
     Image pixels;           // from the window's corner
@@ -59,6 +60,8 @@ PoolTask spheres_clear_strip;
 PoolTask spheres_bin_chunk;
 PoolTask spheres_draw_strip;
 PoolTask spheres_blend_strip;
+// A task is a row of the window, or one that the blur reaches.
+PoolTask spheres_tap_row;
 // A task is a row of the window.
 PoolTask spheres_finish_row;
 

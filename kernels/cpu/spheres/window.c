@@ -15,7 +15,8 @@ typedef struct {
 
 static size_t bytes_per_pixel(const Frame *frame) {
     const size_t translucent = frame->spheres->has_translucent ? 4 * sizeof(float) : 0;
-    return PIXEL_SAMPLES * (sizeof(float) + sizeof(PackedSurface)) + translucent + 1;
+    const size_t tap_sum = occlusion_blur_reach(frame->spheres) > 0 ? sizeof(float) : 0;
+    return PIXEL_SAMPLES * (sizeof(float) + sizeof(PackedSurface) + tap_sum) + translucent + 1;
 }
 
 static size_t plan_bytes(const Frame *frame, const SphereWindowPlan *plan) {
@@ -40,9 +41,11 @@ static SphereWindowPlan plan_windows(const Frame *frame, uint32_t first_row, int
          ;) {
         plan.window_columns = DIVIDE_UP(canvas->width, across);
         plan.band_rows = DIVIDE_UP(canvas->height, down);
-        // Lighting reads whole blocks, and an odd number of cache lines spreads rows over the
-        // cache.
-        plan.stride = ROUND_UP(ROUND_UP(plan.window_columns, LIGHT_COLUMNS) + margins, 32) + 16;
+        // Lighting reads whole blocks, and one more for the blur. An odd number of cache lines
+        // spreads rows over the cache.
+        const size_t lit_columns = ROUND_UP(plan.window_columns, LIGHT_COLUMNS) +
+                                   (occlusion_blur_reach(frame->spheres) > 0 ? LIGHT_COLUMNS : 0);
+        plan.stride = ROUND_UP(lit_columns + margins, 32) + 16;
         plan.rows = ROUND_UP(plan.band_rows + margins, SPHERE_STRIP_ROWS);
         if (plan_bytes(frame, &plan) <= limit)
             break;
@@ -95,6 +98,7 @@ bool spheres_draw_band(SphereMemory *memory, size_t limit, Pool *pool, bool exac
     job.depths = take_bytes(&next, plane_bytes);
     job.words = take_bytes(&next, plane_bytes);
     job.lits = take_bytes(&next, plane_bytes);
+    job.tap_sums = job.taps.blur_reach > 0 ? take_bytes(&next, plane_bytes) : NULL;
     job.cell_depths =
         take_bytes(&next, area / (DEPTH_CELL_COLUMNS * DEPTH_CELL_ROWS) * sizeof(float));
     job.translucent =
@@ -115,6 +119,8 @@ bool spheres_draw_band(SphereMemory *memory, size_t limit, Pool *pool, bool exac
         draw_slabs(&job, pool, plan.chunks, true);
         if (job.translucent)
             draw_slabs(&job, pool, plan.chunks, false);
+        if (job.tap_sums)
+            pool_run(pool, plan.band_rows + 2 * (size_t)job.taps.blur_reach, spheres_tap_row, &job);
         pool_run(pool, plan.band_rows, spheres_finish_row, &job);
     }
     return true;

@@ -32,6 +32,8 @@ struct SphereWindow {
 
     SampleKey *keys;        // [PIXEL_SAMPLES][rows][stride]
     uint32_t *lits;         // the same
+    float *tap_sums;        // the same, or null where there is no blur
+    float *blurred_across;  // the same
     uint32_t *patch_depths; // the farthest in each, as bits
     uint32_t *patch_flags;  // 0 where a patch was drawn in since its depth was found
     uint32_t *fronts;       // the nearest centre in each square, as bits

@@ -10,7 +10,7 @@ struct SpherePlanes {
     size_t stride, rows;
     size_t keys, patch_depths, patch_flags, fronts;
     size_t translucent, counts;
-    size_t lits, bytes;
+    size_t lits, tap_sums, blurred_across, bytes;
 };
 
 SpherePlanes planes_for(const Frame *frame, size_t columns, size_t rows, int32_t reach) {
@@ -26,6 +26,9 @@ SpherePlanes planes_for(const Frame *frame, size_t columns, size_t rows, int32_t
     planes.translucent = take(frame->spheres->has_translucent ? area * sizeof(float4) : 0);
     planes.counts = take(WARP * sizeof(SphereCounts));
     planes.lits = take(area * PIXEL_SAMPLES * sizeof(uint32_t));
+    const size_t blurred = occlusion_blur_reach(frame->spheres) > 0 ? area * PIXEL_SAMPLES : 0;
+    planes.tap_sums = take(blurred * sizeof(float));
+    planes.blurred_across = take(blurred * sizeof(float));
     return planes;
 }
 
@@ -55,6 +58,8 @@ bool draw_spheres(GpuRenderer &renderer, const Frame *frame, const DrawTarget &t
         static_cast<uint32_t>(planes.rows),
         reinterpret_cast<SampleKey *>(memory + planes.keys),
         words_at(planes.lits),
+        taps.blur_reach > 0 ? reinterpret_cast<float *>(memory + planes.tap_sums) : nullptr,
+        reinterpret_cast<float *>(memory + planes.blurred_across),
         words_at(planes.patch_depths),
         words_at(planes.patch_flags),
         words_at(planes.fronts),
