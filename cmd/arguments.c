@@ -85,7 +85,7 @@ static const Option *option_with_letter(const OptionGroup *const *groups, int le
     return NULL;
 }
 
-static const Option *option_with_name(const OptionGroup *const *groups, const char *name) {
+const Option *option_with_name(const OptionGroup *const *groups, const char *name) {
     for (size_t i = 0; option_at(groups, i); i++)
         if (strcmp(option_at(groups, i)->name, name) == 0)
             return option_at(groups, i);

@@ -14,7 +14,7 @@ typedef struct {
 } Option;
 
 typedef struct {
-    const char *title; // its heading in --help
+    const char *title; // its heading in --help; NULL carries on the group before
     const Option *options;
     size_t count;
 } OptionGroup;
@@ -39,6 +39,9 @@ extern const OptionGroup general_options;
 bool arguments_parse(Arguments *arguments, const OptionGroup *const *groups, int argc, char **argv,
                      Error *error) MUST_CHECK;
 void arguments_free(Arguments *arguments);
+
+// NULL where neither the groups nor the general options have it.
+const Option *option_with_name(const OptionGroup *const *groups, const char *name);
 
 // The last value given for an option, or NULL.
 const char *arguments_text(const Arguments *arguments, const char *name);

@@ -138,7 +138,7 @@ const Command check_command = {
     .examples = "  circler check rand10k --backend gpu\n"
                 "  circler check points.csv --backend cpu --size 512\n"
                 "  circler check fireworks --frames 0:100:10\n",
-    .groups = (const OptionGroup *const[]){&drawing_options, &picture_options, &frames_to_check,
+    .groups = (const OptionGroup *const[]){&drawing_options, SETTING_GROUPS, &frames_to_check,
                                            &input_options, NULL},
     .run = run_check,
 };

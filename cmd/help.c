@@ -16,8 +16,9 @@ void print_overview(FILE *stream, const Command *const *commands, size_t count) 
         (void)fprintf(stream, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
     (void)fputs("\nExamples:\n"
                 "  circler render rand10k -o circles.png\n"
-                "  circler render points.csv --color-by cluster\n"
-                "  circler render snow --frames 0:120 -o frames/%04d.png\n\n"
+                "  circler render points.csv --color-by cluster --figure\n"
+                "  circler render melt.dump --spheres -o melt.mp4\n"
+                "  circler info points.csv\n\n"
                 "'circler COMMAND --help' lists a command's options.\n"
                 "'circler --version' shows the back ends and GPUs that were found.\n",
                 stream);
@@ -50,10 +51,25 @@ static void print_option(const Option *option) {
     print_wrapped(option->help, column);
 }
 
-static void print_group(const OptionGroup *group) {
-    printf("\n%s:\n", group->title);
+static bool is_common(const Command *command, const Option *option) {
+    for (const char *const *name = command->common; name && *name; name++)
+        if (strcmp(*name, option->name) == 0)
+            return true;
+    return false;
+}
+
+static void print_common_options(const Command *command) {
+    printf("\nCommon options:\n");
+    for (const char *const *name = command->common; *name; name++)
+        print_option(option_with_name(command->groups, *name));
+}
+
+static void print_group(const Command *command, const OptionGroup *group) {
+    if (group->title)
+        printf("\n%s:\n", group->title);
     for (size_t i = 0; i < group->count; i++)
-        print_option(&group->options[i]);
+        if (!is_common(command, &group->options[i]))
+            print_option(&group->options[i]);
 }
 
 // With one line end, whether or not the text has its own.
@@ -67,9 +83,11 @@ void print_command_help(const Command *command) {
     print_paragraph(command->description);
     printf("\nExamples:\n");
     print_paragraph(command->examples);
+    if (command->common)
+        print_common_options(command);
     for (const OptionGroup *const *group = command->groups; *group; group++)
-        print_group(*group);
-    print_group(&general_options);
+        print_group(command, *group);
+    print_group(command, &general_options);
 }
 
 static void print_gpus(void) {

@@ -44,6 +44,6 @@ const Command info_command = {
     .examples = "  circler info points.csv\n"
                 "  circler info points.csv --color-by cluster --json > legend.json\n"
                 "  circler info dump.* --color-by vx\n",
-    .groups = (const OptionGroup *const[]){&report_options, &picture_options, &input_options, NULL},
+    .groups = (const OptionGroup *const[]){&report_options, SETTING_GROUPS, &input_options, NULL},
     .run = run_info,
 };

@@ -15,12 +15,20 @@
 enum { MOST_THREADS = 1024 };
 enum { ADDRESSES_PER_THREAD = 64 << 20 }; // for its stack and its share of the work
 
-// Indexed by SettingId. After the settings come the options that turn a switch off.
-static Option picture[] = {
-    [SETTING_COUNT] = {"no-axes", 0, NULL, "leave out the axes of --figure or of a scene"},
+static Option picture[SETTING_COUNT];
+#define SETTINGS_BETWEEN(first, end) picture + (first), (end) - (first)
+const OptionGroup picture_options = {"Picture", SETTINGS_BETWEEN(0, SETTING_FIGURE)};
+const OptionGroup figure_options = {"Figures", SETTINGS_BETWEEN(SETTING_FIGURE, SETTING_CAMERA)};
+const OptionGroup camera_options = {"Camera and spheres",
+                                    SETTINGS_BETWEEN(SETTING_CAMERA, SETTING_FIRST_OF_STYLE)};
+const OptionGroup circle_options = {"Circles",
+                                    SETTINGS_BETWEEN(SETTING_FIRST_OF_STYLE, SETTING_COUNT)};
+
+static const Option NEGATED[] = {
+    {"no-axes", 0, NULL, "leave out the axes of --figure or of a scene"},
     {"no-legend", 0, NULL, "leave out the legend"},
 };
-const OptionGroup picture_options = {"Picture", picture, COUNT_OF(picture)};
+const OptionGroup negated_options = {NULL, NEGATED, COUNT_OF(NEGATED)};
 
 // The settings describe themselves, so that scene files and options cannot drift apart.
 __attribute__((constructor)) static void list_picture_options(void) {

@@ -4,8 +4,13 @@
 #include "cmd/arguments.h"
 #include "scenes/film/film.h"
 
-extern const OptionGroup picture_options; // --size, --view and all else that a scene file can say
-extern const OptionGroup input_options;   // how inputs are read, and --threads
+// --size, --view and all else that a scene file can say, for a command's list of groups.
+extern const OptionGroup picture_options, circle_options, figure_options, negated_options,
+    camera_options;
+#define SETTING_GROUPS                                                                             \
+    &picture_options, &circle_options, &figure_options, &negated_options, &camera_options
+
+extern const OptionGroup input_options; // how inputs are read, and --threads
 
 typedef struct {
     FilmRequest request; // with the inputs in frame order, the pool and the console's reporter

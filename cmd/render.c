@@ -47,15 +47,16 @@ const Command render_command = {
     .operands = "INPUT...",
     .summary = "draw a still, frames or a video",
     .description =
-        "Draws scene files, tables, NumPy arrays and simulation dumps. INPUT is a file,\n"
-        "- for standard input, or a name from 'circler scenes'. Several inputs are the\n"
-        "frames of one film. A file appears only when it is complete.",
+        "Draws a scene, a table or a simulation. INPUT is a file, - for standard input,\n"
+        "or a name from 'circler scenes'. Several inputs are the frames of one film.",
     .examples = "  circler render rand10k -o circles.png\n"
-                "  circler render points.csv -x UMAP-1 -y UMAP-2 --color-by cluster\n"
-                "  circler render stars.npy --blend density --size 4096 --backend gpu\n"
-                "  circler render dump.* -o frames/%04d.png --skip-existing\n"
-                "  circler render snow --frames 0:600 -o snow.mp4\n",
-    .groups = (const OptionGroup *const[]){&output_options, &picture_options, &frame_options,
+                "  circler render cells.csv -x UMAP-1 -y UMAP-2 --color-by cluster --figure\n"
+                "  circler render trips.parquet --blend density --size 4096\n"
+                "  circler render melt.dump --spheres --box --spin 360 -o melt.mp4\n"
+                "  circler render dump.* --frames 0:100 -o frames/%04d.png\n",
+    .common = (const char *const[]){"output", "size", "x", "y", "color-by", "radius", "where",
+                                    "figure", "spheres", NULL},
+    .groups = (const OptionGroup *const[]){&output_options, SETTING_GROUPS, &frame_options,
                                            &input_options, &drawing_options, NULL},
     .run = run_render,
 };

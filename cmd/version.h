@@ -1,3 +1,3 @@
 #pragma once
 
-#define CIRCLER_VERSION "1.0.0"
+#define CIRCLER_VERSION "2.0.0"

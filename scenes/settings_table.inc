@@ -40,7 +40,7 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"blend", "blend", "over|add|density|mean", "paint in order, add light, map ink, or average"},
         FIELD(blend), parse_choice, "over, add, density or mean", 0, 0},
     [SETTING_INK_RANGE] = {
-        {"ink_range", "ink-range", "LO,HI", "for mean: the ink that is faintest, and opaque"},
+        {"ink_range", "ink-range", "LO,HI", "for mean: the ink at which a pixel is faintest, and that at which it is opaque"},
         FIELD(ink_range), parse_rising_interval, "two rising numbers above 0, LO,HI",
         LEAST_DIVISOR, DBL_MAX},
     [SETTING_SEED] = {
@@ -62,10 +62,10 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"x_label", "x-label", "TEXT", "text under the plot, in place of the column's name"},
         CAPTION_FIELD(x_label)},
     [SETTING_Y_LABEL] = {
-        {"y_label", "y-label", "TEXT", "the same on its left"},
+        {"y_label", "y-label", "TEXT", "text to the left of the plot"},
         CAPTION_FIELD(y_label)},
     [SETTING_LEGEND_TITLE] = {
-        {"legend_title", "legend-title", "TEXT", "the same for the legend"},
+        {"legend_title", "legend-title", "TEXT", "the legend's heading"},
         CAPTION_FIELD(legend_title)},
     [SETTING_FONT_SIZE] = {
         {"font_size", "font-size", "PX", "the height of text (default: suits the picture)"},
@@ -95,19 +95,19 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"length", "length", "N", "the frames made of a still input (default: four seconds)"},
         FIELD(length), parse_whole, "a whole number from 1 to 1000000000", 1, MOST_CAMERA_FRAMES},
     [SETTING_SPHERES] = {
-        {"spheres", "spheres", NULL, "draw lit spheres, with the defaults of a 3D picture"},
+        {"spheres", "spheres", NULL, "draw lit spheres, with a 3D picture's defaults"},
         SWITCH_FIELD(spheres)},
     [SETTING_OCCLUSION] = {
         {"occlusion", "occlusion", "STRENGTH", "darken the hollows between spheres, from 0 to 1"},
         FIELD(occlusion), parse_number, "a number from 0 to 1", 0, 1},
     [SETTING_OCCLUSION_RADIUS] = {
-        {"occlusion_radius", "occlusion-radius", "R|Rpx", "the spheres that it suits (default: the median)"},
+        {"occlusion_radius", "occlusion-radius", "R|Rpx", "the size of sphere that the occlusion is scaled to (default: the median radius)"},
         FIELD(occlusion_radius), parse_length, "a radius of 0 or more, such as 0.5 or 8px", 0, DBL_MAX},
     [SETTING_FOG] = {
         {"fog", "fog", "STRENGTH", "fade far spheres into the background, from 0 to 1"},
         FIELD(fog), parse_number, "a number from 0 to 1", 0, 1},
     [SETTING_FOG_RANGE] = {
-        {"fog_range", "fog-range", "NEAR,FAR", "where it starts and is full, behind the centre"},
+        {"fog_range", "fog-range", "NEAR,FAR", "the depths behind the centre at which fog starts and is full"},
         FIELD(fog_range), parse_rising_interval, "two rising depths, NEAR,FAR", -1e300, 1e300},
     [SETTING_BOX] = {
         {"box", "box", NULL, "draw the edges of the simulation's box"},
@@ -119,10 +119,10 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"replicate", "replicate", "NX,NY[,NZ]", "draw so many copies along each edge of the box"},
         FIELD(replicate), parse_copies, "NX,NY or NX,NY,NZ, whole numbers from 1 to 100000", 1, 1e5},
     [SETTING_X] = {
-        {"x", "x", "COL", "the column that runs across, by name, number or formula"},
+        {"x", "x", "COL", "the column across, by name, number or formula"},
         COLUMN_FIELD(style.x)},
     [SETTING_Y] = {
-        {"y", "y", "COL", "the column that runs upward"},
+        {"y", "y", "COL", "the column upward"},
         COLUMN_FIELD(style.y)},
     [SETTING_Z] = {
         {"z", "z", "COL", "the third coordinate, for a camera"},
@@ -131,7 +131,7 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"define", "define", "NAME=FORMULA", "add a column; may be repeated"},
         FIELD(style.define), parse_text, "NAME = FORMULA", 0, 0},
     [SETTING_WHERE] = {
-        {"where", "where", "FORMULA", "draw only these rows, such as 'z > 0 && kind == \"ion\"'"},
+        {"where", "where", "FORMULA", "draw only these rows, such as 'z > 0 && id < 9'"},
         FIELD(style.where), parse_text, "a formula", 0, 0},
     [SETTING_RADIUS] = {
         {"radius", "radius", "R|Rpx", "one radius for all, in data units or pixels"},
@@ -149,7 +149,7 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"radius_range", "radius-range", "LO,HI", "map the radius column by area onto these pixels"},
         FIELD(style.radius_range), parse_interval, "LO,HI in pixels, from 0 to 1000000", 0, 1e6},
     [SETTING_RADIUS_DOMAIN] = {
-        {"radius_domain", "radius-domain", "LO,HI", "the values at the ends of that range"},
+        {"radius_domain", "radius-domain", "LO,HI", "the values at the ends of --radius-range"},
         FIELD(style.radius_domain), parse_interval, "two numbers, LO,HI", -DBL_MAX, DBL_MAX},
     [SETTING_MIN_RADIUS] = {
         {"min_radius", "min-radius", "PX", "draw no circle smaller than this"},
@@ -186,7 +186,7 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"alpha_max", "alpha-max", "V", "the value in that column which is opaque"},
         FIELD(style.alpha_max), parse_divisor, "a number other than 0", -DBL_MAX, DBL_MAX},
     [SETTING_WEIGHT_BY] = {
-        {"weight_by", "weight-by", "COL", "for density and mean: each circle's weight in all"},
+        {"weight_by", "weight-by", "COL", "for density and mean: each circle's total weight"},
         COLUMN_FIELD(style.weight_by)},
     [SETTING_SHADING] = {
         {"shading", "shading", SHADING_CHOICES,

@@ -12,9 +12,10 @@
 
 static const Option OUTPUT[] = {
     {"output", 'o', "FILE",
-     "a .png or .ppm file, in which %04d takes the frame number; a .mp4, .webm, .mkv, .mov or .gif "
-     "video, which needs ffmpeg; or - for standard output (default: the input's stem + .png)"},
-    {"format", 0, "png|ppm|mp4|webm|mkv|mov|gif", "the format (default: by extension, else png)"},
+     "a picture, a video, or - for standard output; %04d takes the frame number (default: the "
+     "input's stem + .png)"},
+    {"format", 0, "png|ppm|mp4|webm|mkv|mov|gif",
+     "the format; videos need ffmpeg (default: by extension, else png)"},
     {"fps", 0, "N", "a video's frames in a second (default: the scene's, else 30)"},
     {"compression", 0, "fast|small", "how hard to compress a PNG (default: fast)"},
     {"stats", 0, NULL, "report the back end and the time spent in each stage"},

@@ -20,6 +20,17 @@ static void every_command_has_help_with_examples(void **state) {
     assert_string_equal(assert_status(run_shell("circler"), 2).err, overview.out);
 }
 
+static void the_first_screen_of_help_has_the_common_cases(void **state) {
+    (void)state;
+    assert_string_equal(run_shell("circler --help | tail -n +25").out, "");
+    const char *screen = run_shell("circler render --help | sed -n 1,24p").out;
+    static const char *const CASES[] = {
+        "--output FILE", "--size N",    "-x COL",          "--color-by COL", "--where FORMULA",
+        "  --figure",    "  --spheres", "--blend density", ".mp4",           "%04d.png"};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        assert_contains(screen, CASES[i]);
+}
+
 static void the_version_lists_the_back_ends(void **state) {
     (void)state;
     const Run run = assert_succeeds(run_circler("--version"));
@@ -128,6 +139,7 @@ static void control_characters_do_not_reach_the_terminal(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_has_help_with_examples),
+        cmocka_unit_test(the_first_screen_of_help_has_the_common_cases),
         cmocka_unit_test(the_version_lists_the_back_ends),
         scratch_test(wrong_usage_exits_2_and_says_what_to_do),
         scratch_test(options_may_stand_anywhere_and_the_last_wins),

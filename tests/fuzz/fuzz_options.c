@@ -40,7 +40,7 @@ static void parse_command_line(char *text) {
     int argc = 1;
     while (text && argc < MOST_ARGUMENTS)
         argv[argc++] = strsep(&text, "\n");
-    const OptionGroup *const groups[] = {&picture_options, &input_options, &general_options, NULL};
+    const OptionGroup *const groups[] = {SETTING_GROUPS, &input_options, &general_options, NULL};
     Arguments arguments = {0};
     Error error;
     if (arguments_parse(&arguments, groups, argc, argv, &error)) {
