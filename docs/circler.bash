@@ -15,6 +15,11 @@ _circler_scenes() {
     "$1" scenes 2>/dev/null | cut -d ' ' -f 1
 }
 
+# The names that the option $2 takes. Its refusal of an empty one lists them.
+_circler_names() {
+    "$1" info - "$2" '' 2>&1 | sed -nE 's/ \(.*//; s/,| or\b//g; s/.*: (use|expected) //p'
+}
+
 # The words worth offering for a value that the help calls $1.
 _circler_choices() {
     case $1 in
@@ -38,13 +43,12 @@ _circler() {
     value=$(awk -v name="$previous" '($1 == name || $2 == name) && $NF !~ /^-/ { print $NF }' <<<"$options")
     if [[ $value == FILE ]]; then
         compopt -o default 2>/dev/null
-    elif [[ $previous == --input-format ]]; then # the refusal of an empty name lists the formats
-        _circler_offer "$("$program" info - --input-format '' 2>&1 | sed -n 's/,\| or//g; s/.*: use //p')" "$word"
+    elif [[ $previous == --input-format || $previous == --colormap ]]; then
+        _circler_offer "$(_circler_names "$program" "$previous")" "$word"
     elif [[ $previous == --encoding ]]; then
         _circler_offer "$(iconv --list | tr -d /)" "${word^^}"
-    elif [[ $previous == --colormap ]]; then
-        _circler_offer 'viridis magma inferno plasma cividis turbo grey coolwarm RdBu Reds Blues
-            Greens twilight tab10 tab20 elements' "$word"
+    elif [[ $previous == --separator ]]; then
+        _circler_offer 'tab space' "$word"
     elif [[ $value && $value != INPUT ]]; then
         _circler_offer "$(_circler_choices "$value")" "$word"
     elif [[ $word == -* ]]; then

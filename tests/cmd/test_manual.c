@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "cmd/command.h"
+#include "formats/read/reader.h"
 #include "tests/support/run.h"
 
 static const Command *const COMMANDS[] = {&render_command, &info_command, &check_command,
@@ -118,6 +119,26 @@ static void completion_offers_values_scenes_and_files(void **state) {
                               completions("render --colormap ''")));
 }
 
+static void completion_and_the_pages_name_every_format_and_colour_map(void **state) {
+    (void)state;
+    const char *formats = completions("render --input-format ''");
+    for (size_t i = 0; reader_at(i); i++) {
+        assert_names("docs/circler.bash", formats, reader_at(i)->name);
+        assert_names("the manual", commands_page, reader_at(i)->name);
+        assert_names("the man page", man_page, reader_at(i)->name);
+    }
+    const char *maps = completions("render --colormap ''");
+    const char *pictures_page = plain_text("docs/pictures.md");
+    assert_contains(maps, "viridis magma");
+    assert_contains(maps, "tab20 elements");
+    for (const char *at = maps; *at; at += strspn(at, " ")) {
+        const char *name = test_text("%.*s", (int)strcspn(at, " "), at);
+        assert_names("the manual", pictures_page, name);
+        assert_names("the man page", man_page, name);
+        at += strlen(name);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_pages_give_every_option_as_the_help_does),
@@ -125,6 +146,7 @@ int main(void) {
         cmocka_unit_test(the_man_page_is_well_formed),
         cmocka_unit_test(completion_offers_every_command_and_option),
         scratch_test(completion_offers_values_scenes_and_files),
+        cmocka_unit_test(completion_and_the_pages_name_every_format_and_colour_map),
     };
     return cmocka_run_group_tests(tests, read_pages, NULL);
 }

@@ -1,6 +1,7 @@
 // Holds scenes/scene.schema.json and the parser to one another.
 #include <cjson/cJSON.h>
 #include <glob.h>
+#include <string.h>
 
 #include "formats/read/reader.h"
 #include "tests/scenes/bad_scenes.h"
@@ -96,6 +97,35 @@ static void both_know_the_same_keys(void **state) {
     cJSON_Delete(schema);
 }
 
+// An editor shows a key's description, or that of the definition which the key refers to.
+static bool is_described(const cJSON *schema, const cJSON *key) {
+    const char *reference = cJSON_GetStringValue(cJSON_GetObjectItem(key, "$ref"));
+    const cJSON *definitions = cJSON_GetObjectItem(schema, "$defs");
+    return cJSON_HasObjectItem(key, "description") ||
+           (reference &&
+            cJSON_HasObjectItem(cJSON_GetObjectItem(definitions, reference + strlen("#/$defs/")),
+                                "description"));
+}
+
+static void the_schema_describes_every_setting_and_its_choices(void **state) {
+    (void)state;
+    cJSON *schema = cJSON_Parse(file_read(schema_path()).data);
+    for (SettingId id = 0; id < SETTING_COUNT; id++) {
+        const SettingInfo *info = setting_info(id);
+        const cJSON *key = cJSON_GetObjectItem(
+            properties_of(schema, id < SETTING_FIRST_OF_STYLE ? "scene" : "layer_keys"), info->key);
+        if (!is_described(schema, key))
+            test_fail("the schema does not describe %s", info->key);
+        const cJSON *names = cJSON_GetObjectItem(key, "enum");
+        const char *choices = "";
+        for (const cJSON *name = names ? names->child : NULL; name; name = name->next)
+            choices = test_text("%s%s%s", choices, *choices ? "|" : "", name->valuestring);
+        if (names)
+            assert_string_equal(choices, info->argument);
+    }
+    cJSON_Delete(schema);
+}
+
 static void the_schema_lists_every_reader(void **state) {
     (void)state;
     cJSON *schema = cJSON_Parse(file_read(schema_path()).data);
@@ -114,6 +144,7 @@ int main(void) {
         scratch_test(both_accept_good_scenes),
         scratch_test(the_schema_refuses_misshapen_scenes),
         scratch_test(both_know_the_same_keys),
+        scratch_test(the_schema_describes_every_setting_and_its_choices),
         scratch_test(the_schema_lists_every_reader),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
