@@ -162,7 +162,8 @@ static bool refuse_unknown(const OptionGroup *const *groups, const char *word, E
 
 static bool refuse_value(const Option *option, Error *error) {
     if (option->value)
-        return error_usage(error, "--%s needs a value: %s", option->name, option->value);
+        return error_usage(error, "%s%s needs a value: %s", option->name[1] ? "--" : "-",
+                           option->name, option->value);
     return error_usage(error, "--%s takes no value", option->name);
 }
 
