@@ -80,6 +80,9 @@ static void add_layer(OptionsBuilder *builder, const ColumnChoice *choice,
     add_coordinates(builder, choice);
     if (columns_lack(choice, SETTING_RADIUS))
         add_numbers(builder, SETTING_RADIUS, &style->radius.value, 1, "px");
+    if (choice->channels.sizes_by_area)
+        add_numbers(builder, SETTING_RADIUS_RANGE,
+                    (double[]){style->radius_range.low, style->radius_range.high}, 2, "");
     if (columns_lack(choice, SETTING_RADIUS_DOMAIN))
         add_numbers(builder, SETTING_RADIUS_DOMAIN,
                     (double[]){style->radius_domain.low, style->radius_domain.high}, 2, "");

@@ -48,9 +48,9 @@ static void place_axis_labels(Arrangement *arrangement, const Font *font, PixelB
 }
 
 // A title that changes starts at the plot's left, so that its words hold still as its numbers grow.
-static void place_title(Arrangement *arrangement, const Font *font, PixelBox *taken) {
+// `side` is the width that it has, from the picture's left edge.
+static void place_title(Arrangement *arrangement, const Font *font, int32_t side, PixelBox *taken) {
     const PixelBox plot = arrangement->plot;
-    const int32_t side = (int32_t)arrangement->canvas->width;
     const int32_t border = text_ems(arrangement->sizes.label, BORDER);
     Caption *title = &arrangement->captions[CAPTION_TITLE];
     const bool changes = caption_changes(title);
@@ -89,6 +89,29 @@ static PixelBox draw_or_measure_ticks(const Arrangement *arrangement, MarkList *
     return taken;
 }
 
+// As high as the plot. A tall legend has the picture's height, and is centred in it.
+static PixelBox legend_room(Arrangement *arrangement, Font *font, PixelBox taken) {
+    const PixelBox plot = arrangement->plot;
+    const FigureSizes sizes = arrangement->sizes;
+    const int32_t border = text_ems(sizes.label, BORDER);
+    const int32_t width = (int32_t)(arrangement->canvas->width * MOST_LEGEND_SHARE);
+    int32_t left = plot.right + text_ems(sizes.label, LEGEND_GAP);
+    if (!arrangement->has_tall_legend) {
+        // Without axes, the plot may reach the picture's edge.
+        const int32_t inset = arrangement->has_axes ? 0 : border + text_line_height(sizes.small);
+        return (PixelBox){left, plot.top + inset, left + width, plot.bottom - inset};
+    }
+    left = MAX_OF(left, taken.right + text_ems(sizes.label, CAPTION_GAP));
+    const PixelBox room = {left, border, left + width,
+                           (int32_t)arrangement->canvas->height - border};
+    const PixelBox legend =
+        legend_draw(&(MarkList){font, .canvas = arrangement->canvas}, arrangement->legend,
+                    arrangement->legend_parts, room, sizes);
+    const int32_t shift = MIN_OF(MAX_OF(room.bottom - legend.bottom, 0) / 2, plot.top - border);
+    return (PixelBox){left, room.top + MAX_OF(shift, 0), room.right,
+                      room.bottom + MAX_OF(shift, 0)};
+}
+
 // Returns a box around the plot and all that is drawn. `fits` is cleared where the legend does not.
 static PixelBox draw_around_plot(Arrangement *arrangement, MarkList *list, bool *fits) {
     const PixelBox plot = arrangement->plot;
@@ -99,22 +122,21 @@ static PixelBox draw_around_plot(Arrangement *arrangement, MarkList *list, bool 
         taken = draw_or_measure_ticks(arrangement, list);
     }
     place_axis_labels(arrangement, list->font, &taken);
+    int32_t title_side = (int32_t)arrangement->canvas->width;
     if (arrangement->legend_parts > 0) {
-        // Without axes, the plot may reach the picture's edge.
-        const int32_t inset = arrangement->has_axes
-                                  ? 0
-                                  : text_ems(sizes.label, BORDER) + text_line_height(sizes.small);
-        const int32_t left = plot.right + text_ems(sizes.label, LEGEND_GAP);
-        const PixelBox room = {left, plot.top + inset,
-                               left + (int32_t)(arrangement->canvas->width * MOST_LEGEND_SHARE),
-                               plot.bottom - inset};
-        const PixelBox legend =
+        const PixelBox room = legend_room(arrangement, list->font, taken);
+        PixelBox legend =
             legend_draw(list, arrangement->legend, arrangement->legend_parts, room, sizes);
         *fits = legend.right <= room.right &&
                 legend.bottom <= room.bottom + DIVIDE_UP(text_line_height(sizes.small) * 2, 3);
+        if (arrangement->has_tall_legend) { // it needs no margin above or below the plot
+            *fits &= legend.bottom <= (int32_t)arrangement->canvas->height;
+            legend = (PixelBox){legend.left, plot.top, legend.right, plot.bottom};
+            title_side = room.left;
+        }
         box_include(&taken, legend);
     }
-    place_title(arrangement, list->font, &taken);
+    place_title(arrangement, list->font, title_side, &taken);
     return taken;
 }
 
@@ -166,17 +188,32 @@ static bool settle_margins(Arrangement *arrangement, Font *font, double shape,
     return false;
 }
 
-// A lower plot may need a wider legend. The plot gives up its shape where that would shrink it.
+static int32_t height_of_category_lists(const Arrangement *arrangement) {
+    int32_t height = 0;
+    for (size_t i = 0; i < arrangement->legend_parts; i++)
+        if (arrangement->legend[i].kind == LEGEND_CATEGORIES) // with a line for the title
+            height += category_list_height(arrangement->legend[i].categories->names.count + 1,
+                                           arrangement->sizes.small);
+    return height;
+}
+
+// A legend may reach above and below a plot that its shape keeps low. The plot gives up its shape
+// only where the legend does not fit even so.
 static bool settle_plot(Arrangement *arrangement, Font *font) {
     int32_t margins[SIDE_COUNT] = {0};
+    arrangement->has_tall_legend = false;
     if (!settle_margins(arrangement, font, 0, margins))
         return false;
+    if (arrangement->shape == 0)
+        return true;
     const PixelBox widened = arrangement->plot;
     const PixelBox hoped = plot_within(arrangement->canvas, margins, arrangement->shape);
-    if (arrangement->shape > 0 &&
-        (!settle_margins(arrangement, font, arrangement->shape, margins) ||
-         arrangement->plot.right - arrangement->plot.left < 0.93 * (hoped.right - hoped.left)))
+    arrangement->has_tall_legend =
+        hoped.top > widened.top && height_of_category_lists(arrangement) > hoped.bottom - hoped.top;
+    if (!settle_margins(arrangement, font, arrangement->shape, margins)) {
+        arrangement->has_tall_legend = false;
         arrangement->plot = widened;
+    }
     return true;
 }
 

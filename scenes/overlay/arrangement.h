@@ -24,6 +24,7 @@ typedef struct {
     // Set by arrangement_settle().
     FigureSizes sizes;
     PixelBox plot;
+    bool has_tall_legend; // it reaches above and below the plot
 } Arrangement;
 
 // Finds the largest plot that leaves room for the rest. Fails where the picture is too small.

@@ -11,7 +11,10 @@ enum { BINS = 512 }; // along each side of the plot
 enum { ROWS_PER_TASK = 1 << 16 };
 enum { MOST_COUNTS = 1 << 23 }; // beyond this many for all threads, one thread does the work
 
-typedef uint32_t AxisCounts[2][BINS];
+typedef struct {
+    uint32_t bins[2][BINS];
+    float reach; // of the largest circle, in pixels
+} AxisCounts;
 
 typedef struct {
     Frame frame; // reads rows as they come
@@ -46,8 +49,10 @@ static void count_rows(void *context, size_t task, unsigned worker) {
             const size_t category =
                 job->numbers ? job->numbers->slots[number_set_slot(job->numbers, values[i])] - 1U
                              : (size_t)values[i];
-            counts[category][0][MIN_OF((int)x, BINS - 1)]++;
-            counts[category][1][MIN_OF((int)y, BINS - 1)]++;
+            counts[category].bins[0][MIN_OF((int)x, BINS - 1)]++;
+            counts[category].bins[1][MIN_OF((int)y, BINS - 1)]++;
+            if (centre.reach > counts[category].reach)
+                counts[category].reach = centre.reach;
         }
     }
 }
@@ -66,20 +71,41 @@ static double median_share(const uint32_t counts[BINS], uint64_t total) {
     return (bin + 1 + next) / 2.0 / BINS;
 }
 
+// From the first bin that is in use to the last, and `reach` beyond.
+static void find_extent(const uint32_t counts[BINS], int32_t start, int32_t end, double reach,
+                        int32_t *low, int32_t *high) {
+    int first = 0, last = BINS - 1;
+    while (counts[first] == 0)
+        first++;
+    while (counts[last] == 0)
+        last--;
+    const double bin = (double)(end - start) / BINS;
+    *low = (int32_t)fmax(floor(start + first * bin - reach), start);
+    *high = (int32_t)fmin(ceil(start + (last + 1) * bin + reach), end);
+}
+
 static PointLabel label_of(const CountJob *job, size_t category, unsigned threads) {
-    AxisCounts sums = {{0}};
+    AxisCounts sums = {0};
     PointLabel label = {0};
-    for (unsigned worker = 0; worker < threads; worker++)
+    for (unsigned worker = 0; worker < threads; worker++) {
+        const AxisCounts *own = &job->counts[worker * job->categories + category];
         for (int axis = 0; axis < 2; axis++)
             for (int bin = 0; bin < BINS; bin++)
-                sums[axis][bin] += job->counts[worker * job->categories + category][axis][bin];
-    for (int bin = 0; bin < BINS; bin++)
-        label.count += sums[0][bin];
-    const PixelBox plot = job->plot;
-    if (label.count > 0) {
-        label.x = plot.left + median_share(sums[0], label.count) * (plot.right - plot.left);
-        label.y = plot.top + median_share(sums[1], label.count) * (plot.bottom - plot.top);
+                sums.bins[axis][bin] += own->bins[axis][bin];
+        sums.reach = MAX_OF(sums.reach, own->reach);
     }
+    for (int bin = 0; bin < BINS; bin++)
+        label.count += sums.bins[0][bin];
+    if (label.count == 0)
+        return label;
+    const PixelBox plot = job->plot;
+    PixelBox *extent = &label.extent;
+    label.x = plot.left + median_share(sums.bins[0], label.count) * (plot.right - plot.left);
+    label.y = plot.top + median_share(sums.bins[1], label.count) * (plot.bottom - plot.top);
+    find_extent(sums.bins[0], plot.left, plot.right, (double)sums.reach, &extent->left,
+                &extent->right);
+    find_extent(sums.bins[1], plot.top, plot.bottom, (double)sums.reach, &extent->top,
+                &extent->bottom);
     return label;
 }
 

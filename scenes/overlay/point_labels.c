@@ -14,6 +14,7 @@
 
 // A label moves in steps of a quarter of a line, by so many at most.
 enum { STEPS_PER_LINE = 4, MOST_STEPS = 18 };
+enum { MOST_SPARED = 256 }; // small categories that names keep clear of; each slows the search
 
 static int compare_labels(const void *left, const void *right) {
     const PointLabel *a = left, *b = right;
@@ -74,23 +75,31 @@ static int32_t uncrowded_size(const Font *font, const PointLabels *labels, Pixel
                        : size;
 }
 
+static bool would_vanish(const PointLabel *label, int32_t size) {
+    const int32_t line = text_line_height(size);
+    return label->extent.bottom - label->extent.top <= 2 * line &&
+           label->extent.right - label->extent.left <= 2 * line;
+}
+
 // From the rim of a name that had to leave its median, back to that.
 static void draw_leader(MarkList *list, const PointLabel *label, PixelBox box, int32_t size) {
     const int32_t inset = (box.bottom - box.top) / 2;
     const double x = fmax(fmin(label->x, box.right - inset), box.left + inset), y = box.top + inset;
     const double dx = label->x - x, dy = label->y - y, length = portable_hypot(dx, dy);
-    if (length < inset + size / 2.0)
+    const int32_t spared =
+        would_vanish(label, size) ? (label->extent.bottom - label->extent.top) / 2 : 0;
+    if (length < inset + size / 2.0 + 1.5 * spared)
         return;
     const double hidden = 0.8 * inset / length; // the letters end a little inside their box
-    marks_add_leader(list, (float)(x + hidden * dx), (float)(y + hidden * dy),
-                     (float)((1 - hidden) * dx), (float)((1 - hidden) * dy),
-                     (float)line_thickness(size));
+    const double shown = 1 - hidden - spared / length;
+    marks_add_leader(list, (float)(x + hidden * dx), (float)(y + hidden * dy), (float)(shown * dx),
+                     (float)(shown * dy), (float)line_thickness(size));
 }
 
 size_t point_labels_draw(MarkList *list, PointLabels *labels, PixelBox plot, int32_t size) {
     if (labels->count == 0 || !marks_are_kept(list))
         return 0;
-    PixelBox *placed = memory_zeroed(labels->count, sizeof *placed, list->error);
+    PixelBox *placed = memory_zeroed(labels->count + MOST_SPARED, sizeof *placed, list->error);
     list->has_failed = !placed;
     if (!placed)
         return 0;
@@ -99,24 +108,27 @@ size_t point_labels_draw(MarkList *list, PointLabels *labels, PixelBox plot, int
     const int32_t halo = MAX_OF(text_ems(size, HALO), 2), line = text_line_height(size);
     const int32_t gap = text_ems(size, SIDE_GAP);
     const int32_t room = MIN_OF(text_ems(size, NAME_ROOM), plot.right - plot.left - 2 * gap);
-    size_t count = 0;
+    size_t spared = 0, count = 0;
+    for (size_t i = 0; i < labels->count && spared < MOST_SPARED; i++)
+        if (would_vanish(&labels->labels[i], size))
+            placed[spared++] = labels->labels[i].extent;
     for (size_t i = 0; i < labels->count; i++) {
         const PointLabel label = labels->labels[i];
         const TextBlock name = text_fit(list->font, label.name, size, size, room, 3);
         const PixelBox box =
             find_place(&label, name.width + 2 * gap, name.line_count * line + 2 * halo,
-                       DIVIDE_UP(line, STEPS_PER_LINE), plot, placed, count);
+                       DIVIDE_UP(line, STEPS_PER_LINE), plot, placed, spared + count);
         if (box_is_empty(box))
             continue;
         labels->labels[count] = label;
-        placed[count++] = box;
+        placed[spared + count++] = box;
         text_draw_block(list, &name,
                         (TextPlace){box.left + gap + name.width / 2,
                                     box.top + halo + text_ascent(size), ALIGN_MIDDLE,
                                     .halo = halo});
     }
     for (size_t i = 0; i < count; i++)
-        draw_leader(list, &labels->labels[i], placed[i], size);
+        draw_leader(list, &labels->labels[i], placed[spared + i], size);
     free(placed);
     return labels->count - count;
 }

@@ -7,8 +7,9 @@
 
 typedef struct {
     const char *name;
-    uint64_t count; // of its circles whose centres are in the plot
-    double x, y;    // their median, in pixels from the picture's top-left corner
+    uint64_t count;  // of its circles whose centres are in the plot
+    double x, y;     // their median, in pixels from the picture's top-left corner
+    PixelBox extent; // of those circles
 } PointLabel;
 
 // Zeroed, it is empty.
@@ -24,6 +25,6 @@ bool point_labels_add(PointLabels *labels, const Frame *frame, const Layer *laye
                       PixelBox plot, Pool *pool, Error *error) MUST_CHECK;
 void point_labels_free(PointLabels *labels);
 
-// Draws each as near its median as those of larger categories allow, and uses up the labels.
-// Returns how many had no room.
+// Draws each as near its median as those of larger categories allow, but not over a category that
+// is small enough to vanish under it. Uses up the labels. Returns how many had no room.
 size_t point_labels_draw(MarkList *list, PointLabels *labels, PixelBox plot, int32_t size);

@@ -158,6 +158,8 @@ void picture_describe_ticks(const ResolvedPicture *picture, const OpenDocument *
         axes[axis] = (TickAxis){.meaning = axis_meaning(picture, open, axis)};
     axes[0].is_longitude =
         axes[1].meaning.scale == AXIS_MERCATOR && axes[0].meaning.scale == AXIS_LINEAR;
+    axes[0].has_powers = axes[1].has_powers =
+        tick_axis_needs_powers(&axes[0]) || tick_axis_needs_powers(&axes[1]);
 }
 
 static void describe_axes(void *context, PixelBox plot, double share, TickAxis axes[2]) {

@@ -4,12 +4,17 @@
 
 #include "scenes/color.h"
 #include "scenes/resolve/camera_settings.h"
+#include "scenes/resolve/picture.h"
 #include "scenes/resolve/view.h"
 
 // The least share of the picture that the thinner axis may fill under equal units, against the
 // other. The first is for names that belong together, and the second for columns without names.
 #define THINNEST_PAIR 0.1
 #define THINNEST_UNNAMED 0.4
+
+// The radii onto which a column is mapped, as shares of the picture's shorter side.
+#define LEAST_BUBBLE 0.0025
+#define MOST_BUBBLE 0.03
 
 bool layer_may_hold_kinds(const OpenDocument *open, const ColumnChoice *choice) {
     const Style *style = &choice->style;
@@ -28,7 +33,7 @@ void figure_choose_categories(OpenDocument *open, const FilmStatistics *statisti
             layer_may_hold_kinds(open, choice))
             choice->color_meaning = MEANS_CATEGORIES;
         if (open->settings.figure && open->settings.blend == BLEND_OVER &&
-            choice->color_meaning == MEANS_CATEGORIES &&
+            choice->color_meaning == MEANS_CATEGORIES && !choice->channels.sizes_by_area &&
             !style_has(&choice->style, SETTING_ORDER) && choice->order != ORDER_SHUFFLE)
             choice->order = ORDER_SHUFFLE;
     }
@@ -47,6 +52,41 @@ static bool names_are_components(const char *a, const char *b) {
             differences += are_digits || (is_axis_letter(*a) && is_axis_letter(*b)) ? 1 : 2;
     }
     return !*a && !*b && differences <= 1;
+}
+
+static bool axes_are_alike(const ColumnChoice *choice) {
+    const Column *x = &choice->series->schema.columns[choice->channels.columns[CHANNEL_X]];
+    const Column *y = &choice->series->schema.columns[choice->channels.columns[CHANNEL_Y]];
+    return x->dates == NO_DATES && y->dates == NO_DATES &&
+           (choice->coordinates.is_pair || names_are_components(x->name, y->name));
+}
+
+static bool has_unit_of_length(const Settings *settings, const ColumnChoice *choice) {
+    if (settings->scales[0] != AXIS_LINEAR || settings->scales[1] != AXIS_LINEAR)
+        return false;
+    return choice->has_camera || axes_are_alike(choice) ||
+           (settings_has(settings, SETTING_ASPECT) && settings->aspect == ASPECT_EQUAL);
+}
+
+void figure_choose_sizes(const Settings *settings, ColumnChoice *choice) {
+    Style *style = &choice->style;
+    if (!settings->figure)
+        return;
+    if (style_has(style, SETTING_RADIUS_BY) && !choice->channels.sizes_by_area &&
+        !style_has(style, SETTING_RADIUS_SCALE) && !has_unit_of_length(settings, choice)) {
+        const double side = settings_has(settings, SETTING_SIZE)
+                                ? MIN_OF(settings->size.width, settings->size.height)
+                                : DEFAULT_SIDE;
+        style->radius_range = (Interval){fmax(round(side * LEAST_BUBBLE * 10) / 10, 1.2),
+                                         fmax(round(side * MOST_BUBBLE), 4)};
+        choice->channels.sizes_by_area = true;
+    }
+    if (choice->channels.sizes_by_area && settings->blend == BLEND_OVER && !choice->has_camera &&
+        !style_has(style, SETTING_ORDER)) {
+        choice->order =
+            style->radius_range.low <= style->radius_range.high ? ORDER_FALLING : ORDER_RISING;
+        choice->order_column = choice->channels.columns[CHANNEL_RADIUS];
+    }
 }
 
 static bool has_radii_in_data_units(const ColumnChoice *choice) {
@@ -68,8 +108,7 @@ Aspect figure_aspect(const OpenDocument *open, const FilmStatistics *statistics,
     const Column *x = &choice->series->schema.columns[choice->channels.columns[CHANNEL_X]];
     const Column *y = &choice->series->schema.columns[choice->channels.columns[CHANNEL_Y]];
     const bool has_names = x->name[0] || y->name[0];
-    if (x->dates != NO_DATES || y->dates != NO_DATES ||
-        !(choice->coordinates.is_pair || names_are_components(x->name, y->name)))
+    if (!axes_are_alike(choice))
         return ASPECT_STRETCH;
     const LoadedTable *loaded = open->layers[0].loaded;
     if (has_radii_in_data_units(choice) || (loaded && loaded->table->has_box))

@@ -10,6 +10,10 @@ bool layer_may_hold_kinds(const OpenDocument *open, const ColumnChoice *choice);
 // Makes categories of such values, and shuffles categories. Call it before a document is resolved.
 void figure_choose_categories(OpenDocument *open, const FilmStatistics *statistics);
 
+// Maps --radius-by onto pixels where the axes share no unit of length, and puts circles that are
+// sized so in falling order. The coordinates must be settled.
+void figure_choose_sizes(const Settings *settings, ColumnChoice *choice);
+
 // Equal where x and y seem to be in one unit. `size` is the picture's.
 Aspect figure_aspect(const OpenDocument *open, const FilmStatistics *statistics, Size size);
 

@@ -7,6 +7,7 @@
 #include "kernels/core/memory.h"
 #include "scenes/resolve/camera_settings.h"
 #include "scenes/resolve/date_settings.h"
+#include "scenes/resolve/figure_defaults.h"
 #include "scenes/resolve/layer_formulas.h"
 #include "scenes/resolve/particles.h"
 #include "scenes/resolve/scale_settings.h"
@@ -172,6 +173,7 @@ bool open_document_choose(OpenDocument *open, SharedGuesses *shared, const Repor
              !guess_coordinates(open, layer, shared, reporter, error)) ||
             !guess_particles(open, layer, shared, error))
             return false;
+        figure_choose_sizes(&open->settings, &layer->choice);
     }
     open->has_choices = true;
     return true;

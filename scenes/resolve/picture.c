@@ -14,8 +14,6 @@
 #include "scenes/resolve/view.h"
 #include "scenes/words.h"
 
-enum { DEFAULT_SIDE = 1024 };
-
 #define SNOW_ALPHA 0.5
 
 static const Color WHITE = {1, 1, 1, 1};

@@ -6,6 +6,8 @@
 #include "scenes/resolve/color_range.h"
 #include "scenes/resolve/film_camera.h"
 
+enum { DEFAULT_SIDE = 1024 };
+
 typedef struct {
     Style style;   // every member that drawing reads holds its value, given or not
     CircleMap map; // with the columns of the document that it was resolved for

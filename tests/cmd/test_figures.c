@@ -159,6 +159,32 @@ static void names_stand_at_the_medians(void **state) {
     }
 }
 
+static void a_name_leaves_a_lone_point_visible(void **state) {
+    (void)state;
+    file_write_text("a.csv", "x,y,name\n50,50,Vega\n53,58,Rigel\n100,100,Sirius\n");
+    const char *line = "a.csv -s 200 --view 0,0,100,100 --radius 4px --color red";
+    const Image plain = draw(line), named = draw(test_text("%s --label-by name", line));
+    size_t red = 0;
+    for (uint32_t i = 0; i < 200 * 200; i++)
+        if (picture_pixel(plain, i % 200, i / 200) == RED) {
+            assert_int_equal(picture_pixel(named, i % 200, i / 200), RED);
+            red++;
+        }
+    assert_true(red > 60);
+    assert_memory_not_equal(plain.pixels, named.pixels, 200 * plain.stride);
+}
+
+static void a_long_legend_reaches_past_a_low_plot(void **state) {
+    (void)state;
+    assert_succeeds(run_shell("(echo x,y,k; seq -f '0,0,c%%02g' 30) >a.csv"));
+    const char *line = "a.csv -s 600 --figure --view -180,-90,180,90 --color-by k --radius 0";
+    const Plot plot = plot_of(line);
+    assert_float_equal(plot.view[3], 90, 1);
+    const PixelBox legend =
+        extent_of(draw(line), (PixelBox){plot.area.right + 12, 0, 600, 600}, WHITE, false);
+    assert_true(legend.top < plot.area.top - 50 && legend.bottom > plot.area.bottom + 50);
+}
+
 static void write_dump(void) {
     assert_succeeds(
         run_shell("for step in 5 1234567890; do printf 'ITEM: TIME\n0.25\nITEM: TIMESTEP\n%%s\n"
@@ -300,6 +326,8 @@ int main(void) {
         scratch_test(the_legend_shows_the_circles_colours_and_sizes),
         scratch_test(a_long_legend_wraps_and_counts_the_rest),
         scratch_test(names_stand_at_the_medians),
+        scratch_test(a_name_leaves_a_lone_point_visible),
+        scratch_test(a_long_legend_reaches_past_a_low_plot),
         scratch_test(fields_take_each_frames_values),
         scratch_test(the_plot_holds_still_as_a_step_grows),
         scratch_test(text_suits_the_background),

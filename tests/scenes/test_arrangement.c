@@ -162,7 +162,7 @@ static void crowded_names_move_apart_or_are_counted(void **state) {
     const Canvas canvas = canvas_make(300, 200, EDGES_SMOOTH, false);
     PointLabel crowd[40];
     for (size_t i = 0; i < COUNT_OF(crowd); i++)
-        crowd[i] = (PointLabel){test_text("Åg %zu", i), i, i % 2 ? 150 : 300, i % 2 ? 100 : 0};
+        crowd[i] = (PointLabel){test_text("Åg %zu", i), i, i % 2 ? 150 : 300, i % 2 ? 100 : 0, {0}};
     Error error;
     MarkList list = {*state, &canvas, .error = &error};
     const size_t left_out =

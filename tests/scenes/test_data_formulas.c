@@ -119,6 +119,7 @@ static void faults_are_explained_and_marked(void **state) {
         assert_contains(error, CASES[i][2]);
     }
     assert_contains(try_text("timestamp,y\n1,1\n", "x=time").error, "did you mean \"timestamp\"?");
+    assert_contains(try_text("date,y\n1,1\n", "x=time").notices, "there is no column \"time\"");
 }
 
 static void only_the_columns_in_use_are_read(void **state) {

@@ -131,6 +131,36 @@ static void axes_of_unlike_quantities_are_stretched(void **state) {
     }
 }
 
+static void sizes_are_areas_where_the_axes_share_no_length(void **state) {
+    (void)state;
+    static const char *const CASES[][3] = {
+        {"gdp life", "", "--radius-range=2.5,30"},
+        {"lon lat", "--y-scale mercator", "--radius-range=2.5,30"},
+        {"gdp life", "--radius-range 1,9", "--radius-range=1,9"},
+        {"lon lat", "", NULL},
+        {"gdp life", "--aspect equal", NULL},
+        {"gdp life", "--radius-scale 1", NULL},
+    };
+    for (size_t i = 0; i < COUNT_OF(CASES); i++) {
+        write_rows("t.txt", test_text("%s size", CASES[i][0]), 50, "u, v, i");
+        const char *options =
+            printed_options("t.txt -x 1 -y 2 -s 1000 --figure --radius-by size", CASES[i][1]);
+        if (CASES[i][2])
+            assert_contains(options, CASES[i][2]);
+        else
+            assert_lacks(options, "--radius-range");
+    }
+}
+
+static void small_circles_lie_on_large_ones(void **state) {
+    (void)state;
+    const char *table = file_write_text("t.csv", "a,b,size,k\n1,1,0,p\n2,2,9,q\n3,3,4,p\n");
+    const char *sized = "x=a y=b radius_by=size color_by=k figure=true";
+    assert_float_equal(radius_of(table, sized), 31, 0.01);
+    assert_float_equal(radius_of(table, test_text("%s order=input", sized)), 2.6, 0.01);
+    assert_float_equal(radius_of(table, test_text("%s radius_range=2,7", sized)), 7, 0.01);
+}
+
 static long top_of_view(const char *table) {
     const char *view =
         strstr(printed_options(file_write_text("t.csv", table), "--figure"), "--view=");
@@ -150,7 +180,7 @@ static void the_printed_options_fix_these_too(void **state) {
     (void)state;
     write_rows("f1.txt", "x y k", 300, "u, v, 1 + i % 2");
     write_rows("f2.txt", "x y k", 9000, "u, 50 * v, i % 4");
-    static const char *const CASES[] = {"", "--view 0,0,1,5"};
+    static const char *const CASES[] = {"", "--view 0,0,1,5", "--y-scale mercator --radius-by x"};
     for (size_t i = 0; i < COUNT_OF(CASES); i++)
         assert_succeeds(
             run_shell("set -e; set -- -s 400 --figure --color-by k %s\n"
@@ -169,6 +199,8 @@ int main(void) {
         scratch_test(every_frame_has_a_say_in_that),
         scratch_test(categories_are_shuffled),
         scratch_test(axes_of_unlike_quantities_are_stretched),
+        scratch_test(sizes_are_areas_where_the_axes_share_no_length),
+        scratch_test(small_circles_lie_on_large_ones),
         scratch_test(an_equal_frame_fits_the_data),
         scratch_test(the_printed_options_fix_these_too),
     };

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "formats/read/text/words.h"
 #include "kernels/core/memory.h"
 #include "scenes/resolve/advice/adviser.h"
 #include "scenes/resolve/camera_settings.h"
@@ -64,6 +65,22 @@ static void advise_on_coordinates(const Adviser *adviser, const ColumnChoice *ch
                       channel_label(choice, CHANNEL_Y).text);
 }
 
+// These names make a formula even where the user meant a column that is not there.
+static void advise_on_still_clock(const Adviser *adviser, const ColumnChoice *choice) {
+    const Schema *schema = &choice->series->schema;
+    for (Channel channel = 0; channel < CHANNEL_COUNT && !has_later_frames(adviser); channel++) {
+        const Column *column = columns_have(choice, channel)
+                                   ? &schema->columns[choice->channels.columns[channel]]
+                                   : NULL;
+        if (column && column->role == ROLE_FORMULA &&
+            word_is_among(bytes_of(column->name), "frame time"))
+            report_notice(adviser->reporter, NOTICE_WARNING,
+                          "%s: there is no column \"%s\", so every row takes the picture's own %s; "
+                          "`circler info` lists the columns",
+                          choice->series->name, column->name, column->name);
+    }
+}
+
 // A column that numbers frames, or one of times beside one that tells the points apart.
 static void advise_on_long_table(const Adviser *adviser) {
     const ColumnChoice *choice = &adviser->open->layers[0].choice;
@@ -99,8 +116,10 @@ static void advise_on_undrawn_scene(const Adviser *adviser) {
 
 static bool advise(const Adviser *adviser, Error *error) {
     const OpenDocument *open = adviser->open;
-    for (size_t i = 0; i < open->layer_count; i++)
+    for (size_t i = 0; i < open->layer_count; i++) {
         advise_on_coordinates(adviser, &open->layers[i].choice);
+        advise_on_still_clock(adviser, &open->layers[i].choice);
+    }
     advise_on_unused_colors(adviser);
     advise_on_long_table(adviser);
     advise_on_camera(adviser);
