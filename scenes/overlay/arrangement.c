@@ -19,7 +19,7 @@
 
 #define MOST_LEGEND_SHARE 0.4   // of the picture's width
 #define LEAST_PLOT_SHARE 0.3    // of each side
-#define LEAST_SHAPED_SHARE 0.45 // of its room; a view that is narrower still gets widened
+#define LEAST_SHAPED_SHARE 0.4 // of its room; a view that is narrower still gets widened
 
 // The margins and the plot depend on each other. After so many rounds margins only grow, so that
 // they must settle.

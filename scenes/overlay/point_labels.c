@@ -86,8 +86,9 @@ static void draw_leader(MarkList *list, const PointLabel *label, PixelBox box, i
     const int32_t inset = (box.bottom - box.top) / 2;
     const double x = fmax(fmin(label->x, box.right - inset), box.left + inset), y = box.top + inset;
     const double dx = label->x - x, dy = label->y - y, length = portable_hypot(dx, dy);
-    const int32_t spared =
-        would_vanish(label, size) ? (label->extent.bottom - label->extent.top) / 2 : 0;
+    // The plot's edge may cut the extent, so the median need not be in its middle.
+    const double reach = fmax(label->y - label->extent.top, label->extent.bottom - label->y);
+    const double spared = would_vanish(label, size) ? reach + line_thickness(size) : 0;
     if (length < inset + size / 2.0 + 1.5 * spared)
         return;
     const double hidden = 0.8 * inset / length; // the letters end a little inside their box
