@@ -42,6 +42,7 @@ fuzz        program clang                     clang
 fuzz        package libclang-rt-dev           libclang-rt-dev
 peers       c       cairo/cairo.h             libcairo2-dev
 peers       program time                      time
+gallery     program pngquant                  pngquant
 release     program git                       git
 release     program dpkg-shlibdeps            dpkg-dev
 cluster     program slurmctld                 slurmctld

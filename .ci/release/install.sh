@@ -19,7 +19,7 @@ for_each_file() {
     done
     while read -r file; do
         "$1" "$file" "share/doc/circler/$file"
-    done < <(find README.md docs -type f ! -name '*.mk' ! -name 'circler.*')
+    done < <(find README.md docs -type f ! -name 'gallery.*' ! -name 'circler.*')
 }
 
 copy() {

@@ -1,6 +1,7 @@
-// The manual is true. On each page, the blocks marked `sh` run in order in one empty folder, each
-// block marked `json` is a scene that renders there, and each link within the project leads to a
-// file.
+// The manual is true. On each page, the blocks marked `sh` run in order in a folder that holds only
+// the examples, and draw each picture that the page shows. Each block marked `json` is a scene that
+// renders there, and each link within the project leads to a file and its heading.
+#include <ctype.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,6 +60,9 @@ static void run_shell_blocks(const char *page) {
     for (size_t i = 0; i < COUNT_OF(tools); i++)
         if (strstr(script, test_text("%s ", tools[i])))
             require_program(tools[i]);
+    assert_succeeds(run_shell("here=$PWD && cd '%s' && cp -r --parents {docs,scenes}/examples "
+                              "\"$here\"",
+                              repository_path(".")));
     assert_succeeds(run_shell("set -e\n%s", script));
 }
 
@@ -71,19 +75,52 @@ static void render_json_blocks(const char *page) {
     }
 }
 
+// As docs/gallery.sh finds them. It reduces their colours, so only the sizes are compared.
+static void compare_pictures(const char *page) {
+    const char *text = file_read(repository_path(page)).data;
+    for (const char *at = strstr(text, "gallery/"); at; at = strstr(at + 1, "gallery/")) {
+        const char *path = test_text("docs/%.*s", (int)strcspn(at, "\")` "), at);
+        if (!strstr(path, ".png"))
+            continue;
+        const Image shown = picture_read(repository_path(path));
+        const Image drawn = picture_read(strrchr(path, '/') + 1);
+        if (shown.width != drawn.width || shown.rows != drawn.rows)
+            test_fail("%s does not draw %s; run make gallery", page, path);
+    }
+}
+
+// `anchor` is a heading in lower case, with dashes for its spaces and without its punctuation.
+static bool has_heading(const char *path, const char *anchor) {
+    for (const char *at = strstr(file_read(path).data, "\n##"); at; at = strstr(at, "\n##")) {
+        const char *spelled = "";
+        for (at += strspn(at, "\n# "); *at && *at != '\n'; at++)
+            if (isalnum((unsigned char)*at) || strchr(" -_", *at))
+                spelled = test_text("%s%c", spelled, *at == ' ' ? '-' : tolower(*at));
+        if (strcmp(spelled, anchor) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void follow_links(const char *page) {
     const char *path = repository_path(page);
     const int folder_length = (int)(strrchr(path, '/') - path);
     for (const char *at = strstr(file_read(path).data, "]("); at; at = strstr(at + 1, "](")) {
-        const char *target = test_text("%.*s", (int)strcspn(at + 2, "#) "), at + 2);
-        if (!strchr(target, ':') && !file_exists(test_text("%.*s/%s", folder_length, path, target)))
-            test_fail("%s links to %s, which does not exist", page, target);
+        const char *link = test_text("%.*s", (int)strcspn(at + 2, ") "), at + 2);
+        const char *mark = strchrnul(link, '#');
+        const char *target =
+            mark == link ? path
+                         : test_text("%.*s/%.*s", folder_length, path, (int)(mark - link), link);
+        if (!strchr(link, ':') &&
+            (!file_exists(target) || (*mark && !has_heading(target, mark + 1))))
+            test_fail("%s links to %s, which does not exist", page, link);
     }
 }
 
 static void page_is_true(void **state) {
     const char *page = *state;
     run_shell_blocks(page);
+    compare_pictures(page);
     render_json_blocks(page);
     follow_links(page);
 }
