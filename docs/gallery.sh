@@ -11,7 +11,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 
 for page; do
-    pictures=$(grep -oE 'gallery/[a-z-]+/[a-z0-9-]+\.png' "$page") || continue
+    pictures=$(grep -oE 'gallery/[a-z-]+/[A-Za-z0-9-]+\.png' "$page") || continue
     folder=$scratch/${page##*/}
     mkdir "$folder"
     cp -r --parents docs/examples scenes/examples "$folder"

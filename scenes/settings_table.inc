@@ -83,7 +83,7 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         {"zoom", "zoom", "K", "magnify about the centre; A:B moves"},
         FIELD(zoom), parse_sweep, "a number from 1e-12 to 1e12, or two such as 1:40", 0, 0},
     [SETTING_PERSPECTIVE] = {
-        {"perspective", "perspective", "DEGREES", "the angle from the picture's bottom to its top"},
+        {"perspective", "perspective", "DEGREES", "the field of view, from bottom to top"},
         FIELD(perspective), parse_number, "an angle from 0, which is parallel, to 150 degrees", 0, 150},
     [SETTING_SPIN] = {
         {"spin", "spin", "DEGREES", "turn by so much over the film; 360 loops"},

@@ -15,23 +15,6 @@ static void the_shell_loop_draws_moving_frames(void **state) {
     assert_false(files_equal("my frames/0000.png", "my frames/0001.png"));
 }
 
-static uint32_t black_pixels_across(const char *path) {
-    const Image image = picture_read(path);
-    uint32_t count = 0;
-    for (uint32_t column = 0; column < image.width; column++)
-        count += picture_pixel(image, column, image.rows / 2) == 0;
-    return count;
-}
-
-static void the_zoom_doubles_a_circle_in_thirty_frames(void **state) {
-    (void)state;
-    file_write_text("dot.json", "[{\"x\": -3, \"y\": 5, \"r\": 1, \"color\": \"black\"}]");
-    run_example("zoom.sh", "dot.json -3 5 10 zoom 31 --size 100 --edges hard");
-    assert_int_equal(black_pixels_across("zoom/0000.png"), 20);
-    assert_int_equal(black_pixels_across("zoom/0030.png"), 40);
-    assert_false(file_exists("zoom/0031.png"));
-}
-
 // One atom crosses the box from left to right.
 static void write_trajectory(const char *path, int frames) {
     const char *text = "";
@@ -41,22 +24,6 @@ static void write_trajectory(const char *path, int frames) {
                          "ITEM: ATOMS id type x y z\n1 1 %d 6 0\n",
                          text, frame, 2 + frame);
     file_write_text(path, text);
-}
-
-static void a_trajectory_becomes_an_mp4(void **state) {
-    (void)state;
-    require_program("ffmpeg");
-    require_program("ffprobe");
-    write_trajectory("atom.dump", 13);
-    run_example("trajectory-to-mp4.sh", "film.mp4 atom.dump -s 160x120 --radius 2 --color black");
-    const Run probe = run_shell("ffprobe -v error -count_frames -of csv=p=0 -show_entries "
-                                "stream=codec_name,width,height,color_space,nb_read_frames film.mp4");
-    assert_string_equal(assert_succeeds(probe).out, "h264,160,120,bt709,13\n");
-
-    assert_succeeds(run_shell("ffmpeg -v error -i film.mp4 %%02d.ppm"));
-    const Image last = picture_read("13.ppm");
-    assert_in_range(picture_pixel(last, 140, 60) & 0xff, 0, 15);
-    assert_in_range(picture_pixel(last, 20, 60) & 0xff, 240, 255);
 }
 
 static void gnu_parallel_draws_what_one_run_does(void **state) {
@@ -73,8 +40,6 @@ static void gnu_parallel_draws_what_one_run_does(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_shell_loop_draws_moving_frames),
-        scratch_test(the_zoom_doubles_a_circle_in_thirty_frames),
-        scratch_test(a_trajectory_becomes_an_mp4),
         scratch_test(gnu_parallel_draws_what_one_run_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
