@@ -16,7 +16,7 @@ static const Option DRAWING[] = {
      "what draws; auto takes whichever finishes this job first (default: auto)"},
     {"device", 0, "N", "which GPU, from 0 (default: the first)"},
     {"memory", 0, "SIZE", "cap the back end's working memory, such as 512M or 2G; at least 32M"},
-    {"exact", 0, NULL, "also visit circles that are hidden behind others"},
+    {"exact", 0, NULL, "also paint circles that are hidden behind others"},
 };
 const OptionGroup drawing_options = {"Drawing", DRAWING, COUNT_OF(DRAWING)};
 

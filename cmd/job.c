@@ -1,5 +1,6 @@
 #include "cmd/job.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +108,15 @@ static char *join_values(const Arguments *arguments, const char *name, Error *er
     return joined;
 }
 
+// A word in place of the one value for all circles may be a column's name.
+static bool refuse_setting(SettingId id, const char *text, Error *error) {
+    const char *name = picture[id].name;
+    if ((id == SETTING_COLOR || id == SETTING_RADIUS || id == SETTING_ALPHA) &&
+        isalpha((unsigned char)text[0]))
+        error_append(error, " (for a column, use --%s-by)", name);
+    return error_prefix(error, "%s%s", name[1] ? "--" : "-", name);
+}
+
 static bool read_settings(Job *job, const Arguments *arguments, Error *error) {
     for (SettingId id = 0; id < SETTING_COUNT; id++) {
         const char *name = picture[id].name;
@@ -116,7 +126,7 @@ static bool read_settings(Job *job, const Arguments *arguments, Error *error) {
             !(text = job->joined[id] = join_values(arguments, name, error)))
             return false;
         if (text && !settings_parse(job->settings, id, text, error))
-            return error_prefix(error, "%s%s", name[1] ? "--" : "-", name);
+            return refuse_setting(id, text, error);
     }
     return true;
 }
