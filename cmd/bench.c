@@ -50,7 +50,9 @@ typedef struct {
 } BenchRequest;
 
 // The pipeline suite's files. They are static because a signal handler reads them.
-static struct { char folder[PATH_MAX - 16], table[PATH_MAX], picture[PATH_MAX]; } suite_files;
+static struct {
+    char folder[PATH_MAX - 16], table[PATH_MAX], picture[PATH_MAX];
+} suite_files;
 
 static bool values_gather(OptionValues *values, const Arguments *arguments, const char *name,
                           const char *separators, Error *error) {

@@ -12,8 +12,7 @@ enum { MAX_LISTED_COLORS = 1024 };
 
 static const uint32_t GREY[] = {0x000000, 0xffffff};
 
-#define NAMED_MAP(name, stops, kind)                                                               \
-    { name, stops, COUNT_OF(stops), COLORMAP_##kind }
+#define NAMED_MAP(name, stops, kind) {name, stops, COUNT_OF(stops), COLORMAP_##kind}
 static const struct {
     const char *name;
     const uint32_t *stops;

@@ -11,8 +11,7 @@
 #define PDB_WITHOUT_ATOMS "a PDB file that has no atom with x, y and z in columns 31 to 54"
 #define PICTURE "a picture; to name the output, use -o"
 
-#define SIGNATURE(bytes)                                                                           \
-    { bytes, sizeof(bytes) - 1 }
+#define SIGNATURE(bytes) {bytes, sizeof(bytes) - 1}
 
 // A '?' stands for any byte.
 static const struct {

@@ -18,7 +18,7 @@
 #include "formats/read/text/words.h"
 
 #define MOLECULES(unit, only_positions)                                                            \
-    { .fits_view = true, .holds_only_positions = (only_positions), .length_unit = (unit) }
+    {.fits_view = true, .holds_only_positions = (only_positions), .length_unit = (unit)}
 
 // Probes run in this order, which must follow that of the forms. The last accepts any text.
 static const Reader READERS[] = {

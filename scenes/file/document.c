@@ -96,8 +96,9 @@ static Series *split_into_frames(Series *series, const Style *style, const Input
     const bool is_option = overrides_frame_by(request);
     if (!series || !(is_option || style_has(style, SETTING_FRAME_BY)))
         return series;
-    return frame_by_open(series, is_option ? "--frame-by" : "frame_by",
-                         is_option ? request->overrides->style.frame_by : style->frame_by,
+    const Style *chosen = is_option ? &request->overrides->style : style;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an option implies overrides
+    return frame_by_open(series, is_option ? "--frame-by" : "frame_by", chosen->frame_by,
                          can_reread, request->read, error);
 }
 

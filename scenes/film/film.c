@@ -127,6 +127,7 @@ static bool load_frame(Film *film, uint64_t index, bool *found, Error *error) {
 static bool count_camera_frames(Film *film, uint64_t index, Error *error) {
     InputSequence *sequence = &film->sequence;
     const Settings *settings = &sequence->current->settings;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an open sequence has a current document
     const double scene_fps = sequence->current->document->fps, fps = film->request.fps;
     const bool has_length = settings_has(settings, SETTING_LENGTH);
     if (film->camera_frames > 0 || !(has_length || camera_moves(settings)))

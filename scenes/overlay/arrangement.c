@@ -17,8 +17,8 @@
 #define CAPTION_GAP 0.35
 #define LEGEND_GAP 1.0
 
-#define MOST_LEGEND_SHARE 0.4   // of the picture's width
-#define LEAST_PLOT_SHARE 0.3    // of each side
+#define MOST_LEGEND_SHARE 0.4  // of the picture's width
+#define LEAST_PLOT_SHARE 0.3   // of each side
 #define LEAST_SHAPED_SHARE 0.4 // of its room; a view that is narrower still gets widened
 
 // The margins and the plot depend on each other. After so many rounds margins only grow, so that

@@ -1,6 +1,7 @@
 #include "scenes/tables/computed_values.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "kernels/core/memory.h"
 #include "kernels/core/vectors.h"
@@ -66,6 +67,8 @@ static void evaluator_start(RowEvaluator *evaluator, const ComputedRows *rows,
             evaluator->variables[evaluator->variable_count] = outputs[i]->variable;
             evaluator->variable_values[evaluator->variable_count++] = values[i];
         }
+    // The static analyser misses that the call writes this, as it also gets a const member.
+    memset(evaluator->needed, 0, program->step_count * sizeof *evaluator->needed);
     program_mark_needed(program, evaluator->variables, evaluator->variable_count,
                         evaluator->needed);
     evaluator->uses_index = false;

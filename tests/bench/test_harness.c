@@ -144,7 +144,7 @@ static void options_choose_rows(void **state) {
     assert_contains(error.message, "\"other\"");
 }
 
-#define TIMED(ms) RESULT_MEASURED, NULL, 3, ms, (ms) / 2, (ms)*2, true
+#define TIMED(ms) RESULT_MEASURED, NULL, 3, ms, (ms) / 2, (ms) * 2, true
 static BenchResult sample_results[] = {
     {"s",
      "a",

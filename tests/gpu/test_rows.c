@@ -99,7 +99,8 @@ static const char *write_scene(const char *text) {
 
 static const char *write_array(uint64_t seed, const char *layout, size_t frames, size_t rows) {
     FILE *out = fopen("array.npy", "wb");
-    assert_non_null(out);
+    if (!out)
+        test_fail("cannot create array.npy");
     write_random_npy(out, &(Random){seed}, layout, frames, rows);
     assert_int_equal(fclose(out), 0);
     return "array.npy";

@@ -72,7 +72,7 @@ static const Disc DISCS[CIRCLES + 1] = {{.x = 0}, {.x = 1}, {.x = 2},  {.x = 3},
                                         {.x = 8}, {.x = 9}, {.x = 10}, {.x = 11}};
 static const Color COLORS[CIRCLES];
 #define NUMBERED(first, count, shading)                                                            \
-    { first, count, shading, .discs = DISCS + (first), .colors = COLORS }
+    {first, count, shading, .discs = DISCS + (first), .colors = COLORS}
 static const Layer LAYERS[] = {
     NUMBERED(0, 0, SHADING_SNOW), NUMBERED(0, 3, SHADING_FLAT), NUMBERED(3, 0, SHADING_FLAT),
     NUMBERED(3, 4, SHADING_FLAT), NUMBERED(7, 5, SHADING_SNOW), NUMBERED(CIRCLES, 0, SHADING_FLAT),

@@ -8,7 +8,7 @@ import sys
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 from unittest import mock
 
 import h5py
@@ -20,7 +20,7 @@ RANDOM = np.random.default_rng(1)
 ROWS = 300
 NUMBER_TYPES = ("<f2", ">f4", "<f8", ">f8", "i1", ">i2", "<i4", ">i8", "u1", "<u2", "<u8", "?")
 
-Array = NDArray[Any]
+Array: TypeAlias = NDArray[Any]
 
 
 def values(*shape: int, kind: str = "<f4") -> Array:

@@ -139,7 +139,7 @@ static const char *try_kinds(const char *letters) {
                                  : *letter == 's' ? row * 10
                                  : *letter == 'u' ? row * row * 3
                                  : *letter == 't' ? mixed % 4
-                                 : *letter == 'r' ? row / 2
+                                 : *letter == 'r' ? row >> 1
                                  : *letter == 'w' ? mixed * 53 % 97
                                                   : mixed + place + 0.5;
             rows = test_text("%s%g%s", rows, value, letter[1] ? "," : "\n");

@@ -142,7 +142,8 @@ static void large_tables_are_sorted_and_shuffled(void **state) {
     (void)state;
     enum { ROWS = 300007 };
     FILE *file = fopen("large.csv", "w");
-    assert_non_null(file);
+    if (!file)
+        test_fail("cannot create large.csv");
     assert_true(fputs("x,y\n", file) >= 0);
     for (uint32_t i = 0; i < ROWS; i++)
         assert_true(fprintf(file, "%u,%d\n", i, i % 2 ? 5 : (int)(i * 2654435761U >> 18) - 8000) >

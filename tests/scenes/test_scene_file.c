@@ -21,7 +21,8 @@ static void circles_give_only_the_columns_that_they_use(void **state) {
 static void a_key_may_first_appear_late_in_a_long_array(void **state) {
     (void)state;
     FILE *file = fopen("long.json", "w");
-    assert_non_null(file);
+    if (!file)
+        test_fail("cannot create long.json");
     for (int i = 0; i < 100000; i++)
         assert_true(fprintf(file, "%c{\"x\":%d,\"y\":0%s}", i ? ',' : '[', i,
                             i == 70000 ? ",\"alpha\":0.5" : "") > 0);

@@ -137,7 +137,8 @@ Run process_finish(Process *process, const void *input, size_t input_size) {
     size_t out_size = 0, err_size = 0;
     FILE *out_file = open_memstream(&out, &out_size);
     FILE *err_file = open_memstream(&err, &err_size);
-    assert_true(out_file && err_file);
+    if (!out_file || !err_file)
+        test_fail("out of memory");
     converse(process, input, input_size, out_file, err_file);
     assert_true(fclose(out_file) == 0 && fclose(err_file) == 0);
 

@@ -1,6 +1,4 @@
 // The checks that guard the project can themselves fail, and the build notices what changes.
-#include <unistd.h>
-
 #include "tests/support/run.h"
 
 #define BEGUN "echo '[ RUN      ] t'; "
@@ -127,7 +125,7 @@ static void an_unfit_nvcc_gives_a_build_without_cuda(void **state) {
     assert_nvcc_is_unfit("cannot compile here (math.h(79): error: \"cospi\", again)");
 
     // A failure is not remembered, and a success is.
-    write_nvcc("12.4", test_text("echo trial >>'%s/trials'", (char *)test_keep(getcwd(NULL, 0))));
+    write_nvcc("12.4", "echo trial >>\"${0%/*}/trials\"");
     for (int i = 0; i < 2; i++) {
         assert_lacks(assert_succeeds(make_here("settings", "NVCC=$PWD/nvcc")).out, "without CUDA");
         assert_contains(file_read("settings").data, "\nCUDA = 1\n");

@@ -76,7 +76,7 @@ SHARED_INLINE void find_repeats(uint8_t *repeats, const uint8_t *filtered, const
     for (size_t start = 0; start < size; start += row_size) {
         const uint32_t cleared = ((2U << rows->channels) - 1) << start % 8;
         repeats[start / 8] &= (uint8_t)~cleared;
-        repeats[start / 8 + 1] &= (uint8_t) ~(cleared >> 8);
+        repeats[start / 8 + 1] &= (uint8_t)~(cleared >> 8);
     }
     repeats[size / 8] &= (uint8_t)((1U << size % 8) - 1);
     memset(repeats + size / 8 + 1, 0, 2 * sizeof(uint64_t));

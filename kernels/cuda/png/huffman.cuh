@@ -105,7 +105,7 @@ __device__ inline SymbolCode huffman_code(HuffmanMemory &memory, uint32_t count)
     __syncthreads();
     if (length == 0)
         return {};
-        // Codes are given out in order of length, and then of value.
+    // Codes are given out in order of length, and then of value.
 #pragma unroll
     for (int warp = 0; warp < SYMBOL_WARPS; warp++)
         code += warp < warp_index() ? memory.with_length[warp][length] : 0;

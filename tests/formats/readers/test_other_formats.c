@@ -4,10 +4,7 @@
 #include "tests/formats/readers/reading.h"
 #include "tests/support/shared.h"
 
-#define BYTES(text)                                                                                \
-    (Bytes) {                                                                                      \
-        text, sizeof(text) - 1                                                                     \
-    }
+#define BYTES(text) (Bytes){text, sizeof(text) - 1}
 
 static void binary_files_are_named_or_called_binary(void **state) {
     (void)state;
