@@ -253,6 +253,50 @@ static void a_flat_picture_of_a_solid_names_the_spheres(void **state) {
     assert_string_equal(try_render(sheet, "-s 100").err, "");
 }
 
+typedef struct {
+    double of_pixels, of_brightness;
+} Flicker;
+
+// How far a frame lies from the mean of the two beside it, in levels: on average over the pixels,
+// and at most for the mean of the picture.
+static Flicker flicker_of(const char *input, const char *options) {
+    const Reel reel = reel_of(try_render(input, options));
+    const size_t count = reel.frames[0].stride * reel.frames[0].rows;
+    Flicker flicker = {0};
+    assert_true(reel.count > 2);
+    for (const Image *frame = reel.frames + 1; frame + 1 < reel.frames + reel.count; frame++) {
+        double sum = 0;
+        for (size_t i = 0; i < count; i++) {
+            const double jump = frame->pixels[i] - (frame[-1].pixels[i] + frame[1].pixels[i]) / 2.0;
+            flicker.of_pixels += fabs(jump) / (double)(count * (reel.count - 2));
+            sum += jump;
+        }
+        flicker.of_brightness = fmax(flicker.of_brightness, fabs(sum) / (double)count);
+    }
+    print_message("%s: pixels %.2f, brightness %.3f\n", options, flicker.of_pixels,
+                  flicker.of_brightness);
+    return flicker;
+}
+
+// Spheres fill the view, and move by under half a pixel in a frame, so true change is nearly even.
+// The zoom takes their radius from 7 to 9 pixels, across a step in the occlusion's blur.
+static void a_slow_film_does_not_flicker(void **state) {
+    (void)state;
+    const char *packing = "x,y,z\n";
+    for (int i = 0; i < 1000; i++)
+        packing = test_text("%s%.2f,%.2f,%.2f\n", packing, i % 10 + 0.2 * sin(i * i),
+                            i / 10 % 10 + 0.2 * sin(2 * i * i), i / 100 + 0.2 * sin(3 * i * i));
+    static const char *const MOVES[] = {"--spin 15", "--zoom 1:1.28"};
+    for (size_t i = 0; i < COUNT_OF(MOVES); i++) {
+        const char *options =
+            test_text("--spheres --radius 0.5 --view -4,-4,4,4 -s 112 --length 60 %s", MOVES[i]);
+        const Flicker shaded = flicker_of(packing, options);
+        const Flicker bare = flicker_of(packing, test_text("%s --occlusion 0", options));
+        assert_true(shaded.of_pixels < 1.5 && shaded.of_pixels < bare.of_pixels);
+        assert_true(shaded.of_brightness < 0.5);
+    }
+}
+
 static void contradictions_and_bad_values_are_refused(void **state) {
     (void)state;
     static const char *const CASES[][2] = {
@@ -277,6 +321,7 @@ int main(void) {
         scratch_test(axes_follow_the_camera),
         scratch_test(z_is_found_by_name_or_missed_aloud),
         scratch_test(a_flat_picture_of_a_solid_names_the_spheres),
+        scratch_test(a_slow_film_does_not_flicker),
         scratch_test(contradictions_and_bad_values_are_refused),
     };
     const struct CMUnitTest answers[] = {
