@@ -24,6 +24,9 @@ typedef struct {
 
 enum { COLORMAP_LEVELS = 256 };
 
+// The usual colour of spheres. It is lighter than that of circles, to leave room for their shade.
+enum { SPHERE_BLUE = 0x62a8f5 };
+
 // A name, with "_r" after it to reverse the map, or one or more colours separated by commas.
 bool colormap_parse(const char *text, Colormap *map, Error *error) MUST_CHECK;
 

@@ -141,7 +141,7 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         COLUMN_FIELD(style.radius_by)},
     [SETTING_RADII] = {
         {"radii", "radii", "A=R,B=R", "a radius for each category, type or element"},
-        FIELD(style.radii), parse_radii, "up to 256 names, each with a radius, such as Si=1.1,O=0.7", 0, 0},
+        FIELD(style.radii), parse_radii, "up to 256 different names, each with a radius, such as Si=1.1,O=0.7", 0, 0},
     [SETTING_RADIUS_SCALE] = {
         {"radius_scale", "radius-scale", "K", "multiply every radius"},
         POSITIVE_FIELD(style.radius_scale)},

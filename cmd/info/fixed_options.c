@@ -77,6 +77,8 @@ static void add_layer(OptionsBuilder *builder, const ColumnChoice *choice,
         add_numbers(builder, SETTING_RADIUS, &choice->style.radius.value, 1, "");
     for (SettingId id = 0; id < SETTING_COUNT; id++)
         builder->is_added[id] |= style_fixes(&choice->style, id); // the scene says these itself
+    if (choice->has_packing_radius && !style_has(&choice->style, SETTING_MIN_RADIUS))
+        add_numbers(builder, SETTING_MIN_RADIUS, &style->min_radius, 1, "");
     add_coordinates(builder, choice);
     if (columns_lack(choice, SETTING_RADIUS))
         add_numbers(builder, SETTING_RADIUS, &style->radius.value, 1, "px");

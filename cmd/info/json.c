@@ -43,6 +43,7 @@ static cJSON *text(const char *value) {
 static cJSON *column_name(const ColumnChoice *choice, size_t column) {
     if (column == NO_COLUMN)
         return cJSON_CreateNull();
+    column = column_as_known(choice, column);
     const char *name = choice->series->schema.columns[column].name;
     return text(name[0] ? name : number_text((double)column + 1).text);
 }
@@ -51,6 +52,8 @@ static cJSON *columns(const OpenLayer *layer) {
     const Schema *schema = &layer->series->schema;
     cJSON *array = cJSON_CreateArray();
     for (size_t i = 0; i < schema->column_count; i++) {
+        if (schema->columns[i].is_internal)
+            continue;
         cJSON *column = cJSON_CreateObject();
         put(&column, "name", text(schema->columns[i].name));
         put(&column, "type", text(layer_holds_text(layer, i) ? "text" : "number"));

@@ -26,16 +26,20 @@ static void print_columns(const OpenLayer *open, const ResolvedLayer *layer) {
     const Schema *schema = &choice->series->schema;
     size_t width = 0;
     for (size_t i = 0; i < schema->column_count; i++)
-        width = MAX_OF(width, console_print_text(NULL, schema->columns[i].name));
-    for (size_t i = 0; i < schema->column_count; i++) {
+        if (!schema->columns[i].is_internal)
+            width = MAX_OF(width, console_print_text(NULL, schema->columns[i].name));
+    for (size_t i = 0, number = 0; i < schema->column_count; i++) {
+        if (schema->columns[i].is_internal)
+            continue;
         start_line(i == 0 ? "columns" : "");
-        printf("%*zu  ", schema->column_count > 9 ? 2 : 1, i + 1);
+        printf("%*zu  ", schema->column_count > 9 ? 2 : 1, ++number);
         print_padded(schema->columns[i].name, MIN_OF(width, WIDEST_PADDING));
         printf("%s%s", width ? "  " : "", layer_holds_text(open, i) ? "text" : "number");
         const char *lead = layer_holds_text(open, i) ? "    as " : "  as ";
         for (Channel channel = 0; channel <= CHANNEL_COUNT; channel++)
-            if ((channel < CHANNEL_COUNT ? layer->map.channels.columns[channel]
-                                         : choice->order_column) == i) {
+            if ((channel < CHANNEL_COUNT
+                     ? column_as_known(choice, layer->map.channels.columns[channel])
+                     : choice->order_column) == i) {
                 const char *use = channel < CHANNEL_COUNT ? USES[channel] : "order";
                 const bool is_weight =
                     channel == CHANNEL_ALPHA && style_has(&layer->style, SETTING_WEIGHT_BY);

@@ -40,6 +40,7 @@ typedef struct {
     ColumnRole role;
     bool is_constant; // the same in every frame
     DateUnit dates;   // what its numbers count, if they are dates
+    bool is_internal; // added by circler; users neither see it nor name it
 } Column;
 
 typedef enum { LENGTH_UNSTATED, LENGTH_ANGSTROM, LENGTH_NANOMETRE } LengthUnit;

@@ -98,13 +98,14 @@ bool inline_series_finish(InlineSeries *self, const char *name, Error *error) {
     size_t count = 0;
     for (CircleProperty property = 0; property < PROPERTY_COUNT; property++) {
         self->leading[count] = property;
-        columns[count] = (Column){NAMES[property], COLUMN_NUMBER, ROLES[property], true, NO_DATES};
+        columns[count] =
+            (Column){NAMES[property], COLUMN_NUMBER, ROLES[property], true, .dates = NO_DATES};
         count += property <= PROPERTY_Y || self->properties[property];
     }
     self->leading_count = count;
     for (const Column *extra = self->extras.items; count < self->leading_count + self->extras.count;
          extra++)
-        columns[count++] = (Column){extra->name, extra->type, ROLE_NONE, true, NO_DATES};
+        columns[count++] = (Column){extra->name, extra->type, ROLE_NONE, true, .dates = NO_DATES};
     self->series.name = name;
     self->series.schema = (Schema){"json", columns, count, true, {0}};
     self->table.rows = self->array_count > 0 ? self->arrays[0]->rows : 0;

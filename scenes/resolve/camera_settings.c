@@ -29,7 +29,7 @@ bool camera_settings_apply(Settings *settings, const Settings *scene, const Sett
             return error_usage(error,
                                "a camera turns all three axes, so none can be flipped or have a "
                                "scale; give a formula instead, such as -%c '%s'",
-                               "xy"[axis], settings -> flips[axis] ? "-COL" : "log10(COL)");
+                               axis ? 'y' : 'x', settings->flips[axis] ? "-COL" : "log10(COL)");
     // The view of a flat scene is in x and y, and means nothing in a camera's plane.
     if (!settings_have_camera(scene) && !settings_has(options, SETTING_VIEW))
         settings->style.given[SETTING_VIEW] = NULL;

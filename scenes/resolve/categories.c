@@ -65,14 +65,16 @@ static bool parse_list(Labels *names, const char *list, Error *error) {
     return parsed;
 }
 
-static bool fill_legend(Legend *legend, const Style *style, const Category *sorted, size_t count,
-                        Error *error) {
+static bool fill_legend(Legend *legend, const Style *style, bool are_spheres,
+                        const Category *sorted, size_t count, Error *error) {
     if (!(legend->colors = memory_zeroed(count, sizeof(Color), error)) ||
         !(legend->numbers = memory_zeroed(count, sizeof(double), error)) ||
         !(legend->number_colors = memory_zeroed(count, sizeof(Color), error)))
         return false;
     colormap_categories(style_has(style, SETTING_COLORMAP) ? &style->colormap : NULL,
                         legend->colors, count);
+    if (are_spheres && count > 0 && !style_has(style, SETTING_COLORMAP))
+        legend->colors[0] = color_of_hex(SPHERE_BLUE);
     for (size_t i = 0; i < count; i++) {
         uint32_t place = 0;
         if (!labels_index(&legend->names, bytes_of(sorted[i].name), &place, error))
@@ -88,13 +90,15 @@ static bool fill_legend(Legend *legend, const Style *style, const Category *sort
     return true;
 }
 
-bool legend_make(Legend *legend, const Style *style, const Labels *found, Error *error) {
+bool legend_make(Legend *legend, const Style *style, bool are_spheres, const Labels *found,
+                 Error *error) {
     const bool is_listed = style_has(style, SETTING_CATEGORIES);
     if (is_listed && !parse_list(&legend->names, style->categories, error))
         return false;
     const Labels *names = is_listed ? &legend->names : found;
     Category *sorted = sort_names(names->texts, names->count, error);
-    const bool made = sorted && fill_legend(legend, style, sorted, names->count, error);
+    const bool made =
+        sorted && fill_legend(legend, style, are_spheres, sorted, names->count, error);
     free(sorted);
     return made;
 }

@@ -20,7 +20,8 @@ typedef struct {
 
 // Of the categories that the style lists, or else of those `found`, sorted as people would:
 // -1, 2, 10, a2, a10. Free it whether or not this succeeds.
-bool legend_make(Legend *legend, const Style *style, const Labels *found, Error *error) MUST_CHECK;
+bool legend_make(Legend *legend, const Style *style, bool are_spheres, const Labels *found,
+                 Error *error) MUST_CHECK;
 void legend_free(Legend *legend);
 
 // For numbers that came as text: a listed 6 also colours "06", unless "6" is among the labels too.

@@ -16,6 +16,8 @@ typedef struct {
     bool has_camera;         // so z is drawn
     bool has_category_radii; // the series' last column gives them
     bool has_packing_radius; // the style's radius was measured, not given
+    bool has_unasked_colors; // the style's color_by was chosen for spheres, not given
+    size_t radii_source;     // the column by which has_category_radii looks them up
     Coordinates coordinates;
     Channels channels;
     ColorMeaning color_meaning;
@@ -71,6 +73,13 @@ bool columns_lack(const ColumnChoice *choice, SettingId id);
 
 static inline bool columns_have(const ColumnChoice *choice, Channel channel) {
     return channels_have(&choice->channels, channel);
+}
+
+// The column that users know a drawn one by. It may be NO_COLUMN.
+static inline size_t column_as_known(const ColumnChoice *choice, size_t column) {
+    return column != NO_COLUMN && choice->series->schema.columns[column].is_internal
+               ? choice->radii_source
+               : column;
 }
 
 static inline double style_radius_scale(const Style *style) {

@@ -169,7 +169,8 @@ static bool is_identifier(const Schema *schema, size_t index) {
                             (!isalpha((unsigned char)name[length - 3]) ||
                              (name[length - 2] == 'I' && islower((unsigned char)name[length - 3])));
     return column->role == ROLE_ID || column->role == ROLE_COUNTER ||
-           column->role == ROLE_FORMULA || ends_in_id || (schema->has_header && !plain[0]) ||
+           column->role == ROLE_FORMULA || column->is_internal || ends_in_id ||
+           (schema->has_header && !plain[0]) ||
            word_is_among(bytes_of(plain),
                          "id index idx row rowid rownames fid objectid no nr unnamed0");
 }

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "kernels/core/computed_rows.h"
 #include "scenes/resolve/spacing.h"
 #include "scenes/tables/category_radii.h"
 #include "scenes/tables/periodic.h"
@@ -56,12 +57,14 @@ static bool add_images(const Settings *settings, OpenLayer *layer, Error *error)
     return adopt_series(layer, &layer->periodic, periodic_open(layer->series, setup, error));
 }
 
-static void color_by_kind(const Schema *schema, Style *style) {
+static void color_by_kind(const Schema *schema, ColumnChoice *choice) {
+    Style *style = &choice->style;
     const size_t elements = element_column(schema);
     const size_t column = elements != NO_COLUMN ? elements : type_column(schema);
     if (column == NO_COLUMN || style_has(style, SETTING_COLOR) ||
         style_has(style, SETTING_COLOR_BY) || schema_offers_colors(schema))
         return;
+    choice->has_unasked_colors = true;
     style->given[SETTING_COLOR_BY] = style->color_by = schema->columns[column].name;
     if (schema->columns[column].type == COLUMN_NUMBER && !style_has(style, SETTING_COLOR_SCALE) &&
         !style_has(style, SETTING_COLOR_RANGE)) {
@@ -109,6 +112,7 @@ static bool add_radii(const OpenDocument *open, OpenLayer *layer, Error *error) 
         return error_list_columns(error, schema);
     }
     layer->choice.has_category_radii = true;
+    layer->choice.radii_source = style->radii ? setup.categories : setup.elements;
     return adopt_series(layer, &layer->with_radii,
                         category_radii_open(layer->series, setup, error));
 }
@@ -116,7 +120,7 @@ static bool add_radii(const OpenDocument *open, OpenLayer *layer, Error *error) 
 bool particles_wrap_layer(const OpenDocument *open, OpenLayer *layer, Error *error) {
     const Settings *settings = &open->settings;
     if (settings->spheres)
-        color_by_kind(&layer->series->schema, &layer->choice.style);
+        color_by_kind(&layer->series->schema, &layer->choice);
     return ((!settings->wrap && !settings_has(settings, SETTING_REPLICATE)) ||
             add_images(settings, layer, error)) &&
            add_radii(open, layer, error);
@@ -138,6 +142,22 @@ bool particles_lack_defaults(const OpenDocument *open, const OpenLayer *layer) {
                                       has_unasked_radii(choice) || may_color_elements(choice));
 }
 
+// Particles keep their size when --where takes their neighbours away. In a plain table, the rows
+// left out may be the same points at other times.
+static const Table *table_to_space(const ColumnChoice *choice, const Table *table) {
+    const ComputedRows *computed = table->computed;
+    if (!computed || !computed->kept.words ||
+        column_with_role(&choice->series->schema, ROLE_X) == NO_COLUMN)
+        return table;
+    for (Channel channel = CHANNEL_X; channel <= CHANNEL_Z; channel++) {
+        const size_t column = choice->channels.columns[channel];
+        if (column != NO_COLUMN && (computed->columns[column].variable != NO_COLUMN ||
+                                    computed->columns[column].cells.column != column))
+            return table;
+    }
+    return computed->source;
+}
+
 bool particles_judge(const OpenDocument *open, const OpenLayer *layer, ParticleGuesses *guesses,
                      Error *error) {
     const ColumnChoice *choice = &layer->choice;
@@ -147,8 +167,8 @@ bool particles_judge(const OpenDocument *open, const OpenLayer *layer, ParticleG
         return true;
     const bool needs_radius = columns_lack(choice, SETTING_RADIUS) || has_unasked_radii(choice);
     double spacing = 0, least = INFINITY;
-    if (needs_radius &&
-        !table_spacing(table, &choice->channels, open->formula_setup.pool, &spacing, error))
+    if (needs_radius && !table_spacing(table_to_space(choice, table), &choice->channels,
+                                       open->formula_setup.pool, &spacing, error))
         return false;
     size_t count = 0;
     const char *const *labels =

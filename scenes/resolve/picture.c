@@ -15,6 +15,7 @@
 #include "scenes/words.h"
 
 #define SNOW_ALPHA 0.5
+#define VISIBLE_SPHERE_RADIUS 1.5 // in pixels
 
 static const Color WHITE = {1, 1, 1, 1};
 
@@ -54,6 +55,8 @@ static Color default_color(const Settings *settings) {
     const Color ground = color_mix(settings->background.top, settings->background.bottom, 0.5F);
     if (settings->blend == BLEND_ADD) // its parts fill up one after another, toward white
         return color_of_hex(0x2e73d9);
+    if (settings->spheres)
+        return color_of_hex(SPHERE_BLUE);
     if (ground.alpha < 0.5F) // it may be laid on anything
         return color_of_hex(0x2f7fd0);
     const float lightness = color_lightness(ground);
@@ -122,8 +125,10 @@ static void resolve_style(ResolvedLayer *layer, const Settings *settings, double
             true};
     if (!style_has(style, SETTING_COLORMAP))
         style->colormap = figure_colormap(settings);
+    // Where points cluster, as galaxies do, spheres that touch are far smaller than a pixel.
     if (!style_has(style, SETTING_MIN_RADIUS))
-        style->min_radius = figure_min_radius(settings, choice);
+        style->min_radius = choice->has_packing_radius ? fmin(radius, VISIBLE_SPHERE_RADIUS)
+                                                       : figure_min_radius(settings, choice);
     if (!style_has(style, SETTING_RADIUS_DOMAIN))
         style->radius_domain = interval_is_empty(rows->radius) ? (Interval){0, 1} : rows->radius;
     if (!style_has(style, SETTING_COLOR))
@@ -208,8 +213,8 @@ static bool map_levels_of(ResolvedLayer *layer, Error *error) {
 }
 
 // The colours of labels differ from table to table, and are left to whoever prepares a frame.
-static bool map_colors(ResolvedLayer *layer, const ColumnChoice *choice, const Labels *found,
-                       Error *error) {
+static bool map_colors(ResolvedLayer *layer, const ColumnChoice *choice, bool are_spheres,
+                       const Labels *found, Error *error) {
     CircleMap *map = &layer->map;
     map->color = MISSING_COLOR;
     map->rgb_unit = 1 / layer->style.rgb_max;
@@ -220,7 +225,7 @@ static bool map_colors(ResolvedLayer *layer, const ColumnChoice *choice, const L
         map->color_rule = COLOR_LABELS;
         return true;
     case MEANS_CATEGORIES:
-        if (!legend_make(&layer->legend, &layer->style, found, error))
+        if (!legend_make(&layer->legend, &layer->style, are_spheres, found, error))
             return false;
         map->color_rule = COLOR_NUMBERS;
         map->bounds = layer->legend.numbers;
@@ -303,7 +308,8 @@ ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics 
         *layer = (ResolvedLayer){.style = choice->style};
         layer->map.channels = choice->channels;
         resolve_style(layer, &picture->settings, radius, choice, measured, reporter);
-        is_made = map_colors(layer, choice, &measured->categories, error);
+        is_made =
+            map_colors(layer, choice, picture->settings.spheres, &measured->categories, error);
     }
     picture_place(picture, picture->settings.size);
     if (is_made && picture_has_figure(picture, open))

@@ -42,6 +42,10 @@ static size_t read_listed_radii(const char *text, ListedRadius listed[MOST_LISTE
         entry->name = text_trim(bytes_between(text, equals));
         if (!word_to_number(entry->name, &entry->number))
             entry->number = NAN;
+        for (const ListedRadius *other = listed; other < entry; other++)
+            if (other->name.size == entry->name.size &&
+                memcmp(other->name.data, entry->name.data, entry->name.size) == 0)
+                return 0;
         if (entry->name.size == 0 || !*(text = end))
             return entry->name.size > 0 ? count : 0;
     }
@@ -67,9 +71,10 @@ static double listed_radius(const RadiiSeries *series, const char *label, double
     return i < series->listed_count ? series->listed[i].radius : NAN;
 }
 
+// An atom without an element is most often a virtual site, which must not hide the real ones.
 static double radius_of_element(const RadiiSetup *setup, const char *label) {
-    return setup->angstrom *
-           element_radius(label ? element_of_name(label) : 0, setup->element_kind);
+    return setup->angstrom * (label ? element_radius(element_of_name(label), setup->element_kind)
+                                    : element_radius(1, RADIUS_COVALENT));
 }
 
 // With `rows` NULL, those from `first` on.
@@ -236,6 +241,7 @@ Series *category_radii_open(Series *source, RadiiSetup setup, Error *error) {
     for (size_t i = 0; i < count; i++)
         if (columns[i].role == ROLE_RADIUS)
             columns[i].role = ROLE_NONE;
-    columns[count] = (Column){"radius by category", COLUMN_NUMBER, ROLE_RADIUS, .dates = NO_DATES};
+    columns[count] = (Column){"radius by category", COLUMN_NUMBER, ROLE_RADIUS, .dates = NO_DATES,
+                              .is_internal = true};
     return &series->wrapped.series;
 }

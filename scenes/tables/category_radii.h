@@ -18,7 +18,7 @@ typedef struct {
     const Reporter *reporter; // is warned of a listed name that no row has
 } RadiiSetup;
 
-// Whether a text is NAME=RADIUS, or several with commas between.
+// Whether a text is NAME=RADIUS, or several with commas between and no name twice.
 bool radii_are_valid(const char *listed);
 
 // It borrows the source. The new column is the last, and alone has ROLE_RADIUS. Reading a frame

@@ -32,9 +32,10 @@ bool error_list_columns(Error *error, const Schema *schema) {
     const size_t room = sizeof error->message - 4 * (size_t)COLUMN_LABEL_SIZE;
     size_t listed = 0;
     for (; listed < schema->column_count && strlen(error->message) < room; listed++)
-        error_append(error, "%s%s%s", listed ? ", " : ". The columns are ",
-                     column_label(schema, listed).text,
-                     schema->columns[listed].type == COLUMN_TEXT ? " (text)" : "");
+        if (!schema->columns[listed].is_internal)
+            error_append(error, "%s%s%s", listed ? ", " : ". The columns are ",
+                         column_label(schema, listed).text,
+                         schema->columns[listed].type == COLUMN_TEXT ? " (text)" : "");
     if (listed < schema->column_count)
         error_append(error, " and %zu more", schema->column_count - listed);
     if (schema->defaults.holds_only_positions && schema->column_count == 3)
@@ -45,7 +46,7 @@ bool error_list_columns(Error *error, const Schema *schema) {
 static size_t column_matching(const Schema *schema, const char *text,
                               int (*compare)(const char *, const char *)) {
     for (size_t i = 0; i < schema->column_count; i++)
-        if (compare(schema->columns[i].name, text) == 0)
+        if (!schema->columns[i].is_internal && compare(schema->columns[i].name, text) == 0)
             return i;
     return NO_COLUMN;
 }
@@ -61,7 +62,9 @@ size_t column_called(const Schema *schema, const char *text) {
     if (column != NO_COLUMN || !is_column_number(text))
         return column;
     const unsigned long long number = strtoull(text, NULL, 10);
-    return number >= 1 && number <= schema->column_count ? number - 1 : NO_COLUMN;
+    return number >= 1 && number <= schema->column_count && !schema->columns[number - 1].is_internal
+               ? number - 1
+               : NO_COLUMN;
 }
 
 bool column_find(const Series *series, const char *option, const char *text, size_t *column,

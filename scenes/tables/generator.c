@@ -221,7 +221,7 @@ Series *generator_open(Program *program, const char *name, Error *error) {
         const Variable *variable = &program->variables[i];
         generated->columns[i] =
             (Column){variable->name, COLUMN_NUMBER, role_of_name(variable->name),
-                     !program->steps[variable->step].depends_on_frame, NO_DATES};
+                     !program->steps[variable->step].depends_on_frame, .dates = NO_DATES};
     }
     generated->series =
         (Series){name,

@@ -5,7 +5,8 @@
 
 // At this view, a unit of the data is a pixel.
 static const char FLAT[] = "size=100 view=0,0,100,100";
-static const char FROM_ABOVE[] = "size=100 spheres=true camera=0,90 center=0,0,0 view=0,0,100,100";
+static const char FROM_ABOVE[] =
+    "size=100 min_radius=0 spheres=true camera=0,90 center=0,0,0 view=0,0,100,100";
 
 static const char *write_dump(const char *bounds, const char *columns, int count,
                               const char *rows) {
@@ -71,6 +72,8 @@ static void radii_go_by_colour_then_by_type(void **state) {
     assert_contains(film_frame(table, "radii=1=3", 0).error, "none for 2 in column \"type\"");
     assert_contains(film_of(table, FLAT, "radii=1=3,2=1,7=1").notices, "--radii names \"7\"");
     assert_contains(assert_status(run_circler("info", table, "--radii", "1=big"), 2).err, "Si=1.1");
+    assert_contains(assert_status(run_circler("info", table, "--radii", "1=1,1=2"), 2).err,
+                    "different names");
 }
 
 static void elements_have_their_colours_and_radii_in_the_unit_of_the_file(void **state) {
@@ -103,6 +106,62 @@ static void other_particles_touch_and_are_coloured_by_type(void **state) {
                     "--radius=0.52");
 }
 
+static void a_virtual_site_hides_no_atom(void **state) {
+    (void)state;
+    const char *gro =
+        file_write_text("w.gro", "water\n2\n"
+                                 "    1SOL     OW    1   0.100   0.100   0.100\n"
+                                 "    1SOL     MW    2   0.250   0.100   0.100\n1 1 1\n");
+    assert_string_equal(filmed_values(film_of(gro, FROM_ABOVE, ""), FILMED_RADIUS), "0.152 0.031");
+}
+
+static void particles_keep_their_radius_when_others_are_left_out(void **state) {
+    (void)state;
+    write_dump(TILTED, "type x y z", 4, "1 1 1 1\n2 1 1 2\n2 1 1 8\n1 1 1 9\n");
+    const Run run =
+        assert_succeeds(run_circler("info", "run.dump", "--spheres", "--where", "type == 1"));
+    assert_contains(run.out, "--radius=0.52 ");
+    assert_string_equal(run.err, "");
+}
+
+static void far_clusters_of_spheres_show(void **state) {
+    (void)state;
+    file_write_text("pairs.csv", "x,y\n0,0\n1,0\n1e6,1e6\n1000001,1e6\n");
+    assert_string_equal(
+        filmed_values(film_of("pairs.csv", "size=400", "spheres=true"), FILMED_RADIUS),
+        "1.5 1.5 1.5 1.5");
+    assert_contains(assert_succeeds(run_circler("info", "pairs.csv", "--spheres")).out,
+                    "--min-radius=1.5");
+}
+
+static void the_radii_of_categories_are_no_column_of_the_file(void **state) {
+    (void)state;
+    file_write_text("w.xyz", "2\n\nO 1 1 0\nH 1.96 1 0\n");
+    const char *text = assert_succeeds(run_circler("info", "w.xyz", "--spheres")).out;
+    assert_contains(text, "as radius, colour");
+    assert_lacks(text, "by category");
+    assert_lacks(assert_succeeds(run_circler("info", "w.xyz", "--spheres", "--json")).out,
+                 "by category");
+    assert_lacks(assert_status(run_circler("info", "w.xyz", "--spheres", "--color-by=5"), 1).err,
+                 "by category");
+    file_write_text("bare.txt", "0.5 0.1 ice\n2.5 3.2 gas\n1.5 7.7 ice\n");
+    assert_lacks(assert_succeeds(run_circler("info", "bare.txt", "--spheres", "--color-by=3",
+                                             "--radii=ice=1,gas=2"))
+                     .out,
+                 "as z");
+}
+
+static void only_a_deep_box_is_said_to_hide_particles(void **state) {
+    (void)state;
+    const char *rows = "";
+    for (int i = 0; i < 100; i++)
+        rows = test_text("%s%d %d 0\n", rows, i % 10, i / 10);
+    static const char NOTE[] = "behind others", OPTIONS[] = "size=100 radius=1.5";
+    assert_contains(film_of(write_dump(TILTED, "x y z", 100, rows), OPTIONS, "").notices, NOTE);
+    write_dump("pp pp pp\n0 10\n0 10\n-0.5 0.5", "x y z", 100, rows);
+    assert_lacks(film_of("run.dump", OPTIONS, "").notices, NOTE);
+}
+
 static void all_files_take_the_first_frame_s_radius(void **state) {
     (void)state;
     file_write_text("0.csv", "x,y,z\n1,1,1\n2,1,1\n");
@@ -133,6 +192,11 @@ int main(void) {
         scratch_test(radii_go_by_colour_then_by_type),
         scratch_test(elements_have_their_colours_and_radii_in_the_unit_of_the_file),
         scratch_test(other_particles_touch_and_are_coloured_by_type),
+        scratch_test(a_virtual_site_hides_no_atom),
+        scratch_test(particles_keep_their_radius_when_others_are_left_out),
+        scratch_test(far_clusters_of_spheres_show),
+        scratch_test(the_radii_of_categories_are_no_column_of_the_file),
+        scratch_test(only_a_deep_box_is_said_to_hide_particles),
         scratch_test(all_files_take_the_first_frame_s_radius),
         scratch_test(a_sphere_hides_only_the_edges_behind_it),
     };

@@ -33,7 +33,7 @@ bool column_list_add(ColumnList *list, Bytes name, ColumnType type, ColumnRole r
         return false;
     const char *copy = utf8_copy(name, error);
     if (copy)
-        list->items[list->count++] = (Column){copy, type, role, false, NO_DATES};
+        list->items[list->count++] = (Column){copy, type, role, .dates = NO_DATES};
     return copy != NULL;
 }
 

@@ -4,13 +4,13 @@
 #include "formats/read/text/words.h"
 
 static const Column par_columns[] = {
-    {"x", COLUMN_NUMBER, ROLE_X, false, NO_DATES},
-    {"y", COLUMN_NUMBER, ROLE_Y, false, NO_DATES},
-    {"z", COLUMN_NUMBER, ROLE_Z, false, NO_DATES},
-    {"vx", COLUMN_NUMBER, ROLE_NONE, false, NO_DATES},
-    {"vy", COLUMN_NUMBER, ROLE_NONE, false, NO_DATES},
-    {"vz", COLUMN_NUMBER, ROLE_NONE, false, NO_DATES},
-    {"r", COLUMN_NUMBER, ROLE_RADIUS, false, NO_DATES},
+    {"x", COLUMN_NUMBER, ROLE_X, .dates = NO_DATES},
+    {"y", COLUMN_NUMBER, ROLE_Y, .dates = NO_DATES},
+    {"z", COLUMN_NUMBER, ROLE_Z, .dates = NO_DATES},
+    {"vx", COLUMN_NUMBER, ROLE_NONE, .dates = NO_DATES},
+    {"vy", COLUMN_NUMBER, ROLE_NONE, .dates = NO_DATES},
+    {"vz", COLUMN_NUMBER, ROLE_NONE, .dates = NO_DATES},
+    {"r", COLUMN_NUMBER, ROLE_RADIUS, .dates = NO_DATES},
 };
 
 static bool is_row(Bytes line) {

@@ -129,10 +129,10 @@ static bool is_planet(bool comment_is_number, Bytes row) {
 }
 
 static bool guess_columns(Bytes row, bool comment_is_number, FrameHeader *header, Error *error) {
-    static const Column named[] = {{"species", COLUMN_TEXT, ROLE_NONE, false, NO_DATES},
-                                   {"x", COLUMN_NUMBER, ROLE_X, false, NO_DATES},
-                                   {"y", COLUMN_NUMBER, ROLE_Y, false, NO_DATES},
-                                   {"z", COLUMN_NUMBER, ROLE_Z, false, NO_DATES}};
+    static const Column named[] = {{"species", COLUMN_TEXT, ROLE_NONE, .dates = NO_DATES},
+                                   {"x", COLUMN_NUMBER, ROLE_X, .dates = NO_DATES},
+                                   {"y", COLUMN_NUMBER, ROLE_Y, .dates = NO_DATES},
+                                   {"z", COLUMN_NUMBER, ROLE_Z, .dates = NO_DATES}};
     if (row.size == 0)
         row = bytes_of("H 0 0 0");
     header->has_names = starts_with_species(row) && !is_planet(comment_is_number, row);
@@ -140,7 +140,7 @@ static bool guess_columns(Bytes row, bool comment_is_number, FrameHeader *header
         double number = 0;
         const bool is_number = word_to_number(word_take(&row), &number);
         const Column unnamed = {"", is_number ? COLUMN_NUMBER : COLUMN_TEXT, ROLE_NONE, false,
-                                NO_DATES};
+                                .dates = NO_DATES};
         const bool is_named = header->has_names && i < COUNT_OF(named) && (i == 0 || is_number);
         const Column column = is_named ? named[i] : unnamed;
         if (!column_list_add(&header->columns, bytes_of(column.name), column.type, column.role,

@@ -219,7 +219,8 @@ bool advise_on_categories(const Adviser *adviser, size_t layer, Error *error) {
                       "%s: all the circles are grey, since column %s holds no values",
                       choice->series->name, column.text);
     else if (names->count == 1 && !style_has(&choice->style, SETTING_COLORMAP) && !is_listed &&
-             adviser->sample.count > 1 && adviser->open->layer_count == 1)
+             !choice->has_unasked_colors && adviser->sample.count > 1 &&
+             adviser->open->layer_count == 1)
         report_notice(adviser->reporter, NOTICE_WARNING,
                       "%s: all the circles take one colour, since column %s holds only \"%.80s\"",
                       choice->series->name, column.text, names->texts[0]);

@@ -45,6 +45,16 @@ static double mean_cover(const Adviser *adviser) {
                                 : 2 * (double)(pairs * step) * rows_each / (double)sample->in_view;
 }
 
+// A simulation in two dimensions has a z too, in a box no deeper than its circles are wide.
+static bool has_thin_box(const Adviser *adviser) {
+    const LoadedTable *loaded = adviser->open->layers[0].loaded;
+    const double pixels_per_unit = fabs(adviser->picture->layers[0].map.scale[0]) /
+                                   canvas_units_per_pixel(&adviser->picture->canvas);
+    return loaded && loaded->table->has_box &&
+           (loaded->table->box_high[2] - loaded->table->box_low[2]) * pixels_per_unit <=
+               2 * adviser->sample.circles[0].radius;
+}
+
 bool advise_on_hidden_depth(const Adviser *adviser) {
     const OpenDocument *open = adviser->open;
     const ColumnChoice *choice = &open->layers[0].choice;
@@ -57,7 +67,7 @@ bool advise_on_hidden_depth(const Adviser *adviser) {
     const Schema *schema = &choice->series->schema;
     const bool is_z =
         schema->columns[z].role != ROLE_NONE || z == column_named(schema, COLUMN_NUMBER, "z");
-    if (!is_z || mean_cover(adviser) < HIDING_COVER)
+    if (!is_z || has_thin_box(adviser) || mean_cover(adviser) < HIDING_COVER)
         return false;
     report_notice(adviser->reporter, NOTICE_NOTE,
                   "%s: the picture is flat, and most particles lie behind others along column %s; "
