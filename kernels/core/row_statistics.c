@@ -26,6 +26,32 @@ typedef struct {
     uint64_t first, end;
 } MeasureJob;
 
+SHARED_INLINE bool all_are_finite(const double *values, size_t count) {
+    double zeros[GROUP_ROWS] = {0}, zero = 0; // NaN after a cell that is not finite
+    for (size_t first = 0; first < count; first += GROUP_ROWS) {
+        UNROLL(16)
+        for (size_t i = 0; i < GROUP_ROWS; i++)
+            zeros[i] += values[first + i] * 0;
+    }
+    for (size_t i = 0; i < GROUP_ROWS; i++)
+        zero += zeros[i];
+    return zero == 0;
+}
+
+// A short way for bare points that can all be drawn, since GCC makes vector code of
+// measure_block()'s checks only with AVX-512. False for other blocks.
+SHARED_INLINE bool measure_points(RowStatistics *sum, const Channels *channels, RowBlock *block) {
+    const size_t rows = block_rows(block);
+    bool is_plain = channels_are_linear(channels);
+    for (Channel channel = CHANNEL_Y + 1; channel < CHANNEL_COUNT; channel++)
+        is_plain &= !channels_have(channels, channel);
+    for (int axis = 0; axis < 2; axis++)
+        is_plain = is_plain && all_are_finite(block->values[CHANNEL_X + axis], rows);
+    for (int axis = 0; is_plain && axis < 2; axis++)
+        include_discs(&sum->centres[axis], block->values[CHANNEL_X + axis], NULL, 0, rows);
+    return is_plain;
+}
+
 SHARED_INLINE void measure_rows(const MeasureJob *job) {
     const uint64_t end = job->end;
     _Alignas(64) RowBlock block;
@@ -33,7 +59,8 @@ SHARED_INLINE void measure_rows(const MeasureJob *job) {
     for (uint64_t first = job->first; first < end; first += BLOCK_ROWS) {
         const size_t count = (size_t)MIN_OF(end - first, BLOCK_ROWS);
         block_read(&block, job->channels, job->table, NULL, first, count);
-        measure_block(&sum, job->channels, &block, first, count);
+        if (!measure_points(&sum, job->channels, &block))
+            measure_block(&sum, job->channels, &block, first, count);
     }
     *job->sums = sum;
 }

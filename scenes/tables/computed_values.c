@@ -14,16 +14,19 @@ enum {
     // Converting a run of stored cells costs about a quarter of gathering as many.
     SPARSEST_READ_WHOLE = 4,
     TASK_GROUPS = 64,
+    MOST_CONSTANTS = 8, // that are filled once, and not for each block
 };
 
 // Too large to clear, so evaluator_start() sets what is needed.
 typedef struct {
     _Alignas(64) double slots[PROGRAM_SLOTS][STEP_ROWS];
     double input_buffer[BUFFER_VALUES];
+    double constants[MOST_CONSTANTS][STEP_ROWS];
     const ComputedRows *rows;
-    bool needed[PROGRAM_MAX_STEPS];
+    StepId needed[PROGRAM_MAX_STEPS];
+    size_t needed_count;
     size_t chunk_rows;
-    bool uses_index;
+    bool uses_index, has_constants;
 
     // What is read from the source: the program's inputs, then the outputs that are no formula.
     const SourceCells *cells[MOST_CELLS];
@@ -67,14 +70,16 @@ static void evaluator_start(RowEvaluator *evaluator, const ComputedRows *rows,
             evaluator->variables[evaluator->variable_count] = outputs[i]->variable;
             evaluator->variable_values[evaluator->variable_count++] = values[i];
         }
-    // The static analyser misses that the call writes this, as it also gets a const member.
-    memset(evaluator->needed, 0, program->step_count * sizeof *evaluator->needed);
-    program_mark_needed(program, evaluator->variables, evaluator->variable_count,
-                        evaluator->needed);
-    evaluator->uses_index = false;
-    for (size_t id = 0; id < program->step_count; id++)
+    bool is_needed[PROGRAM_MAX_STEPS];
+    program_mark_needed(program, evaluator->variables, evaluator->variable_count, is_needed);
+    evaluator->uses_index = evaluator->has_constants = false;
+    evaluator->needed_count = 0;
+    for (size_t id = 0; id < program->step_count; id++) {
         evaluator->uses_index |= program->steps[id].operation == OP_INDEX;
-    const uint64_t items = program_needed_inputs(program, evaluator->needed);
+        if (is_needed[id])
+            evaluator->needed[evaluator->needed_count++] = (StepId)id;
+    }
+    const uint64_t items = program_needed_inputs(program, is_needed);
     evaluator->input_count = (size_t)__builtin_popcountll(items);
     evaluator->chunk_rows =
         MIN_OF(PROGRAM_MAX_INPUTS / MAX_OF(evaluator->input_count, 1) * STEP_ROWS, CHUNK_ROWS);
@@ -158,31 +163,60 @@ SHARED_INLINE void fetch(const RowEvaluator *evaluator, const Step *step, size_t
             out[i] = evaluator->listed[MIN_OF(done + i, evaluator->count - 1)];
 }
 
-SHARED_INLINE void run_steps(RowEvaluator *evaluator) {
+// portable_log10() in two loops. As one, its chain of operations is too long for a processor to
+// overlap several rows.
+SHARED_INLINE void log10_in_two_loops(double *restrict out, const double *restrict values) {
+    for (int i = 0; i < STEP_ROWS; i++)
+        out[i] = portable_log(values[i]);
+    for (int i = 0; i < STEP_ROWS; i++)
+        out[i] = snap_to_whole(out[i] * M_LOG10E, 0x1p-51);
+}
+
+// Runs the steps for one block. `held` says where the value of each slot lies. The last step may
+// write to `result`, unless that is NULL.
+SHARED_INLINE void run_block(RowEvaluator *evaluator, size_t done, const double **held,
+                             double *result) {
     const Program *program = evaluator->rows->program;
     const Step *steps = program->steps;
     const uint32_t salt = salt_of_seed(program->setup.seed);
-    const double *held[PROGRAM_SLOTS]; // an input stays where it was read to
-    for (size_t done = 0; done < evaluator->count; done += STEP_ROWS) {
-        held[0] = evaluator->slots[0];
-        for (size_t id = 0; id < program->step_count; id++) {
-            const Step *step = &steps[id];
-            double *out = evaluator->slots[step->slot];
-            if (!evaluator->needed[id] || (id == 0 && done > 0))
-                continue;
-            if (step->operation >= OP_ADD)
-                step_calculate(step->operation, salt, false, out, held[steps[step->inputs[0]].slot],
-                               held[steps[step->inputs[1]].slot],
-                               held[steps[step->inputs[2]].slot]);
-            else if (step->operation != OP_INPUT)
-                fetch(evaluator, step, done, out);
-            held[step->slot] =
-                step->operation == OP_INPUT ? evaluator->inputs[step->item] + done : out;
+    size_t constants = 0;
+    for (size_t i = 0; i < evaluator->needed_count; i++) {
+        const Step *step = &steps[evaluator->needed[i]];
+        double *out =
+            result && i + 1 == evaluator->needed_count ? result : evaluator->slots[step->slot];
+        if (step->operation == OP_INPUT) {
+            held[step->slot] = evaluator->inputs[step->item] + done;
+            continue;
         }
-        for (size_t i = 0; i < evaluator->variable_count; i++)
-            memcpy(evaluator->variable_values[i] + done,
-                   held[steps[program->variables[evaluator->variables[i]].step].slot],
-                   MIN_OF(evaluator->count - done, STEP_ROWS) * sizeof(double));
+        if (step->operation == OP_LOG10) {
+            log10_in_two_loops(out, held[steps[step->inputs[0]].slot]);
+        } else if (step->operation >= OP_ADD) {
+            step_calculate(step->operation, salt, false, out, held[steps[step->inputs[0]].slot],
+                           held[steps[step->inputs[1]].slot], held[steps[step->inputs[2]].slot]);
+        } else {
+            const bool is_kept = step->operation != OP_INDEX && constants < MOST_CONSTANTS;
+            out = is_kept ? evaluator->constants[constants++] : out;
+            if (!is_kept || !evaluator->has_constants)
+                fetch(evaluator, step, done, out);
+        }
+        held[step->slot] = out;
+    }
+    evaluator->has_constants = true;
+}
+
+SHARED_INLINE void run_steps(RowEvaluator *evaluator) {
+    const Program *program = evaluator->rows->program;
+    const double *held[PROGRAM_SLOTS];
+    for (size_t done = 0; done < evaluator->count; done += STEP_ROWS) {
+        const size_t count = MIN_OF(evaluator->count - done, STEP_ROWS);
+        const bool is_direct = evaluator->variable_count == 1 && count == STEP_ROWS;
+        run_block(evaluator, done, held, is_direct ? evaluator->variable_values[0] + done : NULL);
+        for (size_t i = 0; i < evaluator->variable_count; i++) {
+            const double *values =
+                held[program->steps[program->variables[evaluator->variables[i]].step].slot];
+            if (values != evaluator->variable_values[i] + done)
+                memcpy(evaluator->variable_values[i] + done, values, count * sizeof *values);
+        }
     }
 }
 VECTOR_VARIANTS(RUN_STEPS, run_steps);
