@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
+#include "kernels/core/vectors.h"
 
 enum { SORT_BATCH = 1024 }; // keys read at a time
 enum { BUCKET_ROWS = 1 << 15, MAX_BUCKETS = 1 << 13, SAMPLES_PER_BUCKET = 32, CHUNKS = 64 };
@@ -44,12 +45,32 @@ static void read_depth_keys(const SampleSort *sort, const uint32_t *rows, size_t
         keys[i] = row_key(order, row_nearness(order, xs[i], ys[i], has_z ? zs[i] : 0));
 }
 
+typedef struct {
+    uint64_t salt;
+    const uint32_t *rows;
+    size_t count;
+    uint64_t *keys;
+} ShuffleJob;
+
+SHARED_INLINE void shuffle_keys(const ShuffleJob *job) {
+    enum { BLOCK = 16 }; // a loop of fixed length is vector code
+    const RowOrder shuffle = {ORDER_SHUFFLE, .salt = job->salt}; // leaves row_key() no branches
+    const uint32_t *rows = job->rows;
+    uint64_t *keys = job->keys;
+    const size_t count = job->count;
+    size_t done = 0;
+    for (; done + BLOCK <= count; done += BLOCK)
+        for (size_t i = 0; i < BLOCK; i++)
+            keys[done + i] = row_key(&shuffle, rows[done + i]);
+    for (; done < count; done++)
+        keys[done] = row_key(&shuffle, rows[done]);
+}
+VECTOR_VARIANTS(SHUFFLE_KEYS, shuffle_keys);
+
 static void read_keys(const SampleSort *sort, const uint32_t *rows, size_t count, uint64_t *keys) {
     const RowOrder *order = sort->order;
-    if (has_even_keys(sort)) { // a constant order leaves row_key() no branches
-        const RowOrder shuffle = {ORDER_SHUFFLE, .salt = order->salt};
-        for (size_t i = 0; i < count; i++)
-            keys[i] = row_key(&shuffle, rows[i]);
+    if (has_even_keys(sort)) {
+        SHUFFLE_KEYS[vectors_widest()](&(ShuffleJob){order->salt, rows, count, keys});
         return;
     }
     if (order->kind == ORDER_DEPTH) {
@@ -66,8 +87,8 @@ static void read_keys(const SampleSort *sort, const uint32_t *rows, size_t count
 static size_t read_range(const SampleSort *sort, uint64_t first, uint64_t end, uint32_t *rows,
                          uint64_t *keys) {
     const size_t count = (size_t)MIN_OF(end - first, SORT_BATCH);
-    for (size_t i = 0; i < count; i++)
-        rows[i] = (uint32_t)(first + i);
+    for (uint32_t i = 0; i < SORT_BATCH; i++) // a loop of fixed length is vector code
+        rows[i] = (uint32_t)first + i;
     read_keys(sort, rows, count, keys);
     return count;
 }
@@ -147,30 +168,38 @@ static bool choose_bounds(SampleSort *sort, Error *error) {
     return scratch != NULL;
 }
 
+// Replaces each key by its bucket.
+static void find_buckets(const SampleSort *sort, const uint32_t *rows, size_t count,
+                         uint64_t *keys) {
+    uint32_t buckets[SORT_BATCH] = {0};
+    // All the rows take each step of the search together, so none waits for a load.
+    for (uint32_t step = (uint32_t)sort->buckets / 2; step > 0; step /= 2)
+        for (size_t i = 0; i < count; i++) {
+            const KeyedRow bound = sort->bounds[buckets[i] + step];
+            buckets[i] += step * (uint32_t)((bound.key < keys[i]) |
+                                            ((bound.key == keys[i]) & (bound.row <= rows[i])));
+        }
+    for (size_t i = 0; i < count; i++)
+        keys[i] = buckets[i];
+}
+
 static void distribute_chunk(void *context, size_t chunk, unsigned worker) {
     (void)worker;
     const SampleSort *sort = context;
-    uint32_t *places = sort->places + chunk * sort->buckets, rows[SORT_BATCH];
+    uint32_t *places = sort->places + chunk * sort->buckets, *sorted = sort->sorted;
+    uint32_t rows[SORT_BATCH];
     uint64_t keys[SORT_BATCH];
+    // An even key's first bits are its bucket.
+    const int shift = has_even_keys(sort) ? SHUFFLE_KEY_BITS - __builtin_ctzll(sort->buckets) : 0;
     const uint64_t end = sort->rows * (chunk + 1) / CHUNKS;
     for (uint64_t first = sort->rows * chunk / CHUNKS; first < end; first += SORT_BATCH) {
         const size_t count = read_range(sort, first, end, rows, keys);
-        uint32_t buckets[SORT_BATCH] = {0};
-        const bool is_even = has_even_keys(sort);
-        for (size_t i = 0; is_even && i < count; i++)
-            buckets[i] = (uint32_t)(keys[i] * sort->buckets >> SHUFFLE_KEY_BITS);
-        // All the rows take each step of the search together, so none waits for a load.
-        for (uint32_t step = is_even ? 0 : (uint32_t)sort->buckets / 2; step > 0; step /= 2)
-            for (size_t i = 0; i < count; i++) {
-                const KeyedRow bound = sort->bounds[buckets[i] + step];
-                buckets[i] += step * (uint32_t)((bound.key < keys[i]) |
-                                                ((bound.key == keys[i]) & (bound.row <= rows[i])));
-            }
-        for (size_t i = 0; i < count; i++) {
-            const uint32_t place = places[buckets[i]]++;
-            if (sort->sorted)
-                sort->sorted[place] = rows[i];
-        }
+        if (!has_even_keys(sort))
+            find_buckets(sort, rows, count, keys);
+        for (size_t i = 0; !sorted && i < count; i++)
+            places[keys[i] >> shift]++;
+        for (size_t i = 0; sorted && i < count; i++)
+            sorted[places[keys[i] >> shift]++] = rows[i];
     }
 }
 
