@@ -157,6 +157,15 @@ PARSER(parse_length) {
     return read_length(setting, text, strlen(text), field);
 }
 
+// Always in pixels, so "px" may be left out.
+PARSER(parse_pixels) {
+    Length length = {0};
+    if (!read_length(setting, text, strlen(text), &length))
+        return false;
+    *(double *)field = length.value;
+    return true;
+}
+
 PARSER(parse_stroke) {
     StrokeStyle *stroke = field;
     const size_t size = strcspn(text, ",");

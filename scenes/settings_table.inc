@@ -69,7 +69,7 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         CAPTION_FIELD(legend_title)},
     [SETTING_FONT_SIZE] = {
         {"font_size", "font-size", "PX", "the height of text (default: suits the picture)"},
-        FIELD(font_size), parse_number, "a number of pixels from 5 to 2000", 5, 2000},
+        FIELD(font_size), parse_pixels, "a number of pixels from 5 to 2000", 5, 2000},
     [SETTING_CAMERA] = {
         {"camera", "camera", "AZIMUTH,ELEVATION", "look from there, in degrees; A:B moves over the film"},
         FIELD(camera), parse_sweep, "AZIMUTH,ELEVATION in degrees, or two such as 0,20:90,20", 0, 0},
@@ -153,7 +153,7 @@ static const Setting SETTINGS[SETTING_COUNT] = {
         FIELD(style.radius_domain), parse_interval, "two numbers, LO,HI", -DBL_MAX, DBL_MAX},
     [SETTING_MIN_RADIUS] = {
         {"min_radius", "min-radius", "PX", "draw no circle smaller than this"},
-        FIELD(style.min_radius), parse_number, "a number of pixels from 0 to 1000000", 0, 1e6},
+        FIELD(style.min_radius), parse_pixels, "a number of pixels from 0 to 1000000", 0, 1e6},
     [SETTING_COLOR] = {
         {"color", "color", "COLOUR", "one colour for all: a CSS name, #rrggbb or R,G,B"},
         FIELD(style.color), parse_color, "a colour", 0, 0},

@@ -1,6 +1,9 @@
 #include "scenes/overlay/legend.h"
 
+#include <stdio.h>
+
 #include "scenes/overlay/ruler.h"
+#include "scenes/words.h"
 
 // In ems.
 #define PART_GAP 1.2
@@ -36,12 +39,27 @@ static PixelBox draw_color_bar(MarkList *list, const LegendPart *part, PixelBox 
     return ruler_draw(list, &part->axis, bar, SIDE_RIGHT, size);
 }
 
+// Round values between a few categories would show sizes that no circle has.
+static bool ticks_of_categories(const Legend *categories, Ticks *ticks) {
+    if (!categories || categories->number_count > MOST_SIZES)
+        return false;
+    ticks->count = categories->number_count;
+    for (size_t i = 0; i < ticks->count; i++) {
+        Tick *tick = &ticks->ticks[i];
+        *tick = (Tick){.value = categories->numbers[i]};
+        (void)snprintf(tick->label, sizeof tick->label, "%s", number_text(tick->value).text);
+    }
+    return true;
+}
+
 // Up to MOST_SIZES round values. Returns how many, at the start of `ticks`, with their radii.
 static size_t choose_sizes(const LegendPart *part, int level, Ticks *ticks,
                            double radii[MOST_TICKS]) {
     const Interval values = {part->axis.meaning.from, part->axis.meaning.to};
-    const bool is_wide = ticks_of_wide_sizes(values, (size_t)MAX_OF(MOST_SIZES - level, 1), ticks);
-    if (!is_wide && !ticks_at_level(&part->axis, level, ticks))
+    const bool is_listed = level == 0 && ticks_of_categories(part->categories, ticks);
+    const bool is_wide =
+        !is_listed && ticks_of_wide_sizes(values, (size_t)MAX_OF(MOST_SIZES - level, 1), ticks);
+    if (!is_listed && !is_wide && !ticks_at_level(&part->axis, level, ticks))
         return SIZE_MAX;
     for (size_t i = 0; i < ticks->count; i++)
         radii[i] = ticks->ticks[i].value;

@@ -11,8 +11,8 @@ typedef enum { LEGEND_CATEGORIES, LEGEND_COLOR_BAR, LEGEND_SIZES } LegendPartKin
 typedef struct {
     LegendPartKind kind;
     Caption title;
-    const Legend *categories;
-    TickAxis axis; // the values of a colour bar or of a size key
+    const Legend *categories; // in a size key, where their numbers give the sizes; else NULL
+    TickAxis axis;            // the values of a colour bar or of a size key
     const Colormap *colormap;
     const CircleMap *radii; // of a size key
     const Canvas *canvas;   // whose units they are in

@@ -115,9 +115,13 @@ static bool add_size_part(Arrangement *arrangement, const ResolvedPicture *pictu
     const char *name = name_of(open, index, CHANNEL_RADIUS);
     const bool has_one_color = layer->map.color_rule == COLOR_CONSTANT && !layer->map.is_stroked &&
                                picture->canvas.blend != BLEND_DENSITY;
+    const size_t *columns = layer->map.channels.columns;
+    const bool sizes_categories =
+        layer->legend.number_count > 0 && columns[CHANNEL_COLOR] == columns[CHANNEL_RADIUS];
     return add_part(
         arrangement,
         (LegendPart){LEGEND_SIZES, caption_of(NULL, name),
+                     .categories = sizes_categories ? &layer->legend : NULL,
                      .axis = {.meaning = {AXIS_LINEAR, name, false, domain.low, domain.high}},
                      .radii = &layer->map, .canvas = &picture->canvas,
                      .color = has_one_color ? layer->map.color : color_of_hex(NEUTRAL_DISC)});

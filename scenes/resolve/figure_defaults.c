@@ -168,8 +168,28 @@ double figure_min_radius(const Settings *settings, const ColumnChoice *choice) {
     return settings->figure && settings->blend == BLEND_OVER && has_own_radii ? 0.75 : 0;
 }
 
-Colormap figure_colormap(const Settings *settings) {
+static bool is_dark_figure(const Settings *settings) {
     const Color ground = color_mix(settings->background.top, settings->background.bottom, 0.5F);
-    const bool is_dark = ground.alpha >= 0.5F && color_lightness(ground) < 0.25F;
-    return (Colormap){.start = settings->figure && is_dark ? 0.25F : 0};
+    return settings->figure && ground.alpha >= 0.5F && color_lightness(ground) < 0.25F;
+}
+
+Colormap figure_colormap(const Settings *settings) {
+    return (Colormap){.start = is_dark_figure(settings) ? 0.25F : 0};
+}
+
+static void lighten(Color *colors, size_t count) {
+    const float least = 0.37F; // just under the first categories' own
+    for (size_t i = 0; i < count; i++) {
+        const float lightness = color_lightness(colors[i]);
+        if (lightness < least)
+            colors[i] =
+                color_mix(colors[i], (Color){1, 1, 1, 1}, (least - lightness) / (1 - lightness));
+    }
+}
+
+void figure_lighten_categories(const Settings *settings, const Style *style, Legend *legend) {
+    if (!is_dark_figure(settings) || style_has(style, SETTING_COLORMAP))
+        return;
+    lighten(legend->colors, legend->names.count);
+    lighten(legend->number_colors, legend->number_count);
 }

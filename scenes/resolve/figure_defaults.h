@@ -1,6 +1,7 @@
 // The defaults that suit a plot. Each holds only with --figure, and where no option gives its part.
 #pragma once
 
+#include "scenes/resolve/categories.h"
 #include "scenes/resolve/statistics.h"
 
 // Whether a layer's values would be categories, if they proved to be a few whole numbers. A colour
@@ -26,3 +27,6 @@ double figure_min_radius(const Settings *settings, const ColumnChoice *choice);
 
 // The default map, without the end that would be lost on a dark background.
 Colormap figure_colormap(const Settings *settings);
+
+// On a dark background, lightens the darkest of the categories' default colours.
+void figure_lighten_categories(const Settings *settings, const Style *style, Legend *legend);

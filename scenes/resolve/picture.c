@@ -213,7 +213,7 @@ static bool map_levels_of(ResolvedLayer *layer, Error *error) {
 }
 
 // The colours of labels differ from table to table, and are left to whoever prepares a frame.
-static bool map_colors(ResolvedLayer *layer, const ColumnChoice *choice, bool are_spheres,
+static bool map_colors(ResolvedLayer *layer, const ColumnChoice *choice, const Settings *settings,
                        const Labels *found, Error *error) {
     CircleMap *map = &layer->map;
     map->color = MISSING_COLOR;
@@ -225,8 +225,9 @@ static bool map_colors(ResolvedLayer *layer, const ColumnChoice *choice, bool ar
         map->color_rule = COLOR_LABELS;
         return true;
     case MEANS_CATEGORIES:
-        if (!legend_make(&layer->legend, &layer->style, are_spheres, found, error))
+        if (!legend_make(&layer->legend, &layer->style, settings->spheres, found, error))
             return false;
+        figure_lighten_categories(settings, &layer->style, &layer->legend);
         map->color_rule = COLOR_NUMBERS;
         map->bounds = layer->legend.numbers;
         map->colors = layer->legend.number_colors;
@@ -308,8 +309,7 @@ ResolvedPicture *picture_resolve(const OpenDocument *open, const FilmStatistics 
         *layer = (ResolvedLayer){.style = choice->style};
         layer->map.channels = choice->channels;
         resolve_style(layer, &picture->settings, radius, choice, measured, reporter);
-        is_made =
-            map_colors(layer, choice, picture->settings.spheres, &measured->categories, error);
+        is_made = map_colors(layer, choice, &picture->settings, &measured->categories, error);
     }
     picture_place(picture, picture->settings.size);
     if (is_made && picture_has_figure(picture, open))

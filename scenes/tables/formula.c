@@ -118,6 +118,8 @@ static bool expected_operator(FormulaParser *parser, const char *what) {
     expected(parser, what);
     if (ours)
         error_append(parser->error, "; did you mean %s?", ours);
+    else if (word_is(word, "in"))
+        error_append(parser->error, "; to choose among values, write a == 1 || a == 2");
     return false;
 }
 

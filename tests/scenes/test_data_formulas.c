@@ -97,6 +97,7 @@ static void faults_are_explained_and_marked(void **state) {
         {"y=x+\"a\"", "expected a number or a date", "x+\"a\"\n  ^"},
         {"where=x=1", "did you mean ==?", "x=1\n ^"},
         {"where=x>1&x<3", "did you mean &&?", "x>1&x<3\n   ^"},
+        {"where=(x)in(1,2)", "write a == 1 || a == 2", "(x)in(1,2)\n   ^"},
         {"where=1<x<3", "cannot be chained", "1<x<3\n   ^"},
         {"where=mass>1,500&&x>0", "a number has no commas", "mass>1,500&&x>0\n      ^"},
         {"where=\"B-V\">4", "write column \"B-V\" as `B-V`", "\"B-V\">4\n^"},

@@ -4,6 +4,7 @@
 
 #include "scenes/color.h"
 #include "tests/scenes/filming.h"
+#include "tests/support/picture.h"
 #include "tests/support/run.h"
 
 // `cells` is awk for a row, from its number i and two random numbers u and v.
@@ -36,6 +37,7 @@ static void lone_points_stay_visible_at_any_size(void **state) {
     const char *specks = write_rows("specks.txt", "x y r", 9, "u, v, 1e-6");
     assert_float_equal(radius_of(specks, "figure=true"), 0.75, 0.01);
     assert_true(radius_of(specks, "figure=true min_radius=0") < 0.01);
+    assert_float_equal(radius_of(specks, "figure=true min_radius=2px font_size=12px"), 2, 0.01);
 }
 
 static void the_lowest_colour_shows_on_black(void **state) {
@@ -49,6 +51,43 @@ static void the_lowest_colour_shows_on_black(void **state) {
                         "#440154 #fde725");
     const Filmed ink = try_text(table, "blend=density figure=true background=black");
     assert_string_equal(color_text(ink.density.colors[0]).text, "#3b528b");
+}
+
+static void the_darkest_categories_show_on_black(void **state) {
+    (void)state;
+    static const char *const CASES[][2] = {
+        {"figure=true background=black", "#2b6cb8 #48618e"},
+        {"figure=true", "#2b6cb8 #1b3a73"},
+        {"background=black", "#2b6cb8 #1b3a73"},
+        {"figure=true background=black colormap=navy", "#000080 #000080"},
+    };
+    static const char *const TABLES[] = {"x,y,k\n1,1,1\n2,2,10\n", "x,y,k\n1,1,a\n2,2,b\n"};
+    static const char *const LISTS[] = {"1,2,3,4,5,6,7,8,9,10", "a,2,3,4,5,6,7,8,9,b"};
+    for (size_t i = 0; i < COUNT_OF(CASES); i++)
+        for (size_t j = 0; j < COUNT_OF(TABLES); j++) {
+            const char *options =
+                test_text("color_by=k order=input categories=%s %s", LISTS[j], CASES[i][0]);
+            assert_string_equal(filmed_colors(try_text(TABLES[j], options)), CASES[i][1]);
+        }
+}
+
+static void a_size_key_of_categories_has_a_disc_for_each(void **state) {
+    (void)state;
+    enum { KEY_GREY = 0x8c8c8c, LEAST_WIDTH = 6 }; // letters have narrower runs of grey
+    write_rows("t.txt", "x y k", 50, "u, v, i % 2");
+    const Run run = assert_succeeds(run_shell(
+        "circler render t.txt -s 600 --figure --color-by k --radius-by k --radius-range 6,9 -o -"));
+    const Image image = picture_decode(run.out, run.out_size);
+    size_t discs = 0;
+    bool was_in_disc = false;
+    for (uint32_t row = 0; row < image.rows; row++) {
+        size_t grey = 0;
+        for (uint32_t x = 0; x < image.width && grey < LEAST_WIDTH; x++)
+            grey = picture_pixel(image, x, row) == KEY_GREY ? grey + 1 : 0;
+        discs += grey >= LEAST_WIDTH && !was_in_disc;
+        was_in_disc = grey >= LEAST_WIDTH;
+    }
+    assert_int_equal(discs, 2);
 }
 
 static void the_radius_suits_the_points_in_view(void **state) {
@@ -194,6 +233,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(lone_points_stay_visible_at_any_size),
         scratch_test(the_lowest_colour_shows_on_black),
+        scratch_test(the_darkest_categories_show_on_black),
+        scratch_test(a_size_key_of_categories_has_a_disc_for_each),
         scratch_test(the_radius_suits_the_points_in_view),
         scratch_test(a_few_whole_numbers_are_categories),
         scratch_test(every_frame_has_a_say_in_that),
