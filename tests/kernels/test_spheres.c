@@ -38,6 +38,25 @@ static void random_spheres_keep_the_contract(void **state) {
     pool_destroy(pool);
 }
 
+// Each strip has more spheres than it sorts at once, and gaps through which far ones show.
+static void a_deep_cloud_keeps_the_contract(void **state) {
+    (void)state;
+    enum { COUNT = 40000 };
+    Random random = {1};
+    SphereFrame *spheres = sphere_frame_make(200, 64, COUNT);
+    spheres->view.typical_radius = 2;
+    for (int i = 0; i < COUNT; i++) {
+        const double x = random_between(&random, -100, 100), y = random_between(&random, -32, 32);
+        const double depth = random_between(&random, 0, 600);
+        sphere_frame_add(spheres, x, y, depth, random_scale(&random, 0.5, i % 50 ? 3 : 14),
+                         i % 2 ? RED : BLUE);
+    }
+    const Image drawn = draw_on_cpu(spheres);
+    const Image serial = draw_once(serial_backend_open, NULL, &spheres->frame, "a deep cloud");
+    test_keep(serial.pixels);
+    assert_within_contract(&drawn, &serial, "a deep cloud");
+}
+
 static void windows_and_slabs_leave_no_seam(void **state) {
     (void)state;
     for (uint64_t seed = 2; seed < 6; seed++) {
@@ -158,6 +177,7 @@ static void a_translucent_sphere_tints_only_what_is_behind_it(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_spheres_keep_the_contract),
+        cmocka_unit_test(a_deep_cloud_keeps_the_contract),
         cmocka_unit_test(windows_and_slabs_leave_no_seam),
         cmocka_unit_test(the_widest_picture_fits_the_least_memory),
         cmocka_unit_test(the_nearest_surface_wins_and_a_tie_goes_to_the_last_row),

@@ -1,15 +1,21 @@
 // Finds each sample's nearest sphere in a strip, and then lights those that the slab has changed.
 //
 // The result does not depend on the order of drawing. The time does, so spheres are drawn roughly
-// from near to far, and most are then behind every cell that they touch.
+// from near to far, and most are then behind every cell that they touch. Where a strip has more
+// than can be sorted at once, those near the front of their own cell go first.
 #include <string.h>
 
 #include "kernels/core/vectors.h"
 #include "kernels/cpu/spheres/stages.h"
 
-enum { BATCH_ENTRIES = 16384, DEPTH_BUCKETS = 256, SHADED_AT_ONCE = 256 };
+enum { BATCH_ENTRIES = 16384, DEPTH_BUCKETS = 256, SHADED_AT_ONCE = 256, FETCHED_AHEAD = 8 };
 enum { STRIP_CELL_ROWS = SPHERE_STRIP_ROWS / DEPTH_CELL_ROWS };
 _Static_assert(STRIP_CELL_ROWS <= 8, "a column of cells must fit in a byte");
+
+// In typical radii. A cell hides nothing until it has no gap left.
+#define FRONT_DEPTH_RADII 12
+
+typedef enum { STRIP_FIND_FRONTS, STRIP_FRONT, STRIP_REST, STRIP_ALL } StripPass;
 
 typedef struct {
     const SphereJob *job;
@@ -18,6 +24,8 @@ typedef struct {
     uint16_t order[BATCH_ENTRIES];
     // For each column of cells, a bit for each row that was drawn in.
     uint8_t changed[MOST_SPHERE_WINDOW_SIDE / DEPTH_CELL_COLUMNS];
+    // Of the spheres whose boxes start in each cell.
+    float fronts[MOST_SPHERE_WINDOW_SIDE / DEPTH_CELL_COLUMNS][STRIP_CELL_ROWS];
 } StripBatch;
 
 // Samples that wait to be lit.
@@ -110,11 +118,16 @@ SHARED_INLINE void draw_entry(StripBatch *batch, StripEntry entry, bool has_pers
 
 SHARED_INLINE void draw_ordered(StripBatch *batch) {
     const bool has_perspective = batch->job->frame->spheres->spread != 0;
-    for (size_t i = 0; i < batch->count; i++)
+    for (size_t i = 0; i < batch->count; i++) {
+        const uint32_t soon =
+            batch->entries[batch->order[MIN_OF(i + FETCHED_AHEAD, batch->count - 1)]].index;
+        __builtin_prefetch(&batch->job->chunks[soon / CHUNK_SPHERES].discs[soon % CHUNK_SPHERES]);
+        __builtin_prefetch(&batch->job->chunks[soon / CHUNK_SPHERES].colors[soon % CHUNK_SPHERES]);
         if (has_perspective)
             draw_entry(batch, batch->entries[batch->order[i]], true);
         else
             draw_entry(batch, batch->entries[batch->order[i]], false);
+    }
 }
 VECTOR_VARIANTS(DRAW_ORDERED, draw_ordered);
 
@@ -139,14 +152,59 @@ static void draw_batch(StripBatch *batch) {
     batch->count = 0;
 }
 
-static void add_list(StripBatch *batch, const SphereChunk *chunk, size_t list) {
+// Judges by the corner cells and without branches, so it knows only of small spheres.
+SHARED_INLINE bool is_surely_hidden(const SphereJob *job, StripEntry entry) {
+    const unsigned left = (unsigned)entry.left / DEPTH_CELL_COLUMNS,
+                   right = (unsigned)(entry.right - 1) / DEPTH_CELL_COLUMNS;
+    const unsigned top = (unsigned)entry.top / DEPTH_CELL_ROWS,
+                   bottom = (unsigned)(entry.bottom - 1) / DEPTH_CELL_ROWS;
+    const unsigned rows[] = {top, (top + bottom) / 2, bottom};
+    bool is_hidden = (right - left < 2) & (bottom - top < COUNT_OF(rows));
+    UNROLL(3)
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        const float *cells = cell_depth(job, 0, (int32_t)rows[i]);
+        is_hidden &= entry.front > MAX_OF(cells[left], cells[right]);
+    }
+    return is_hidden;
+}
+
+SHARED_INLINE void pass_over_list(StripBatch *batch, const SphereChunk *chunk, size_t list,
+                                  StripPass pass) {
+    const float depth = FRONT_DEPTH_RADII * batch->job->frame->spheres->typical_radius;
     for (size_t i = chunk->starts[list]; i < chunk->starts[list + 1]; i++) {
-        StripEntry *entry = &batch->entries[batch->count];
-        *entry = chunk->entries[i];
-        batch->count += entry_cut_to_strip(entry, batch->strip);
+        StripEntry entry = chunk->entries[i];
+        if (!entry_cut_to_strip(&entry, batch->strip))
+            continue;
+        float *front = &batch->fronts[(unsigned)entry.left / DEPTH_CELL_COLUMNS]
+                                     [(unsigned)entry.top / DEPTH_CELL_ROWS % STRIP_CELL_ROWS];
+        if (pass == STRIP_FIND_FRONTS) {
+            *front = MIN_OF(*front, entry.front);
+            continue;
+        }
+        batch->entries[batch->count] = entry;
+        batch->count +=
+            (pass == STRIP_ALL || (entry.front <= *front + depth) == (pass == STRIP_FRONT)) &
+            (pass != STRIP_REST || !is_surely_hidden(batch->job, entry));
         if (batch->count == BATCH_ENTRIES)
             draw_batch(batch);
     }
+}
+
+// Pass `pass` as a constant.
+SHARED_INLINE void pass_over_strip(StripBatch *batch, StripPass pass) {
+    const SphereJob *job = batch->job;
+    for (size_t chunk = DIVIDE_UP(job->slab.count, CHUNK_SPHERES); chunk-- > 0;) {
+        pass_over_list(batch, &job->chunks[chunk], batch->strip, pass);
+        pass_over_list(batch, &job->chunks[chunk], SHARED_LIST, pass);
+    }
+    draw_batch(batch);
+}
+
+static bool strip_is_crowded(const SphereJob *job, size_t strip) {
+    size_t count = 0;
+    for (size_t chunk = 0; chunk < DIVIDE_UP(job->slab.count, CHUNK_SPHERES); chunk++)
+        count += (size_t)(job->chunks[chunk].starts[strip + 1] - job->chunks[chunk].starts[strip]);
+    return count > BATCH_ENTRIES / 2;
 }
 
 SHARED_INLINE void light_samples_as(UnlitSamples *restrict unlit, bool is_plain) {
@@ -220,11 +278,16 @@ void spheres_draw_strip(void *context, size_t strip, unsigned worker) {
     batch.strip = strip;
     batch.count = 0;
     memset(batch.changed, 0, sizeof batch.changed);
-    for (size_t chunk = DIVIDE_UP(job->slab.count, CHUNK_SPHERES); chunk-- > 0;) {
-        add_list(&batch, &job->chunks[chunk], strip);
-        add_list(&batch, &job->chunks[chunk], SHARED_LIST);
+    if (strip_is_crowded(job, strip)) {
+        for (size_t column = 0; column < COUNT_OF(batch.fronts); column++)
+            for (size_t row = 0; row < STRIP_CELL_ROWS; row++)
+                batch.fronts[column][row] = INFINITY;
+        pass_over_strip(&batch, STRIP_FIND_FRONTS);
+        pass_over_strip(&batch, STRIP_FRONT);
+        pass_over_strip(&batch, STRIP_REST);
+    } else {
+        pass_over_strip(&batch, STRIP_ALL);
     }
-    draw_batch(&batch);
 
     UnlitSamples unlit = {.job = job};
     for (int32_t cell = 0; cell < (int32_t)COUNT_OF(batch.changed); cell++)

@@ -6,7 +6,7 @@
 #include "kernels/cpu/spheres/stages.h"
 
 // A longer slab shades fewer samples that a later one takes, but has more pages to fault in.
-enum { MOST_SLAB_CHUNKS = 128, SPHERE_ALIGNMENT = 64 };
+enum { MOST_SLAB_CHUNKS = 256, SPHERE_ALIGNMENT = 64 };
 
 typedef struct {
     uint32_t band_rows, window_columns;
