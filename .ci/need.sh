@@ -42,6 +42,11 @@ fuzz        program clang                     clang
 fuzz        package libclang-rt-dev           libclang-rt-dev
 peers       c       cairo/cairo.h             libcairo2-dev
 peers       program time                      time
+peers       package mesa-vulkan-drivers       mesa-vulkan-drivers
+peers       package libegl1                   libegl1
+peers       package libgl1                    libgl1
+peers       package libxkbcommon0             libxkbcommon0
+peers       package libdbus-1-3               libdbus-1-3
 gallery     program pngquant                  pngquant
 release     program git                       git
 release     program dpkg-shlibdeps            dpkg-dev

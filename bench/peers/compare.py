@@ -20,6 +20,7 @@ from pathlib import Path
 
 import figures
 import inputs
+import packing
 import plot
 import trajectories
 from measure import Command, Runner, Warm, WrongResultError, first_run, require_alike, time_by_turns
@@ -34,6 +35,7 @@ FORMULA_ROWS = 100_000_000
 TRAJECTORY_ATOMS, TRAJECTORY_FRAMES = 1_000_000, 20
 SAME_CIRCLES = 0.97  # least correlation; Cairo draws a circle of one pixel as a coarse polygon
 SAME_POINTS = 0.95  # the peers also move each point to the middle of its pixel
+SAME_SPHERES = 0.95  # each renderer has its own light
 SAME_FORMULAS = 0.9999  # NumPy's logarithm may differ in its last bit
 OURS = Path("circler.png")
 PLOT = (sys.executable, Path(plot.__file__).resolve())
@@ -246,6 +248,24 @@ class Rows:
         yield speed("peer cold", circler.seconds, cold.seconds, None)
         yield speed("peer warm", circler.seconds, warm.seconds, 1.5)
 
+    def ovito(self) -> Iterator[Figure]:
+        dump = packing.write_dump(Path("packing.dump"))
+        ours = self.render(dump, "--backend=cpu", *packing.CIRCLER_OPTIONS)
+
+        def peer(mode: str, renderer: str) -> Command:
+            script = Path(packing.__file__).resolve()
+            return [sys.executable, script, mode, renderer, dump, f"{renderer}.png"]
+
+        warm = {Path(f"{name}.png"): Warm(peer("warm", name)) for name in packing.RENDERERS}
+        circler, *others = time_pictures(ours, warm, SAME_SPHERES)
+        seconds = {name: run.seconds for name, run in zip(packing.RENDERERS, others, strict=True)}
+        best = min(seconds, key=seconds.__getitem__)
+        for name, theirs in seconds.items():
+            target = 25 if name == best else None
+            yield speed(f"peer warm, by {name}", circler.seconds, theirs, target)
+        circler, cold = time_pictures(ours, {Path(f"{best}.png"): peer("cold", best)}, SAME_SPHERES)
+        yield speed(f"peer cold, by {best}", circler.seconds, cold.seconds, None)
+
     def legend(self, extension: str) -> Iterator[Figure]:
         ours, stacked, shuffled = figures.against_matplotlib(self.circler, extension)
         yield speed("peer warm, by plot()", ours, stacked, 20)
@@ -288,6 +308,7 @@ class Rows:
             "npy-100M/formulas": self.formulas,
             "csv-1M/62-columns": self.wide_table,
             **{f"{kind}-1M/mdanalysis": partial(self.trajectory, kind) for kind in ("xtc", "dcd")},
+            "spheres-1M/ovito": self.ovito,
             **{f"figure-1M/{kind}": partial(self.legend, kind) for kind in ("npy", "csv")},
             **{f"figure-film/{side}": partial(self.titled_film, side) for side in ("cpu", "gpu")},
             "earlier-release/rgb": self.start,

@@ -5,7 +5,7 @@ PEER_PYTHON := $(BUILD)/bench/peers-venv
 
 .PHONY: bench-peers run-peers
 
-##: Measure circler beside Cairo, matplotlib, datashader, MDAnalysis, libpng and cJSON
+##: Measure circler beside Cairo, matplotlib, datashader, MDAnalysis, OVITO, libpng and cJSON
 bench-peers:
 	@$(NEED) build peers venv
 	@$(MAKE) run-peers
