@@ -145,6 +145,7 @@ static void poor_colours_suggest_a_scale_or_an_order(void **state) {
     const char *sorted = "u, v, \"k\" int(i / 2000)", *skewed = "u, v, exp(24 * rand() ^ 3)";
     assert_contains(advice_on_rows(6000, sorted, "color_by=c radius=8px"), "--order shuffle");
     assert_string_equal(advice_on_rows(6000, sorted, "color_by=c radius=1px"), "");
+    assert_string_equal(advice_on_rows(6000, sorted, "color_by=c radius=8px camera=0,80 z=y"), "");
     assert_string_equal(advice_on_rows(6000, "u, v, \"k\" i % 3", "color_by=c radius=8px"), "");
     assert_string_equal(
         advice_on_rows(6000, "u + int(i / 3000), v, \"k\" int(i / 3000)", "color_by=c radius=8px"),

@@ -151,8 +151,10 @@ static double hidden_share(const Adviser *adviser) {
     return hidden / (double)MAX_OF(sample->in_view, 1);
 }
 
+// A camera paints by depth, so the order of the rows hides nothing there.
 static void advise_on_order(const Adviser *adviser, const ColumnChoice *choice) {
     if (adviser->open->layer_count == 1 && !choice->is_authored &&
+        adviser->picture->camera.kind == CAMERA_NONE &&
         adviser->picture->canvas.blend == BLEND_OVER && choice->order != ORDER_SHUFFLE &&
         !style_has(&choice->style, SETTING_ORDER) && is_sorted_by_category(adviser) &&
         hidden_share(adviser) > HIDDEN_SHARE)
