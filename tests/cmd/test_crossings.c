@@ -27,7 +27,7 @@ typedef struct {
     void (*choose_commands)(CrossingRuns *tried);
     CaseResult (*judge)(const CrossingRuns *tried);
     unsigned least_visible_percent;
-    unsigned thinning; // a slow one tries only one case in so many
+    unsigned case_percent; // how many cases it tries, against the usual number
 } Property;
 
 static const CrossingRuns *case_under_test; // for the report of a failure
@@ -80,9 +80,9 @@ static void assert_every_rule_draws(const ProductionUses *uses) {
 static const ProductionUses *try_property(Property property) {
     const bool is_small = getenv("CIRCLER_SMALL_TESTS") || SANITIZED;
     const uint64_t first = number_from_environment("CIRCLER_FIRST_CROSSING", 0);
-    const uint64_t cases =
-        DIVIDE_UP(number_from_environment("CIRCLER_CROSSINGS", is_small ? FEW_CASES : USUAL_CASES),
-                  property.thinning);
+    const uint64_t usual =
+        number_from_environment("CIRCLER_CROSSINGS", is_small ? FEW_CASES : USUAL_CASES);
+    const uint64_t cases = DIVIDE_UP(usual * property.case_percent, 100);
     const size_t at_once = MIN_OF(cores_usable(), MOST_AT_ONCE);
     ProductionUses *uses = test_keep(calloc(PRODUCTION_COUNT, sizeof *uses));
     uint64_t results[CASE_VISIBLE + 1] = {0};
@@ -206,7 +206,7 @@ static CaseResult judge_cpu(const CrossingRuns *tried) {
 
 static void a_run_draws_what_check_accepts_or_is_refused(void **state) {
     (void)state;
-    assert_every_rule_draws(try_property((Property){choose_cpu_commands, judge_cpu, 60, 1}));
+    assert_every_rule_draws(try_property((Property){choose_cpu_commands, judge_cpu, 60, 100}));
 }
 
 // A script on PATH keeps a copy of what the real ffmpeg is given.
@@ -261,7 +261,7 @@ static void a_video_holds_the_frames_that_are_drawn(void **state) {
     require_program("ffprobe");
     const char *script = "#!/bin/sh\ntee given | PATH=${PATH#*:} ffmpeg \"$@\"\n";
     assert_int_equal(chmod(file_write_text("bin/ffmpeg", script), 0755), 0);
-    try_property((Property){choose_video_commands, judge_video, 40, 5});
+    try_property((Property){choose_video_commands, judge_video, 40, 20});
 }
 
 static void choose_earlier_commands(CrossingRuns *tried) {
@@ -320,8 +320,8 @@ static void what_an_earlier_release_drew_is_unchanged(void **state) {
     if (!earlier || !*earlier)
         test_skip("CIRCLER_EARLIER names no earlier release to compare with");
     assert_int_equal(setenv("CIRCLER_EARLIER", repository_path(earlier), 1), 0);
-    // It refuses the cases that use what was added since.
-    try_property((Property){choose_earlier_commands, judge_against_earlier, 25, 1});
+    // It refuses the cases that use what was added since, which are most, so more are tried.
+    try_property((Property){choose_earlier_commands, judge_against_earlier, 5, 500});
 }
 
 #define crossing_test(function)                                                                    \

@@ -51,10 +51,18 @@ static void any_allocation_may_fail_for_any_format(void **state) {
     for (const char *const *sample = write_samples(); *sample; sample++)
         fail_each_allocation_of_render(*sample);
     // HDF5 shares the code of .npz, but for libhdf5, whose allocations are too many.
-    static const char *const BINARY[] = {"parquet/points.parquet", "npz/points.npz"};
-    for (size_t i = 0; i < COUNT_OF(BINARY); i++)
-        fail_each_allocation_of_render(test_text("'%s/%s' --color-by kind --order mass",
-                                                 repository_path("tests/fuzz/corpus"), BINARY[i]));
+    static const char *const CORPUS[] = {
+        "parquet/points.parquet --color-by kind --order mass",
+        "npz/points.npz --color-by kind --order mass",
+        "json_table/places.geojson",
+        "json_table/lines.jsonl",
+        "gsd/atoms.gsd --frames 0",
+        "molecules/atoms.dcd --frames 0 --topology corpus/molecules/atoms.pdb",
+        "molecules/atoms.xtc --frames 0 --topology corpus/molecules/atoms.gro",
+    };
+    assert_int_equal(symlink(repository_path("tests/fuzz/corpus"), "corpus"), 0);
+    for (size_t i = 0; i < COUNT_OF(CORPUS); i++)
+        fail_each_allocation_of_render(test_text("corpus/%s", CORPUS[i]));
 }
 
 static void any_allocation_may_fail_for_any_kind_of_picture(void **state) {
@@ -76,6 +84,10 @@ static void any_allocation_may_fail_for_any_kind_of_picture(void **state) {
     fail_each_allocation_of_render("table.csv -s 90 --figure --color-by x --label-by mass "
                                    "--x-label= --y-label= --radius-by y --radius-range 1,3");
     fail_each_allocation_of_render("table.csv --blend mean --weight-by mass --color-by kind");
+    fail_each_allocation_of_render("atoms.dump --frames 1 --camera 30,20 --perspective 40 --box");
+    fail_each_allocation_of_render("atoms.dump --frames 1 --spheres --box --wrap --replicate 2,1");
+    fail_each_allocation_of_render("atoms.dump --frames 1 --spheres --alpha 0.5 --radii 1=2 "
+                                   "--color-by type --camera-path '0 zoom=1; 2 zoom=2'");
 }
 
 // `cat` stands in for ffmpeg, which takes long to start.
