@@ -79,13 +79,25 @@ SHARED_INLINE void gather(CellType type, ColumnView view, const uint32_t *rows, 
     }
 }
 
-void column_view_gather(ColumnView view, const uint32_t *rows, size_t count, double *values) {
+static void gather_view(ColumnView view, const uint32_t *rows, size_t count, double *values) {
     if (is_same(view.type, DOUBLE))
         gather(DOUBLE, view, rows, count, values);
     else if (is_same(view.type, SINGLE))
         gather(SINGLE, view, rows, count, values);
     else
         gather(view.type, view, rows, count, values);
+}
+
+void table_read_views(const Table *table, uint64_t first, size_t count, const size_t *columns,
+                      size_t column_count, double *const *values) {
+    for (size_t i = 0; i < column_count && count > 0; i++)
+        column_view_read(table->view(table, columns[i]), first, count, values[i]);
+}
+
+void table_gather_views(const Table *table, const uint32_t *rows, size_t count,
+                        const size_t *columns, size_t column_count, double *const *values) {
+    for (size_t i = 0; i < column_count && count > 0; i++)
+        gather_view(table->view(table, columns[i]), rows, count, values[i]);
 }
 
 bool column_view_loses_digits(ColumnView view, uint64_t count) {

@@ -11,18 +11,6 @@ static ColumnView table_view(const Table *table, size_t column) {
     return ((const TypedTable *)table)->columns[column].view;
 }
 
-static void table_read(const Table *table, uint64_t first, size_t count, const size_t *columns,
-                       size_t column_count, double *const *values) {
-    for (size_t i = 0; i < column_count && count > 0; i++)
-        column_view_read(table_view(table, columns[i]), first, count, values[i]);
-}
-
-static void table_gather(const Table *table, const uint32_t *rows, size_t count,
-                         const size_t *columns, size_t column_count, double *const *values) {
-    for (size_t i = 0; i < column_count && count > 0; i++)
-        column_view_gather(table_view(table, columns[i]), rows, count, values[i]);
-}
-
 static const char *const *table_labels(const Table *table, size_t column, size_t *count) {
     const TypedColumn *cells = &((const TypedTable *)table)->columns[column];
     *count = cells->lent_label_count;
@@ -48,8 +36,8 @@ TypedTable *typed_table_create(size_t column_count, uint64_t rows, Error *error)
     if (!table)
         return NULL;
     table->table = (Table){.rows = rows,
-                           .read = table_read,
-                           .gather = table_gather,
+                           .read = table_read_views,
+                           .gather = table_gather_views,
                            .view = table_view,
                            .labels = table_labels,
                            .close = table_close};

@@ -55,18 +55,6 @@ static ColumnView table_view(const Table *base, size_t column) {
                         table->npy->row_stride};
 }
 
-static void table_read(const Table *table, uint64_t first, size_t count, const size_t *columns,
-                       size_t column_count, double *const *values) {
-    for (size_t i = 0; i < column_count && count > 0; i++)
-        column_view_read(table_view(table, columns[i]), first, count, values[i]);
-}
-
-static void table_gather(const Table *table, const uint32_t *rows, size_t count,
-                         const size_t *columns, size_t column_count, double *const *values) {
-    for (size_t i = 0; i < column_count && count > 0; i++)
-        column_view_gather(table_view(table, columns[i]), rows, count, values[i]);
-}
-
 static const char *const *table_labels(const Table *base, size_t column, size_t *count) {
     const TextColumn *texts = &((const NpyTable *)base)->texts[column];
     *count = 0;
@@ -207,8 +195,8 @@ static bool npy_read(Series *series, uint64_t frame, const bool *wanted, Table *
     if (!table)
         return false;
     table->table = (Table){.rows = self->rows,
-                           .read = table_read,
-                           .gather = table_gather,
+                           .read = table_read_views,
+                           .gather = table_gather_views,
                            .view = table_view,
                            .labels = table_labels,
                            .close = table_close};
