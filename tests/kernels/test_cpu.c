@@ -3,26 +3,10 @@
 
 #include "kernels/cpu/isa.h"
 #include "tests/kernels/model.h"
+#include "tests/kernels/pools.h"
 #include "tests/support/testing.h"
 
 enum { SEEDS = 200, LARGE_SEEDS = 6 };
-
-static Pool *pools[3]; // of 1, 3 and 16 threads
-
-static int create_pools(void **state) {
-    (void)state;
-    Error error;
-    pools[1] = pool_create(3, &error);
-    pools[2] = pool_create(16, &error);
-    return pools[1] && pools[2] ? 0 : -1;
-}
-
-static int destroy_pools(void **state) {
-    (void)state;
-    for (size_t i = 0; i < COUNT_OF(pools); i++)
-        pool_destroy(pools[i]);
-    return 0;
-}
 
 static void assert_draws(const Image *expected, const InstructionSet *set, BackendOptions options,
                          const Frame *frame, const char *description) {

@@ -5,26 +5,10 @@
 
 #include "kernels/cpu/isa.h"
 #include "tests/kernels/model.h"
+#include "tests/kernels/pools.h"
 #include "tests/support/testing.h"
 
 enum { SEEDS = 72 };
-
-static Pool *pools[3]; // of 1, 3 and 16 threads
-
-static int create_pools(void **state) {
-    (void)state;
-    Error error;
-    pools[1] = pool_create(3, &error);
-    pools[2] = pool_create(16, &error);
-    return pools[1] && pools[2] ? 0 : -1;
-}
-
-static int destroy_pools(void **state) {
-    (void)state;
-    for (size_t i = 0; i < COUNT_OF(pools); i++)
-        pool_destroy(pools[i]);
-    return 0;
-}
 
 // The loops that have run since this was last cleared.
 enum { RAN_CHUNKS = 1, RAN_PAGES = 2, RAN_PLANES = 4 };
