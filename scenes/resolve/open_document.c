@@ -68,7 +68,11 @@ OpenDocument *open_document_make(Document *document, const Settings *overrides, 
         if (open->settings.spheres)
             layer->choice.style.shading = SHADING_FLAT;
     }
-    if (camera_settings_apply(&open->settings, &document->settings, overrides, error) &&
+    // A scene that calls itself a figure holds data, which seldom lie in the unit square.
+    const bool fits = document->settings.figure && !settings_has(&open->settings, SETTING_VIEW) &&
+                      !settings_have_camera(&open->settings);
+    if ((!fits || settings_parse(&open->settings, SETTING_VIEW, "fit", error)) &&
+        camera_settings_apply(&open->settings, &document->settings, overrides, error) &&
         scale_settings_apply(&open->settings, error))
         return open;
     open_document_release(open);

@@ -257,7 +257,7 @@ static void a_scene_and_the_fixed_options_give_the_same_figure(void **state) {
     const Image expected = draw(line);
     file_write_text(
         "a.json",
-        "{\"file\": \"a.csv\", \"view\": \"fit\", \"size\": 300, \"figure\": true, "
+        "{\"file\": \"a.csv\", \"size\": 300, \"figure\": true, "
         "\"color_by\": \"mass\", \"label_by\": \"kind\", \"title\": \"Å\", \"x_label\": \"\", "
         "\"y_label\": \"b\", \"legend_title\": \"c\", \"font_size\": 12}");
     assert_pictures_equal(draw("a.json"), expected);
