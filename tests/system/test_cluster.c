@@ -4,23 +4,33 @@
 
 #define FILM "fireworks --size 96 --frames 0:23"
 
-static void submit(const char *options) {
-    const Run run = run_shell("sbatch --wait %s '%s' " FILM " -o cluster/%%04d.png || "
+static void submit(const char *options, const char *film) {
+    const Run run = run_shell("sbatch --wait %s '%s' %s -o cluster/%%04d.png || "
                               "{ cat ./*.log >&2; false; }",
-                              options, repository_path("docs/examples/render.sbatch"));
+                              options, repository_path("docs/examples/render.sbatch"), film);
     assert_succeeds(run);
 }
 
-static void assert_equals_a_single_run(void) {
-    assert_succeeds(run_shell("circler render " FILM " -o single/%%04d.png"));
+static void assert_equals_a_single_run(const char *film) {
+    assert_succeeds(run_shell("circler render %s -o single/%%04d.png", film));
     assert_true(file_exists("single/0022.png"));
     assert_succeeds(run_shell("diff -r single cluster >&2"));
 }
 
 static void the_script_as_shipped(void **state) {
     (void)state;
-    submit("");
-    assert_equals_a_single_run();
+    submit("", FILM);
+    assert_equals_a_single_run(FILM);
+}
+
+static void a_turning_film_of_spheres(void **state) {
+    (void)state;
+    const char *film = test_text("'%s' --spheres --box --legend --title {frame} --perspective 30 "
+                                 "--spin 360 --length 23 --size 200",
+                                 repository_path("tests/cmd/release-2/inputs/drop.dump"));
+    submit("--array=0-3", film);
+    assert_equals_a_single_run(film);
+    assert_false(files_equal("cluster/0000.png", "cluster/0001.png"));
 }
 
 // Each task writes to a folder of its own, which shows any frame that is drawn twice.
@@ -32,7 +42,7 @@ static void assert_each_frame_drawn_once(const char *launch, const char *task_co
     const Run counts = run_shell("for task in task-*; do ls $task | wc -l; done | sort | xargs");
     assert_string_equal(counts.out, task_counts);
     assert_succeeds(run_shell("mkdir cluster && cp task-*/* cluster"));
-    assert_equals_a_single_run();
+    assert_equals_a_single_run(FILM);
 }
 
 static void an_array_from_one_with_a_step(void **state) {
@@ -87,15 +97,16 @@ static void a_second_submission_draws_only_what_is_missing(void **state) {
     assert_succeeds(run_shell("circler render " FILM " -o cluster/%%04d.png"));
     assert_succeeds(
         run_shell("rm cluster/0003.png cluster/0020.png && touch -d 2001-01-01 cluster/*"));
-    submit("--array=0-2");
+    submit("--array=0-2", FILM);
     assert_string_equal(run_shell("find cluster -type f -newermt 2002-01-01 | sort | xargs").out,
                         "cluster/0003.png cluster/0020.png\n");
-    assert_equals_a_single_run();
+    assert_equals_a_single_run(FILM);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(the_script_as_shipped),
+        scratch_test(a_turning_film_of_spheres),
         scratch_test(an_array_from_one_with_a_step),
         scratch_test(the_tasks_of_one_job),
         scratch_test(an_array_submitted_by_one_task_of_another_job),
