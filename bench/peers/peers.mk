@@ -1,7 +1,7 @@
 # Other tools doing circler's jobs, for comparison. The product depends on none of them.
 
 PEERS := $(call built_from,bench/peers,*.c)
-PEER_PYTHON := $(BUILD)/bench/peers-venv
+PEER_PYTHON := $(BUILD)/peers-venv
 
 .PHONY: bench-peers run-peers
 
