@@ -2,7 +2,6 @@
 // has the schema's default.
 #include "formats/read/gsd/gsd.h"
 
-#include <cjson/cJSON.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -11,6 +10,7 @@
 
 #include "formats/read/columns/typed_table.h"
 #include "formats/read/gsd/chunks.h"
+#include "formats/read/json/json_tree.h"
 #include "formats/read/particles/frame_header.h"
 #include "formats/read/series_base.h"
 #include "formats/read/text/words.h"
@@ -213,8 +213,10 @@ static bool fill_type_names(GsdFrame *frame, Error *error) {
 
 // A shape is JSON, such as {"type": "Sphere", "diameter": 2}.
 static bool read_shape_diameter(TypedColumn *column, Bytes text, float *value, Error *error) {
-    (void)column, (void)error;
-    cJSON *shape = cJSON_ParseWithLength(text.data, text.size);
+    (void)column;
+    cJSON *shape = NULL;
+    if (!json_parse(text, false, &shape, NULL))
+        return error_set(error, "out of memory: could not read particles/type_shapes");
     const double diameter =
         cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(shape, "diameter"));
     *value = diameter >= 0 && diameter <= FLT_MAX ? (float)diameter : 1;

@@ -72,16 +72,20 @@ static const cJSON *find_overflow(const cJSON *node) {
     return found;
 }
 
-static bool parse(Json *json, JsonTree *tree, size_t size) {
+bool json_parse(Bytes text, bool must_end, cJSON **root, const char **stop) {
     // cJSON writes to a global of its own in every parse.
     static pthread_mutex_t cjson_lock = PTHREAD_MUTEX_INITIALIZER;
-    const char *stop = tree->text;
     pthread_mutex_lock(&cjson_lock);
     errno = 0;
-    tree->root = cJSON_ParseWithLengthOpts(tree->text, size + 1, &stop, true);
+    *root = cJSON_ParseWithLengthOpts(text.data, text.size, stop, must_end);
     const bool lacked_memory = errno == ENOMEM;
     pthread_mutex_unlock(&cjson_lock);
-    if (!tree->root && lacked_memory)
+    return *root || !lacked_memory;
+}
+
+static bool parse(Json *json, JsonTree *tree, size_t size) {
+    const char *stop = tree->text;
+    if (!json_parse((Bytes){tree->text, size + 1}, true, &tree->root, &stop))
         return json_fail(json, "out of memory");
     if (!tree->root || strlen(tree->text) != size)
         return fail_inside(json, MIN_OF((size_t)(stop - tree->text), size), JSON_INVALID);

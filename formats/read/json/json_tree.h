@@ -13,6 +13,10 @@ typedef struct {
     char text[]; // as it was written
 } JsonTree;
 
+// cJSON's parser, for any thread. Returns false for lack of memory. `*root` is NULL where the text
+// is not JSON or, with `must_end`, has no zero byte after its value. `stop` may be NULL.
+bool json_parse(Bytes text, bool must_end, cJSON **root, const char **stop) MUST_CHECK;
+
 // Reads the value at hand. What cJSON lets pass is refused here: a number too large to hold, text
 // after the value, and a string with a zero or a raw control character in it.
 JsonTree *json_tree_read(Json *json) MUST_CHECK;
