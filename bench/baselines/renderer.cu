@@ -1,7 +1,7 @@
 #include "bench/baselines/renderer.cuh"
 
 static bool has_one_shading(const Frame *frame) {
-    for (size_t i = 1; i < frame->layer_count; i++)
+    for (size_t i = 0; i < frame->layer_count; i++)
         if (frame->layers[i].shading != frame->layers[0].shading ||
             stroke_if_any(&frame->layers[i].stroke))
             return false;
