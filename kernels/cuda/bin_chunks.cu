@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(CHUNK_THREADS, CHUNK_BLOCKS_PER_SM)
         ListMemory<ROUNDS> lists;
     } shared;
 
-    const OpenBins open = binning_begin(job.pane);
+    const OpenBins open = binning_begin(job.region);
     if (blockIdx.x == 0 && threadIdx.x == 0)
         job.crowded->judged = job.crowded->count = job.crowded->parts_taken = 0;
     if (open.rows == 0)

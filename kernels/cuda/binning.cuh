@@ -41,13 +41,13 @@ struct BinBox {
 };
 
 // Begins a binning kernel, and returns the bins worth filling.
-__device__ inline OpenBins binning_begin(const PaneState &pane) {
+__device__ inline OpenBins binning_begin(const RegionState &region) {
 #if __CUDA_ARCH__ >= 900
     cudaTriggerProgrammaticLaunchCompletion(); // the shader waits before it reads any result
 #endif
     if (blockIdx.x == 0 && threadIdx.x == 0)
-        *pane.open_after = {0, 0};
-    return pane.is_first ? OpenBins{~0U, ~0U} : *pane.open_before;
+        *region.open_after = {0, 0};
+    return region.is_first ? OpenBins{~0U, ~0U} : *region.open_before;
 }
 
 // Reads past the slab's end as its last disc, so that loads need no branch and can overlap.

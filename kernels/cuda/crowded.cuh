@@ -22,14 +22,16 @@ __device__ inline bool is_crowded(const SlabJob &job, ShadeMemory &shared, BinCu
                                   int count, const PixelCell &cell) {
     if (cursor.left == 0)
         return false;
+    const uint32_t total = shared.table.total;
+    const float tables = 1 + max(cursor.first_segment, 0) * (1.0F / TABLE_SEGMENTS);
+    const float circles = count * tables * __fdividef(total, total - cursor.left);
+    if (circles * MOST_UNEVENNESS < job.most_for_tile)
+        return false;
     const uint32_t visits = CellLines<TileCells>(shared.batch, cell).count(LARGEST_BATCH - count);
     const uint32_t all_visits = block_scan(visits, shared.table.warp_totals).total;
     const float unevenness = is_worth_painting(cell.pixels, job.limits)
                                  ? __fdividef(visits * SHADE_THREADS, all_visits + 1)
                                  : 0;
-    const uint32_t total = shared.table.total;
-    const float tables = 1 + max(cursor.first_segment, 0) * (1.0F / TABLE_SEGMENTS);
-    const float circles = count * tables * __fdividef(total, total - cursor.left);
     return __syncthreads_or(circles * fmaxf(unevenness, USUAL_UNEVENNESS) > job.most_for_tile);
 }
 
@@ -96,13 +98,13 @@ __device__ inline void shade_part(const SlabJob &job, ShadeMemory &shared, Crowd
     const bool is_open = paint_part(job, shared, part, bin, cell, mode);
 
     // If no pixel of the picture is left open, there will be no later slab to finish these.
-    if (!is_open || job.pane.is_last)
+    if (!is_open || job.region.is_last)
         part_finish(job.target, left, top, cell);
-    if (job.pane.is_last)
+    if (job.region.is_last)
         return;
     cell_save<PartCells>(job, left, top, cell);
     if (is_open && threadIdx.x == 0)
-        mark_open(job.pane.open_after, bin);
+        mark_open(job.region.open_after, bin);
 }
 
 // Takes parts of listed tiles until none is left.

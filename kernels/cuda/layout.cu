@@ -79,7 +79,7 @@ DeviceLayout layout_for(const Frame *frame, size_t budget, bool may_compress) {
     layout.colors = reserve_bytes(layout, layout.slab_capacity * sizeof(Color));
     layout.bins = reserve_bytes(layout, ALIGNMENT + ROUND_UP(chunks, LARGE_CHUNK / SMALL_CHUNK) *
                                                         CHUNK_BIN_BYTES);
-    layout.open_bins = reserve_bytes(layout, 2 * MOST_PANES * sizeof(OpenBins));
+    layout.open_bins = reserve_bytes(layout, 2 * MOST_REGIONS * sizeof(OpenBins));
     layout.crowded = reserve_bytes(layout, sizeof(CrowdedTiles));
     layout.density = reserve_bytes(layout, sizeof(DensityMap));
 
@@ -112,14 +112,14 @@ DeviceLayout layout_for(const Frame *frame, size_t budget, bool may_compress) {
     return layout;
 }
 
-PixelBox Panes::box(unsigned pane) const {
-    const int32_t left = window.left + static_cast<int32_t>(pane % across) * side;
-    const int32_t top = window.top + static_cast<int32_t>(pane / across) * side;
+PixelBox Regions::box(unsigned region) const {
+    const int32_t left = window.left + static_cast<int32_t>(region % across) * side;
+    const int32_t top = window.top + static_cast<int32_t>(region / across) * side;
     return {left, top, MIN_OF(left + side, window.right), MIN_OF(top + side, window.bottom)};
 }
 
-Panes panes_for(uint64_t circles, PixelBox window) {
-    const unsigned side = circles > MOST_MASKED ? PANE : unsigned{IMAGE_MAX_SIDE};
+Regions regions_for(uint64_t circles, PixelBox window) {
+    const unsigned side = circles > MOST_MASKED ? REGION : unsigned{IMAGE_MAX_SIDE};
     const unsigned across = DIVIDE_UP(box_width(window), side);
     return {window, static_cast<int32_t>(side), across,
             across * DIVIDE_UP(box_height(window), side)};

@@ -20,17 +20,18 @@ struct DeviceLayout {
 DeviceLayout layout_for(const Frame *frame, size_t budget, bool may_compress);
 
 // The squares of a window that are each binned by themselves, in reading order.
-struct Panes {
+struct Regions {
     PixelBox window;
     int32_t side;
     unsigned across, count;
 
-    PixelBox box(unsigned pane) const;
+    PixelBox box(unsigned region) const;
 };
 
-constexpr unsigned MOST_PANES = DIVIDE_UP(IMAGE_MAX_SIDE, PANE) * DIVIDE_UP(IMAGE_MAX_SIDE, PANE);
+constexpr unsigned MOST_REGIONS =
+    DIVIDE_UP(IMAGE_MAX_SIDE, REGION) * DIVIDE_UP(IMAGE_MAX_SIDE, REGION);
 
-Panes panes_for(uint64_t circles, PixelBox window);
+Regions regions_for(uint64_t circles, PixelBox window);
 
-// Chooses how to bin `count` circles over a pane, within the bytes that the layout set aside.
+// Chooses how to bin `count` circles over a region, within the bytes that the layout set aside.
 DeviceBins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memory);

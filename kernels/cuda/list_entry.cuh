@@ -14,19 +14,19 @@ constexpr uint32_t ENTRY_SIDES = ENTRY_LEFT + ENTRY_RIGHT + ENTRY_TOP + ENTRY_BO
 constexpr uint32_t ENTRY_WHOLE_BIN = 15 * ENTRY_SIDES;
 static_assert(LARGE_CHUNK <= ENTRY_LEFT && TILE_SHIFT >= SIXTEENTHS_SHIFT);
 
-// The first and last sixteenths that a box touches, counted from the pane's corner.
+// The first and last sixteenths that a box touches, counted from the region's corner.
 struct Sixteenths {
     unsigned left, top, last_column, last_row;
 };
 
 __device__ inline Sixteenths box_sixteenths(const SlabJob &job, PixelBox box) {
-    const PixelBox pane = job.target.window;
+    const PixelBox region = job.target.window;
     const int across = job.bins.column_shift - SIXTEENTHS_SHIFT;
     const int down = job.bins.row_shift - SIXTEENTHS_SHIFT;
-    return {static_cast<unsigned>(box.left - pane.left) >> across,
-            static_cast<unsigned>(box.top - pane.top) >> down,
-            static_cast<unsigned>(box.right - 1 - pane.left) >> across,
-            static_cast<unsigned>(box.bottom - 1 - pane.top) >> down};
+    return {static_cast<unsigned>(box.left - region.left) >> across,
+            static_cast<unsigned>(box.top - region.top) >> down,
+            static_cast<unsigned>(box.right - 1 - region.left) >> across,
+            static_cast<unsigned>(box.bottom - 1 - region.top) >> down};
 }
 
 // Each side is measured in the bin that holds it.

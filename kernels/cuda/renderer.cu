@@ -27,34 +27,36 @@ DrawTarget target_within(DrawTarget target, PixelBox box) {
     return target;
 }
 
-// `job.pane` is the first pane's state. Each pane's tiles follow those of the one before in memory.
-cudaError_t launch_panes(const GpuRenderer &renderer, SlabJob job, const Panes &panes) {
+// `job.region` is the first region's state. Each region's tiles follow those of the one before in
+// memory.
+cudaError_t launch_regions(const GpuRenderer &renderer, SlabJob job, const Regions &regions) {
     const DrawTarget whole = job.target;
     cudaError_t status = cudaSuccess;
-    for (unsigned index = 0; index < panes.count && status == cudaSuccess; index++) {
-        job.target = target_within(whole, panes.box(index));
-        job.bins = bins_for(job.circles.count, job.pane.is_last, job.target.window,
+    for (unsigned index = 0; index < regions.count && status == cudaSuccess; index++) {
+        job.target = target_within(whole, regions.box(index));
+        job.bins = bins_for(job.circles.count, job.region.is_last, job.target.window,
                             renderer.memory.at<uint8_t>(renderer.layout.bins));
         status = launch_slab(renderer, job);
 
         const dim3 tiles = window_tiles(job.target.window);
-        job.pane.tile_statuses += tiles.x * tiles.y;
-        job.pane.saved_pixels += size_t{tiles.x * tiles.y} * 4 * TILE * TILE;
-        job.pane.open_before++;
-        job.pane.open_after++;
+        job.region.tile_statuses += tiles.x * tiles.y;
+        job.region.saved_pixels += size_t{tiles.x * tiles.y} * 4 * TILE * TILE;
+        job.region.open_before++;
+        job.region.open_after++;
     }
     return status;
 }
 
-bool wait_for_open_bins(const GpuRenderer &renderer, const OpenBins *on_device, const Panes &panes,
-                        bool *is_any_open, Error *error) {
-    OpenBins open[MOST_PANES];
-    if (!cuda_ok(cudaMemcpyAsync(open, on_device, panes.count * sizeof *open,
+bool wait_for_open_bins(const GpuRenderer &renderer, const OpenBins *on_device,
+                        const Regions &regions, bool *is_any_open, Error *error) {
+    OpenBins open[MOST_REGIONS];
+    if (!cuda_ok(cudaMemcpyAsync(open, on_device, regions.count * sizeof *open,
                                  cudaMemcpyDeviceToHost, renderer.stream),
                  "drawing", error) ||
         !cuda_ok(cudaStreamSynchronize(renderer.stream), "drawing", error))
         return false;
-    *is_any_open = std::any_of(open, open + panes.count, [](OpenBins of) { return of.rows != 0; });
+    *is_any_open =
+        std::any_of(open, open + regions.count, [](OpenBins of) { return of.rows != 0; });
     return true;
 }
 
@@ -66,15 +68,15 @@ bool draw_over(GpuRenderer &renderer, const Frame *frame, const DrawTarget &targ
     job.limits = renderer.exact ? ClearLimits{CLOSED_BELOW_EXACT, 0}
                                 : ClearLimits{CLOSED_BELOW, CLOSED_BELOW};
     job.target = target;
-    job.pane.tile_statuses = renderer.memory.at<TileStatus>(layout.tile_statuses);
-    job.pane.saved_pixels = renderer.memory.at<float>(layout.unfinished);
+    job.region.tile_statuses = renderer.memory.at<TileStatus>(layout.tile_statuses);
+    job.region.saved_pixels = renderer.memory.at<float>(layout.unfinished);
     job.crowded = renderer.memory.at<CrowdedTiles>(layout.crowded);
 
     uint64_t end = frame_circle_count(frame);
-    const Panes panes = panes_for(end, target.window);
+    const Regions regions = regions_for(end, target.window);
     bool is_any_open = true;
     // A frame without circles is one empty slab, which leaves the background.
-    for (uint64_t number = 0; is_any_open && !job.pane.is_last; number++) {
+    for (uint64_t number = 0; is_any_open && !job.region.is_last; number++) {
         if (end > 0) {
             const Slab slab = frame_slab_before(frame, end, layout.slab_capacity);
             if (!supply.fetch(supply.context, frame, slab, &job.circles, error))
@@ -84,17 +86,17 @@ bool draw_over(GpuRenderer &renderer, const Frame *frame, const DrawTarget &targ
             job.most_for_tile = MAX_OF(job.circles.count / CROWDED_SHARE, LEAST_CROWDED);
             end = slab.first;
         }
-        job.pane.is_first = number == 0;
-        job.pane.is_last = end == 0;
-        job.pane.open_before = &open_bins[number % 2 * MOST_PANES];
-        job.pane.open_after = &open_bins[(number + 1) % 2 * MOST_PANES];
-        if (!cuda_ok(launch_panes(renderer, job, panes), "starting to draw", error))
+        job.region.is_first = number == 0;
+        job.region.is_last = end == 0;
+        job.region.open_before = &open_bins[number % 2 * MOST_REGIONS];
+        job.region.open_after = &open_bins[(number + 1) % 2 * MOST_REGIONS];
+        if (!cuda_ok(launch_regions(renderer, job, regions), "starting to draw", error))
             return false;
         // Asking after slabs 0, 1, 3, 7... at most doubles the slabs that are fetched, and leaves
         // the host free to fetch the others while the device paints.
         const bool asks = (number & (number + 1)) == 0;
-        if (asks && supply.is_costly && !job.pane.is_last && !renderer.exact &&
-            !wait_for_open_bins(renderer, job.pane.open_after, panes, &is_any_open, error))
+        if (asks && supply.is_costly && !job.region.is_last && !renderer.exact &&
+            !wait_for_open_bins(renderer, job.region.open_after, regions, &is_any_open, error))
             return false;
     }
     return true;

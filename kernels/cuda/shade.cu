@@ -21,6 +21,13 @@ __device__ TileBin tile_bin(const DeviceBins &bins) {
             format == BinFormat::LISTS && is_shared};
 }
 
+// The blocks on an SM start lists with batches of different sizes, so that some paint while others
+// fetch. That saves small circles 4%.
+__device__ int first_batch_size(bool is_list) {
+    const unsigned group = (blockIdx.y * gridDim.x + blockIdx.x) / TILES_STARTING_ALIKE;
+    return FIRST_BATCH * (is_list ? 1 + group % (LARGEST_BATCH / FIRST_BATCH) : 1);
+}
+
 // The last two leave the tile as it was before the slab.
 enum class PaintResult { UNTOUCHED, PAINTED, OPAQUE, CROWDED, MET_GIANT };
 
@@ -30,7 +37,7 @@ __device__ PaintResult paint_bin(const SlabJob &job, ShadeMemory &shared, PixelB
     const bool is_list = bin.format == BinFormat::LISTS;
     BinCursor cursor = bin_front(job, bin);
     for (bool is_first = true;; is_first = false) {
-        const int size = is_first && !is_list ? FIRST_BATCH : LARGEST_BATCH;
+        const int size = is_first ? first_batch_size(is_list) : LARGEST_BATCH;
         const int count = bin.is_filtered
                               ? fill_batch_filtered(job, shared, bin, cursor, tile)
                               : fill_batch(job, shared.table, bin, cursor, shared.batch, size);
@@ -57,14 +64,14 @@ __device__ PaintResult paint_bin(const SlabJob &job, ShadeMemory &shared, PixelB
 template <bool MAY_BE_LISTS, bool PAINTS_GIANTS>
 __device__ bool shade_tile(const SlabJob &job, ShadeMemory &shared, DrawMode mode) {
     const DrawTarget &target = job.target;
-    const PaneState &pane = job.pane;
+    const RegionState &region = job.region;
     const unsigned tile_index = blockIdx.y * gridDim.x + blockIdx.x;
     const int left = static_cast<int>(blockIdx.x) * TILE, top = static_cast<int>(blockIdx.y) * TILE;
     const PixelBox tile = cells_box<TileCells>(target.window, left, top);
     PixelCell cell = blank_cell<TileCells>(target.canvas, tile);
     await_binning();
 
-    TileStatus status = pane.is_first ? TileStatus::BLANK : pane.tile_statuses[tile_index];
+    TileStatus status = region.is_first ? TileStatus::BLANK : region.tile_statuses[tile_index];
     const TileBin bin = tile_bin<MAY_BE_LISTS>(job.bins);
     if (status != TileStatus::BLANK && status != TileStatus::FINISHED)
         cell_restore<TileCells>(job, left, top, cell);
@@ -85,7 +92,7 @@ __device__ bool shade_tile(const SlabJob &job, ShadeMemory &shared, DrawMode mod
 
     if (result == PaintResult::CROWDED) {
         status = TileStatus::SAVED_IN_PARTS;
-    } else if (result == PaintResult::OPAQUE || pane.is_last) {
+    } else if (result == PaintResult::OPAQUE || region.is_last) {
         if (canvas_channels(&target.canvas) == 4)
             tile_finish<4>(target, tile, cell, shared.bytes);
         else
@@ -95,10 +102,10 @@ __device__ bool shade_tile(const SlabJob &job, ShadeMemory &shared, DrawMode mod
         cell_save<TileCells>(job, left, top, cell);
         status = TileStatus::SAVED;
     }
-    if (threadIdx.x == 0 && !pane.is_last) {
-        pane.tile_statuses[tile_index] = status;
+    if (threadIdx.x == 0 && !region.is_last) {
+        region.tile_statuses[tile_index] = status;
         if (status != TileStatus::FINISHED && result != PaintResult::CROWDED)
-            mark_open(pane.open_after, bin);
+            mark_open(region.open_after, bin);
     }
     return true;
 }

@@ -62,22 +62,22 @@ enum class TileStatus : uint8_t {
 };
 
 struct alignas(4) CrowdedTile {
-    uint8_t column, row; // among the pane's tiles
+    uint8_t column, row; // among the region's tiles
     TileStatus status;   // before this slab
 };
 
-// The tiles of a pane that have too many of a slab's circles for one block.
+// The tiles of a region that have too many of a slab's circles for one block.
 struct CrowdedTiles {
     // The binning clears these. Blocks poll the first, so it has a cache line to itself.
     alignas(128) uint32_t judged; // tiles, crowded or not
     alignas(128) uint32_t count;
     uint32_t parts_taken;
-    CrowdedTile tiles[(PANE / TILE) * (PANE / TILE)];
+    CrowdedTile tiles[(REGION / TILE) * (REGION / TILE)];
 };
-static_assert(PANE / TILE <= UINT8_MAX);
+static_assert(REGION / TILE <= UINT8_MAX);
 
-// What a pane keeps from one slab to the next.
-struct PaneState {
+// What a region keeps from one slab to the next.
+struct RegionState {
     bool is_first, is_last;
     TileStatus *tile_statuses; // [tiles]
     float *saved_pixels;       // [tiles][4][TILE * TILE]
@@ -98,7 +98,7 @@ struct SlabJob {
     ClearLimits limits;
     DrawTarget target;
     DeviceBins bins;
-    PaneState pane;
+    RegionState region;
     CrowdedTiles *crowded;
     float most_for_tile; // circles, weighted as in is_crowded()
 };

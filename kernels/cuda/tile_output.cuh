@@ -8,14 +8,14 @@ static_assert(CELL.width == 4, "a row of a cell is one float4, and one word for 
 // A tile is saved as four planes of floats: red, green, blue and clear.
 constexpr unsigned SAVED_PLANE = TILE * TILE;
 
-// A pixel's red, by its place in the pane. Within a plane, pixels are in the order that lets each
+// A pixel's red, by its place in the region. Within a plane, pixels are in the order that lets each
 // warp of a tile write one row of its cells to consecutive addresses.
 __device__ inline float *saved_pixel(const SlabJob &job, unsigned column, unsigned row) {
     constexpr unsigned HALF = TILE / 2;
     const size_t tile = row / TILE * gridDim.x + column / TILE;
     const unsigned x = column % TILE, y = row % TILE;
     const unsigned line = x / HALF * TILE + y % CELL.height * TileCells::ROWS + y / CELL.height;
-    return job.pane.saved_pixels + tile * 4 * SAVED_PLANE + (line * HALF + x % HALF);
+    return job.region.saved_pixels + tile * 4 * SAVED_PLANE + (line * HALF + x % HALF);
 }
 
 template <typename Cells>
@@ -24,7 +24,7 @@ struct alignas(Cells::WIDTH * sizeof(float)) SavedRow {
 };
 
 // Calls visit(a row's lanes, their place in memory) for each row of each plane of a cell. Its
-// block's pixels start at (left, top) in the pane.
+// block's pixels start at (left, top) in the region.
 template <typename Cells, typename Visit>
 __device__ inline void for_each_saved_row(const SlabJob &job, int left, int top, PixelCell &cell,
                                           Visit visit) {

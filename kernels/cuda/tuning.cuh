@@ -32,6 +32,8 @@ struct PartCells {
 constexpr unsigned LEAST_CROWDED = 4000;
 constexpr unsigned CROWDED_SHARE = 200;
 constexpr float USUAL_UNEVENNESS = 2;
+// A tile that even this would not make crowded is spared the measuring.
+constexpr float MOST_UNEVENNESS = 4;
 // Enough blocks for parts to fill an H100.
 constexpr unsigned CROWDED_BLOCKS = 792;
 constexpr unsigned JUDGED_POLL_NANOSECONDS = 200;
@@ -54,6 +56,8 @@ constexpr int FLAT_BLOCKS_PER_SM = 3, SHADED_BLOCKS_PER_SM = 3;
 // so 256 there would cost them 2 us. The largest is what lets six blocks share an SM.
 constexpr int FIRST_BATCH = 128;
 constexpr int LARGEST_BATCH = 512;
+// As many as an H100 has SMs, which each start with one of them.
+constexpr unsigned TILES_STARTING_ALIKE = 132;
 // A batch with this many is painted before more of the bin is read, since it may close the tile.
 constexpr int ENOUGH_FOR_BATCH = 64;
 // In pixels. A smaller circle's box has no corner that holds a whole cell. For larger ones,
@@ -69,10 +73,10 @@ constexpr int SEGMENTS_PER_THREAD = TABLE_SEGMENTS / SHADE_THREADS;
 constexpr int GRID = WARP;
 constexpr int BINS = GRID * GRID;
 
-// A frame of many circles is therefore binned in panes of this side. That halves the time for
-// small circles at 8192 x 8192. Each pane looks at every circle again, so with 2048 they gain no
+// A frame of many circles is therefore binned in regions of this side. That halves the time for
+// small circles at 8192 x 8192. Each region looks at every circle again, so with 2048 they gain no
 // more, and large circles take a third longer.
-constexpr unsigned PANE = 4096;
+constexpr unsigned REGION = 4096;
 
 // Up to this many circles, every tile looks at all of them: that costs less than a second launch.
 constexpr unsigned MOST_UNBINNED = 384;

@@ -249,8 +249,8 @@ static void picture_of_several_downloads_matches(void **state) {
     close_backends(&gpu);
 }
 
-// Only the last pane stays open after the front layer, and so the back one must still be read.
-static void panes_close_each_by_itself(void **state) {
+// Only the last region stays open after the front layer, and so the back one must still be read.
+static void regions_close_each_by_itself(void **state) {
     (void)state;
     const Backends gpu = open_backends();
     const uint32_t sizes[][2] = {{4200, 60}, {60, 4200}, {4200, 4200}};
@@ -353,7 +353,7 @@ int main(void) {
         cmocka_unit_test(crowded_tiles_match),
         cmocka_unit_test(widest_picture_matches_with_every_sum),
         cmocka_unit_test(picture_of_several_downloads_matches),
-        cmocka_unit_test(panes_close_each_by_itself),
+        cmocka_unit_test(regions_close_each_by_itself),
         cmocka_unit_test(more_pairs_than_32_bits_hold_fit_the_least_memory),
         cmocka_unit_test(hidden_circles_are_never_read),
         cmocka_unit_test(resident_frames_match_streamed_ones),
