@@ -26,7 +26,7 @@ static void copy_numbers(void *context, size_t task, unsigned worker) {
     const RowCopy *copy = context;
     const ArrayRows rows = copy->rows;
     const size_t start = task * TASK_ROWS, count = MIN_OF(rows.count - start, TASK_ROWS);
-    const size_t size = rows.element.size;
+    const size_t size = rows.dtype.size;
     for (size_t part = 0; part < copy->width; part++) {
         if (!copy->wanted[part])
             continue;
@@ -43,13 +43,13 @@ static void copy_numbers(void *context, size_t task, unsigned worker) {
 
 static bool copy_texts(const RowCopy *copy, Error *error) {
     const ArrayRows rows = copy->rows;
-    char *buffer = memory_zeroed(rows.element.size, 1, error);
+    char *buffer = memory_zeroed(rows.dtype.size, 1, error);
     bool ok = buffer != NULL;
     for (size_t part = 0; part < copy->width; part++) {
         TypedColumn *column = &copy->columns[part];
         for (uint64_t row = 0; ok && copy->wanted[part] && row < rows.count; row++) {
             const char *cell = rows.data + row * rows.row_stride + part * rows.part_stride;
-            ok = label_of_text(&column->labels, element_read_text(rows.element, cell, buffer),
+            ok = label_of_text(&column->labels, dtype_read_text(rows.dtype, cell, buffer),
                                (int32_t *)column->cells + copy->first + row, error);
         }
     }
@@ -63,8 +63,8 @@ static bool allocate_columns(const RowCopy *copy, const StoreEntry *array, uint6
         if (copy->wanted[part] &&
             !(array->kind == ENTRY_TEXTS
                   ? typed_column_allocate_labels(&copy->columns[part], rows, error)
-                  : typed_column_allocate(&copy->columns[part], element_cell_type(array->element),
-                                          rows, error)))
+                  : typed_column_allocate(&copy->columns[part], dtype_cell_type(array->dtype), rows,
+                                          error)))
             return false;
     return true;
 }
@@ -80,8 +80,8 @@ static bool read_array(ArrayStore *store, const StoreEntry *array, uint64_t fram
         if (array->kind == ENTRY_NUMBERS && copy.rows.is_lasting && copy.rows.count == rows) {
             for (size_t part = 0; part < copy.width; part++)
                 copy.columns[part].view = (ColumnView){
-                    element_cell_type(array->element),
-                    copy.rows.data + part * copy.rows.part_stride, copy.rows.row_stride};
+                    dtype_cell_type(array->dtype), copy.rows.data + part * copy.rows.part_stride,
+                    copy.rows.row_stride};
             return true;
         }
         if (copy.first == 0 && !allocate_columns(&copy, array, rows, error))

@@ -41,7 +41,7 @@ bool array_layout_add(ArrayLayout *layout, LayoutArray *array, const char *name,
         return false;
     layout->arrays[layout->array_count++] = *array;
     for (size_t i = array->first_column; i < layout->columns.count; i++)
-        layout->columns.items[i].dates = array->array.element.dates;
+        layout->columns.items[i].dates = array->array.dtype.dates;
     return true;
 }
 

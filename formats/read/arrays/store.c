@@ -46,7 +46,7 @@ static bool add_numbers(NumberList *numbers, ArrayRows rows, uint64_t width, Err
     for (uint64_t row = 0; row < rows.count; row++)
         for (uint64_t part = 0; part < width; part++)
             numbers->values[numbers->count++] =
-                cell_number(element_cell_type(rows.element),
+                cell_number(dtype_cell_type(rows.dtype),
                             rows.data + row * rows.row_stride + part * rows.part_stride);
     return true;
 }

@@ -2,7 +2,7 @@
 // a group of its fields. Paths have no slash at either end, and the root's is empty.
 #pragma once
 
-#include "formats/read/npy/element.h"
+#include "formats/read/npy/dtype.h"
 
 enum { ARRAY_MOST_DIMENSIONS = 3, STORE_PATH_SIZE = 512, STORE_MOST_ENTRIES = 1 << 16 };
 
@@ -19,7 +19,7 @@ typedef enum {
 typedef struct {
     char path[STORE_PATH_SIZE];
     EntryKind kind;
-    Element element; // of numbers
+    Dtype dtype; // of numbers
     size_t dimensions;
     uint64_t shape[ARRAY_MOST_DIMENSIONS];
 } StoreEntry;
@@ -32,7 +32,7 @@ typedef struct {
 
 // Consecutive rows of an array, each with a part for every index along any last axis.
 typedef struct {
-    Element element;
+    Dtype dtype;
     const char *data;
     uint64_t count;
     size_t row_stride, part_stride;

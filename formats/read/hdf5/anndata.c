@@ -59,7 +59,7 @@ static bool find_parts(ArrayStore *store, const StoreEntry *column, LayoutArray 
                store_find_in(store, column->path, "categories/values", &array->categories, error);
     }
     array->array = *column;
-    if (column->kind != ENTRY_NUMBERS || column->element.kind == ELEMENT_FLOAT)
+    if (column->kind != ENTRY_NUMBERS || column->dtype.kind == DTYPE_FLOAT)
         return true;
     char old_name[STORE_PATH_SIZE + 16];
     (void)snprintf(old_name, sizeof old_name, "%s_categories", entry_name(column));

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     uint32_t has_failed; // and then the answer is a message
-    uint32_t element_size;
+    uint32_t dtype_size;
     uint64_t size; // of the answer, which follows
     // If this is not 0, no rows follow: from the one asked for, they lie packed here in the file.
     uint64_t file_offset;

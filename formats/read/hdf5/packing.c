@@ -18,7 +18,7 @@ static bool read_packing(ArrayStore *store, LayoutArray *array, Error *error) {
     ArrayPacking packing = {.scale = 1, .fill = NAN, .missing = NAN};
     if (!read_number(store, array, "_FillValue", &packing.fill, error) ||
         !read_number(store, array, "missing_value", &packing.missing, error) ||
-        (array->array.element.kind != ELEMENT_FLOAT &&
+        (array->array.dtype.kind != DTYPE_FLOAT &&
          (!read_number(store, array, "scale_factor", &packing.scale, error) ||
           !read_number(store, array, "add_offset", &packing.offset, error))))
         return error_prefix(error, "%s", array->array.path);

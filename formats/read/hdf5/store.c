@@ -51,10 +51,10 @@ static bool take_entry(Hdf5Store *self, size_t index, StoreEntry *entry, Error *
         return refuse_answer(self, error);
     memcpy(entry, self->answer + index * sizeof *entry, sizeof *entry);
     entry->path[STORE_PATH_SIZE - 1] = '\0';
-    entry->element = (Element){.kind = entry->element.kind, .size = entry->element.size};
-    const bool is_number = entry->element.kind <= ELEMENT_UNSIGNED &&
-                           entry->element.size <= sizeof(double) &&
-                           __builtin_popcount(entry->element.size) == 1;
+    entry->dtype = (Dtype){.kind = entry->dtype.kind, .size = entry->dtype.size};
+    const bool is_number = entry->dtype.kind <= DTYPE_UNSIGNED &&
+                           entry->dtype.size <= sizeof(double) &&
+                           __builtin_popcount(entry->dtype.size) == 1;
     return (entry->kind <= ENTRY_OTHER && entry->dimensions <= ARRAY_MOST_DIMENSIONS &&
             (entry->kind != ENTRY_NUMBERS || is_number)) ||
            refuse_answer(self, error);
@@ -120,15 +120,15 @@ static bool hdf5_read(ArrayStore *store, const StoreEntry *array, uint64_t frame
              error))
         return false;
     const size_t axis = frame != NO_FRAME_AXIS;
-    const uint32_t size = self->reply.element_size;
-    *rows = (ArrayRows){array->kind == ENTRY_TEXTS ? (Element){.kind = ELEMENT_BYTES, .size = size}
-                                                   : array->element,
+    const uint32_t size = self->reply.dtype_size;
+    *rows = (ArrayRows){array->kind == ENTRY_TEXTS ? (Dtype){.kind = DTYPE_BYTES, .size = size}
+                                                   : array->dtype,
                         self->answer,
                         entry_length(array, axis) - first,
                         claimed_product(entry_length(array, axis + 1), size),
                         size,
                         false};
-    if (size == 0 || size != rows->element.size)
+    if (size == 0 || size != rows->dtype.size)
         return refuse_answer(self, error);
     if (self->reply.file_offset > 0)
         return view_file(self, axis > 0, rows, error);

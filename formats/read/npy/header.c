@@ -81,31 +81,31 @@ static bool take_shape(HeaderParser *parser, uint64_t *shape, size_t *dimensions
 }
 
 // Adds `count` elements in a row at the end of the item.
-static bool add_fields(HeaderParser *parser, Bytes name, Element element, uint64_t count) {
+static bool add_fields(HeaderParser *parser, Bytes name, Dtype dtype, uint64_t count) {
     NpyHeader *header = parser->header;
-    if (element.kind == ELEMENT_COMPLEX) {
-        element = (Element){ELEMENT_FLOAT, element.size / 2, element.is_swapped, NO_DATES};
+    if (dtype.kind == DTYPE_COMPLEX) {
+        dtype = (Dtype){DTYPE_FLOAT, dtype.size / 2, dtype.is_swapped, NO_DATES};
         count = claimed_product(count, 2);
     }
     const size_t first = header->columns.count;
-    const ColumnType type = element_is_text(element) ? COLUMN_TEXT : COLUMN_NUMBER;
-    if (element.kind != ELEMENT_OPAQUE &&
+    const ColumnType type = dtype_is_text(dtype) ? COLUMN_TEXT : COLUMN_NUMBER;
+    if (dtype.kind != DTYPE_OPAQUE &&
         !(column_list_add_vector(&header->columns, name, type, count, parser->error) &&
           memory_reserve((void *)&header->fields, &header->field_capacity, header->columns.count,
                          sizeof(NpyField), parser->error)))
         return false;
     for (size_t i = first; i < header->columns.count; i++) {
-        header->fields[i] = (NpyField){element, header->item_size + (i - first) * element.size};
-        header->columns.items[i].dates = element.dates;
+        header->fields[i] = (NpyField){dtype, header->item_size + (i - first) * dtype.size};
+        header->columns.items[i].dates = dtype.dates;
     }
-    header->item_size = claimed_sum(header->item_size, claimed_product(count, element.size));
+    header->item_size = claimed_sum(header->item_size, claimed_product(count, dtype.size));
     return true;
 }
 
-static bool take_element(HeaderParser *parser, Bytes *type, Element *element) {
+static bool take_dtype(HeaderParser *parser, Bytes *type, Dtype *dtype) {
     if (!take_string(parser, type))
         return false;
-    parser->header->has_unsupported_type = !element_parse(*type, element, parser->error);
+    parser->header->has_unsupported_type = !dtype_parse(*type, dtype, parser->error);
     return !parser->header->has_unsupported_type;
 }
 
@@ -131,12 +131,12 @@ static bool take_field(HeaderParser *parser, const char *prefix, int depth) {
         return take_fields(parser, path, depth + 1) && end_item(parser, ')') &&
                (accept(parser, ")") ||
                 error_set(parser->error, "field \"%s\" is an array of records: flatten it", path));
-    Element element;
+    Dtype dtype;
     uint64_t shape[NPY_MOST_DIMENSIONS], count = 1;
     size_t dimensions = 0;
-    return take_element(parser, &type, &element) && end_item(parser, ')') &&
+    return take_dtype(parser, &type, &dtype) && end_item(parser, ')') &&
            (peek(parser, ')') || take_shape(parser, shape, &dimensions, &count)) &&
-           expect(parser, ")") && add_fields(parser, bytes_of(path), element, count);
+           expect(parser, ")") && add_fields(parser, bytes_of(path), dtype, count);
 }
 
 static bool take_fields(HeaderParser *parser, const char *prefix, int depth) {
@@ -155,14 +155,13 @@ static bool take_type(HeaderParser *parser) {
     if (parser->header->has_names)
         return take_fields(parser, "", 1);
     Bytes type = {0};
-    Element element;
-    if (!take_element(parser, &type, &element))
+    Dtype dtype;
+    if (!take_dtype(parser, &type, &dtype))
         return false;
-    if (!parser->header->may_be_text &&
-        (element_is_text(element) || element.kind == ELEMENT_OPAQUE))
+    if (!parser->header->may_be_text && (dtype_is_text(dtype) || dtype.kind == DTYPE_OPAQUE))
         return error_set(parser->error, "the array's type, %.*s, is no number", EXCERPT(type));
-    parser->header->has_names = element.kind == ELEMENT_COMPLEX;
-    return add_fields(parser, bytes_of("position"), element, 1);
+    parser->header->has_names = dtype.kind == DTYPE_COMPLEX;
+    return add_fields(parser, bytes_of("position"), dtype, 1);
 }
 
 static bool take_dictionary(HeaderParser *parser) {

@@ -3,14 +3,14 @@
 
 #include "formats/io/source.h"
 #include "formats/read/columns/column_list.h"
-#include "formats/read/npy/element.h"
+#include "formats/read/npy/dtype.h"
 
 #define NPY_MAGIC "\x93NUMPY"
 
 enum { NPY_MOST_DIMENSIONS = 3 };
 
 typedef struct {
-    Element element;
+    Dtype dtype;
     uint64_t offset; // within one item of the array
 } NpyField;
 

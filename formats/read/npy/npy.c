@@ -51,7 +51,7 @@ static ColumnView table_view(const Table *base, size_t column) {
     if (indices)
         return (ColumnView){
             {CELL_FLOAT, sizeof(float), false}, (const char *)indices, sizeof(float)};
-    return (ColumnView){element_cell_type(field->element), table->data + field->offset,
+    return (ColumnView){dtype_cell_type(field->dtype), table->data + field->offset,
                         table->npy->row_stride};
 }
 
@@ -79,11 +79,11 @@ static bool index_texts(NpyTable *table, size_t column, Error *error) {
     const NpyField field = self->header.fields[column];
     TextColumn *texts = &table->texts[column];
     texts->indices = memory_bulk(self->rows, sizeof *texts->indices, error);
-    char *buffer = memory_zeroed(MAX_OF(field.element.size, ELEMENT_DIGITS_SIZE), 1, error);
+    char *buffer = memory_zeroed(MAX_OF(field.dtype.size, DTYPE_DIGITS_SIZE), 1, error);
     bool ok = texts->indices && buffer;
     for (uint64_t row = 0; ok && row < self->rows; row++) {
-        const Bytes text = element_read_text(
-            field.element, table->data + field.offset + row * self->row_stride, buffer);
+        const Bytes text = dtype_read_text(
+            field.dtype, table->data + field.offset + row * self->row_stride, buffer);
         uint32_t index = 0;
         ok = text.size == 0 || labels_index(&texts->labels, text, &index, error);
         texts->indices[row] = text.size > 0 ? (float)index : NAN;
@@ -238,10 +238,10 @@ static bool spread_columns(NpyHeader *header, uint64_t count, uint64_t stride, E
                         error))
         return false;
     for (size_t i = 0; i < count; i++) {
-        header->fields[i] = (NpyField){header->fields[0].element, i * stride};
+        header->fields[i] = (NpyField){header->fields[0].dtype, i * stride};
         if (!column_list_add(&header->columns, bytes_of(""), COLUMN_NUMBER, ROLE_NONE, error))
             return false;
-        header->columns.items[i].dates = header->fields[0].element.dates;
+        header->columns.items[i].dates = header->fields[0].dtype.dates;
     }
     return true;
 }

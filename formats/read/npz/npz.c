@@ -92,7 +92,7 @@ static bool npz_read(ArrayStore *store, const StoreEntry *array, uint64_t frame,
     const uint64_t offset =
         place->offset + (axis ? frame * place->strides[0] : 0) + first * place->strides[axis];
     *rows = (ArrayRows){
-        array->element,       member->data + offset,    entry_length(array, axis) - first,
+        array->dtype,         member->data + offset,    entry_length(array, axis) - first,
         place->strides[axis], place->strides[axis + 1], true};
     return true;
 }
@@ -144,10 +144,10 @@ static bool add_fields(Npz *self, const char *path, const NpyHeader *header, Err
     if (claimed_sum(header->size, size) != self->members[place.member].zip.size)
         return error_set(error, "%s is damaged: its size is not what its header declares", path);
     for (size_t i = 0; i < header->columns.count; i++) {
-        entry.element = header->fields[i].element;
-        entry.kind = element_is_text(entry.element) ? ENTRY_TEXTS : ENTRY_NUMBERS;
+        entry.dtype = header->fields[i].dtype;
+        entry.kind = dtype_is_text(entry.dtype) ? ENTRY_TEXTS : ENTRY_NUMBERS;
         place.offset = header->size + header->fields[i].offset;
-        if (entry.element.size > 0 &&
+        if (entry.dtype.size > 0 &&
             store_path_join(entry.path, path,
                             header->has_names ? header->columns.items[i].name : "") &&
             !(add_groups_above(self, entry.path, error) && add_entry(self, &entry, place, error)))

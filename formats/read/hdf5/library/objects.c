@@ -36,7 +36,7 @@ static void close_id(hid_t id) {
         (void)H5Idec_ref(id);
 }
 
-// Sets the entry's kind and element, and returns their type in memory, or a negative number.
+// Sets the entry's kind and dtype, and returns their type in memory, or a negative number.
 static hid_t describe_scalar(hid_t type, Hdf5Object *object) {
     const H5T_class_t family = H5Tget_class(type);
     const size_t size = H5Tget_size(type);
@@ -47,7 +47,7 @@ static hid_t describe_scalar(hid_t type, Hdf5Object *object) {
         if (H5Tget_strpad(copy) == H5T_STR_SPACEPAD)
             (void)H5Tset_strpad(copy, H5T_STR_NULLPAD);
         entry->kind = ENTRY_TEXTS;
-        entry->element = (Element){.kind = ELEMENT_BYTES, .size = (uint32_t)size};
+        entry->dtype = (Dtype){.kind = DTYPE_BYTES, .size = (uint32_t)size};
         return copy;
     }
     if (family != H5T_FLOAT && family != H5T_INTEGER && family != H5T_ENUM &&
@@ -61,10 +61,10 @@ static hid_t describe_scalar(hid_t type, Hdf5Object *object) {
     if (native < 0)
         return native;
     const bool is_signed = family != H5T_BITFIELD && H5Tget_sign(native) == H5T_SGN_2;
-    const ElementKind integer = is_signed ? ELEMENT_SIGNED : ELEMENT_UNSIGNED;
+    const DtypeKind integer = is_signed ? DTYPE_SIGNED : DTYPE_UNSIGNED;
     entry->kind = ENTRY_NUMBERS;
-    entry->element = (Element){.kind = family == H5T_FLOAT ? ELEMENT_FLOAT : integer,
-                               .size = (uint32_t)H5Tget_size(native)};
+    entry->dtype = (Dtype){.kind = family == H5T_FLOAT ? DTYPE_FLOAT : integer,
+                           .size = (uint32_t)H5Tget_size(native)};
     return native;
 }
 

@@ -185,7 +185,7 @@ static bool pad_texts(uint64_t rows, uint64_t width, Hdf5Reply *reply, void **an
     }
     free((void *)texts);
     *answer = padded;
-    *reply = (Hdf5Reply){.element_size = (uint32_t)longest, .size = count * longest};
+    *reply = (Hdf5Reply){.dtype_size = (uint32_t)longest, .size = count * longest};
     return padded != NULL;
 }
 
@@ -195,8 +195,8 @@ bool hdf5_array_read(const Hdf5Array *array, const Hdf5Request *request, Hdf5Rep
     const StoreEntry *entry = &object->entry;
     const size_t axis = request->frame != NO_FRAME_AXIS;
     const uint64_t length = entry_length(entry, axis), width = entry_length(entry, axis + 1);
-    const uint64_t row_size = claimed_product(width, entry->element.size);
-    reply->element_size = entry->element.size;
+    const uint64_t row_size = claimed_product(width, entry->dtype.size);
+    reply->dtype_size = entry->dtype.size;
     if (array->file_offset > 0) {
         const uint64_t rows_before = (axis ? request->frame * length : 0) + request->first;
         reply->file_offset = claimed_sum(array->file_offset, rows_before * row_size);
