@@ -1,13 +1,8 @@
 // bench/whole_jobs.py at a small scale, on the real program and on ones that damage its frames.
-#include "tests/support/run.h"
+#include "tests/support/oracle.h"
 
-// Debian's NumPy belongs to Debian's Python, which may not be the first on PATH.
 static Run run_whole_jobs(const char *arguments) {
-    const char *python =
-        run_shell("python3 -c 'import numpy'").status == 0 ? "python3" : "/usr/bin/python3";
-    if (run_shell("%s -c 'import numpy'", python).status != 0)
-        test_skip_unless_required("CIRCLER_REQUIRE_TOOLS", "NumPy is not installed");
-    return run_shell("%s '%s' --folder . --scale 0.0002 --repeats 1 %s", python,
+    return run_shell("'%s' '%s' --folder . --scale 0.0002 --repeats 1 %s", oracle_python(),
                      repository_path("bench/whole_jobs.py"), arguments);
 }
 
