@@ -70,6 +70,10 @@ unsigned element_of_name(const char *name) {
     return 0;
 }
 
+bool names_virtual_site(const char *name) {
+    return word_is_among(bytes_of(name), "M MW X EP LP");
+}
+
 uint32_t element_color(unsigned number) {
     return ELEMENTS[number - 1].color;
 }

@@ -146,6 +146,13 @@ static bool count_camera_frames(Film *film, uint64_t index, Error *error) {
                       "--length is for a still input, and this one has %" PRIu64
                       " frames, which the film keeps; --frames chooses among them",
                       length);
+    if (settings->camera_path.count > 1 && !has_length &&
+        settings->camera_path.last_frame >= film->camera_frames)
+        report_notice(film->request.read.reporter, NOTICE_WARNING,
+                      "the camera's path has a key at frame %" PRIu64
+                      ", but the input's last frame "
+                      "is %" PRIu64 ", so the film ends before it; keys are frame numbers",
+                      settings->camera_path.last_frame, film->camera_frames - 1);
     return true;
 }
 

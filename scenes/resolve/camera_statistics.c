@@ -1,7 +1,7 @@
 #include "scenes/resolve/camera_statistics.h"
 
+#include "kernels/core/sort.h"
 #include "scenes/resolve/camera_settings.h"
-#include "scenes/resolve/color_range.h"
 #include "scenes/resolve/view.h"
 
 // Circles that reach out of their box by under this share of its size are not worth a pass.
@@ -39,13 +39,13 @@ bool camera_lacks(const OpenDocument *open, SettingId id) {
 }
 
 static bool needs_hull(const OpenDocument *open) {
-    return settings_have_camera(&open->settings) &&
-           (document_lacks(open, SETTING_VIEW) || camera_lacks(open, SETTING_FOG_RANGE));
+    return settings_have_camera(&open->settings) && document_lacks(open, SETTING_VIEW);
 }
 
 bool camera_needs_bounds(const OpenDocument *open) {
-    return needs_hull(open) || camera_lacks(open, SETTING_CAMERA) ||
-           camera_lacks(open, SETTING_CENTER) || camera_lacks(open, SETTING_OCCLUSION_RADIUS);
+    return needs_hull(open) || camera_lacks(open, SETTING_FOG_RANGE) ||
+           camera_lacks(open, SETTING_CAMERA) || camera_lacks(open, SETTING_CENTER) ||
+           camera_lacks(open, SETTING_OCCLUSION_RADIUS);
 }
 
 // Of a sample, in data units; 0 where none is positive.
@@ -85,27 +85,57 @@ static double overhang(const Interval box[3], const Interval centres[3], double 
     return *length / side;
 }
 
+static void start_hull(Hull *hull, const Settings *settings) {
+    if (hull->is_started)
+        return;
+    const Pose angles = settings_has(settings, SETTING_CAMERA)
+                            ? settings->camera.first
+                            : camera_default_angles(settings, false);
+    const Camera camera = camera_of_angles(settings, &angles);
+    *hull = hull_start(&camera);
+}
+
+// Whether the box is tilted, and x, y and z are drawn along its own axes.
+static bool shows_tilted_box(const OpenLayer *layer) {
+    const ColumnChoice *choice = &layer->choice;
+    const Table *table = layer->loaded->table;
+    bool is_tilted = false;
+    for (int axis = 0; axis < 3; axis++) {
+        const size_t column = choice->channels.columns[CHANNEL_X + axis];
+        if (!table->has_box || column == NO_COLUMN ||
+            column_box_axis(&choice->series->schema.columns[column]) != axis)
+            return false;
+        for (int edge = 0; edge < 3; edge++)
+            is_tilted |= edge != axis && table->box_edges[edge][axis] != 0;
+    }
+    return is_tilted;
+}
+
+static void add_bounds(Hull *hull, const Interval box[3], double radius) {
+    const double edges[3][3] = {{box[0].high - box[0].low, 0, 0},
+                                {0, box[1].high - box[1].low, 0},
+                                {0, 0, box[2].high - box[2].low}};
+    hull_add_cell(hull, (const double[]){box[0].low, box[1].low, box[2].low}, edges, radius);
+}
+
 static bool extend_hull(FilmStatistics *all, const OpenDocument *open, const OpenLayer *layer,
                         double radius, Pool *pool, Error *error) {
-    const Settings *settings = &open->settings;
-    if (!all->hull.is_started) {
-        const Pose angles = settings_has(settings, SETTING_CAMERA)
-                                ? settings->camera.first
-                                : camera_default_angles(settings, false);
-        const Camera camera = camera_of_angles(settings, &angles);
-        all->hull = hull_start(&camera);
-    }
+    const Table *table = layer->loaded->table;
+    start_hull(&all->hull, &open->settings);
     Interval box[3];
     if (!view_ignores_box(open) && find_box(all, box)) {
         double length = 0;
-        const bool holds_all =
-            overhang(box, all->centres, all->largest_radius, &length) < SLIGHT_OVERHANG;
-        hull_add_box(&all->hull, box, holds_all ? length : 0);
-        if (holds_all || settings->view.kind == VIEW_BOX)
+        const bool is_tilted = shows_tilted_box(layer);
+        const bool holds_all = !is_tilted && overhang(box, all->centres, all->largest_radius,
+                                                      &length) < SLIGHT_OVERHANG;
+        if (is_tilted)
+            hull_add_cell(&all->hull, table->box_origin, table->box_edges, 0);
+        else
+            add_bounds(&all->hull, box, holds_all ? length : 0);
+        if (holds_all || open->settings.view.kind == VIEW_BOX)
             return true;
     }
-    return hull_add_rows(&all->hull, layer->loaded->table, &layer->choice.channels, radius, pool,
-                         error);
+    return hull_add_rows(&all->hull, table, &layer->choice.channels, radius, pool, error);
 }
 
 bool camera_statistics_add(FilmStatistics *all, const OpenDocument *open, size_t layer,
@@ -117,6 +147,11 @@ bool camera_statistics_add(FilmStatistics *all, const OpenDocument *open, size_t
         (all->median_radius == 0 || drawn > 2 * all->median_radius_rows)) {
         all->median_radius = median_radius(table, &added->choice.channels);
         all->median_radius_rows = drawn;
+    }
+    if (camera_lacks(open, SETTING_FOG_RANGE)) {
+        start_hull(&all->fog_hull, &open->settings);
+        if (!hull_add_rows(&all->fog_hull, table, &added->choice.channels, radius, pool, error))
+            return false;
     }
     return !needs_hull(open) || extend_hull(all, open, added, radius, pool, error);
 }

@@ -9,7 +9,6 @@
 enum { MOST_FITTED_FRAMES = 2048, DISTANCE_STEPS = 24 };
 
 #define NEAREST_FITTED 0.1 // of the eye's distance: a fitted camera keeps all circles that far off
-#define FARTHEST_CORNER (DBL_MAX / 4)
 
 static double middle_of(Interval interval) {
     return interval_is_empty(interval) ? 0 : interval.low / 2 + interval.high / 2;
@@ -80,14 +79,11 @@ static Interval view_ends(const Settings *settings, View view, int axis) {
 static void set_view_ends(const Settings *settings, View *view, int axis, double middle,
                           double half) {
     const AxisScale scale = settings->scales[axis];
-    const double farthest = scale == AXIS_LINEAR ? FARTHEST_CORNER : scale == AXIS_LOG ? 307 : 1500;
-    middle = fmin(fmax(middle, -farthest), farthest);
+    middle = view_clamp_place(scale, middle);
     const double least = scale == AXIS_LINEAR ? fmax(fabs(middle) * 0x1p-50, 1e-290) : 1e-9;
     half = copysign(fmax(fabs(half), least), half);
-    *(axis ? &view->y0 : &view->x0) =
-        scale_inverse(scale, fmin(fmax(middle - half, -farthest), farthest));
-    *(axis ? &view->y1 : &view->x1) =
-        scale_inverse(scale, fmin(fmax(middle + half, -farthest), farthest));
+    *(axis ? &view->y0 : &view->x0) = view_value_at(scale, middle - half);
+    *(axis ? &view->y1 : &view->x1) = view_value_at(scale, middle + half);
 }
 
 View view_of_pose(const Settings *settings, const Pose *pose) {
@@ -157,6 +153,18 @@ static void project_hull(const CameraFit *fit, double spread, Interval spans[CAM
     }
 }
 
+// Perspective enlarges a near circle, and stretches a sphere that is seen aslant.
+static double most_enlargement(const Interval spans[CAMERA_AXES], double spread) {
+    if (spread == 0)
+        return 1;
+    double aside = 0;
+    for (int axis = 0; axis < 2; axis++)
+        aside = fmax(aside, fmax(-spans[axis].low, spans[axis].high));
+    const Camera camera = {.spread = spread};
+    return sqrt(1 + aside * spread * aside * spread) /
+           camera_shrinkage(&camera, spans[CAMERA_AWAY].low);
+}
+
 // A centre that is given stays in the picture's middle.
 static View fit_with_spread(const CameraFit *fit, double spread) {
     FilmStatistics projected = statistics_empty();
@@ -168,7 +176,8 @@ static View fit_with_spread(const CameraFit *fit, double spread) {
         projected.discs[axis] = *span;
     }
     projected.largest_radius = fit->largest_radius;
-    return view_fit(&projected, fit->size, fit->settings->aspect, fit->largest_pixels);
+    return view_fit(&projected, fit->size, fit->settings->aspect,
+                    fit->largest_pixels * most_enlargement(projected.centres, spread));
 }
 
 // The view sets the eye's distance, and the distance sets what must be in view. Bisection finds the
@@ -209,7 +218,7 @@ View film_camera_fit(const FilmCamera *film, const Settings *settings,
 Interval film_camera_depths(const FilmCamera *film, const Settings *settings,
                             const FilmStatistics *statistics) {
     CameraFit fit = {.film = film, .settings = settings};
-    hull_find_corners(&statistics->hull, &fit.corners);
+    hull_find_corners(&statistics->fog_hull, &fit.corners);
     Interval spans[CAMERA_AXES];
     project_hull(&fit, 0, spans);
     const Interval depths = spans[CAMERA_AWAY];

@@ -29,14 +29,18 @@ static double box_corner(const Interval box[3], int corner, int axis) {
     return corner >> axis & 1 ? box[axis].high : box[axis].low;
 }
 
-void hull_add_box(Hull *hull, const Interval box[3], double radius) {
-    for (size_t i = 0; i < HULL_DIRECTIONS; i++)
-        for (int corner = 0; corner < 8; corner++) {
-            const double place =
-                length_along(hull->directions[i], box_corner(box, corner, 0),
-                             box_corner(box, corner, 1), box_corner(box, corner, 2));
-            interval_include(&hull->extents[i], (Interval){place - radius, place + radius});
+void hull_add_cell(Hull *hull, const double origin[3], const double edges[3][3], double radius) {
+    for (size_t i = 0; i < HULL_DIRECTIONS; i++) {
+        const double *direction = hull->directions[i];
+        const double start = length_along(direction, origin[0], origin[1], origin[2]);
+        Interval extent = {start - radius, start + radius};
+        for (int edge = 0; edge < 3; edge++) {
+            const double length =
+                length_along(direction, edges[edge][0], edges[edge][1], edges[edge][2]);
+            *(length < 0 ? &extent.low : &extent.high) += length;
         }
+        interval_include(&hull->extents[i], extent);
+    }
 }
 
 typedef struct {

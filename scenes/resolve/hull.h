@@ -23,8 +23,8 @@ typedef struct {
 // An empty hull, which will be exact along the two axes of a camera's plane.
 Hull hull_start(const Camera *camera);
 
-// Adds a box, grown by a radius.
-void hull_add_box(Hull *hull, const Interval box[3], double radius);
+// Adds a box that may be tilted, given as a corner and the edges from it, and grown by a radius.
+void hull_add_cell(Hull *hull, const double origin[3], const double edges[3][3], double radius);
 
 // Adds the rows that can be drawn. Those with no radius of their own in data units have `radius`.
 bool hull_add_rows(Hull *hull, const Table *table, const Channels *channels, double radius,

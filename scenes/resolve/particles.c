@@ -1,5 +1,6 @@
 #include "scenes/resolve/particles.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -158,6 +159,32 @@ static const Table *table_to_space(const ColumnChoice *choice, const Table *tabl
     return computed->source;
 }
 
+typedef struct {
+    bool are_elements, have_virtual_sites;
+    double least_radius; // covalent
+} ParticleNames;
+
+// LAMMPS writes its type numbers where XYZ has the element. They count from 1, and real atomic
+// numbers seldom do, or all lie below carbon's. Only molecules have virtual sites.
+static ParticleNames judge_names(const char *const *names, size_t count) {
+    enum { HYDROGEN = 1, CARBON = 6 };
+    ParticleNames judged = {true, false, INFINITY};
+    bool are_numbers = count > 0, is_molecule = false;
+    unsigned highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const unsigned element = element_of_name(names[i]);
+        are_numbers &= isdigit((unsigned char)names[i][0]) != 0;
+        is_molecule |= element == HYDROGEN || element == CARBON;
+        highest = MAX_OF(highest, element);
+        judged.have_virtual_sites |= names_virtual_site(names[i]);
+        judged.are_elements &= element != 0 || names_virtual_site(names[i]);
+        judged.least_radius = fmin(judged.least_radius, element_radius(element, RADIUS_COVALENT));
+    }
+    const bool are_types = are_numbers && (highest <= count || highest < CARBON);
+    judged.are_elements &= !are_types && (is_molecule || !judged.have_virtual_sites);
+    return judged;
+}
+
 bool particles_judge(const OpenDocument *open, const OpenLayer *layer, ParticleGuesses *guesses,
                      Error *error) {
     const ColumnChoice *choice = &layer->choice;
@@ -166,7 +193,7 @@ bool particles_judge(const OpenDocument *open, const OpenLayer *layer, ParticleG
     if (!table)
         return true;
     const bool needs_radius = columns_lack(choice, SETTING_RADIUS) || has_unasked_radii(choice);
-    double spacing = 0, least = INFINITY;
+    double spacing = 0;
     if (needs_radius && !table_spacing(table_to_space(choice, table), &choice->channels,
                                        open->formula_setup.pool, &spacing, error))
         return false;
@@ -175,14 +202,12 @@ bool particles_judge(const OpenDocument *open, const OpenLayer *layer, ParticleG
         has_unasked_radii(choice) || may_color_elements(choice)
             ? table->labels(table, element_column(&choice->series->schema), &count)
             : NULL;
-    for (size_t i = 0; labels && i < count; i++) {
-        const unsigned element = element_of_name(labels[i]);
-        guesses->are_elements &= element != 0;
-        least = fmin(least, element_radius(element, RADIUS_COVALENT));
-    }
-    const double shortest_bond = 2 * least * angstrom_in(&choice->series->schema);
-    guesses->suit_their_radii =
-        guesses->are_elements && (spacing == 0 || spacing >= LEAST_BOND_SHARE * shortest_bond);
+    const ParticleNames names = judge_names(labels, labels ? count : 0);
+    const double shortest_bond = 2 * names.least_radius * angstrom_in(&choice->series->schema);
+    guesses->are_elements = names.are_elements;
+    // Virtual sites lie nearer than any bond.
+    guesses->suit_their_radii = names.are_elements && (spacing == 0 || names.have_virtual_sites ||
+                                                       spacing >= LEAST_BOND_SHARE * shortest_bond);
     char digits[32];
     (void)snprintf(digits, sizeof digits, "%.3g", RADIUS_PER_SPACING * spacing);
     guesses->radius = strtod(digits, NULL);

@@ -49,7 +49,8 @@ typedef struct {
     double largest_pixels;         // of the radii given in pixels
     double default_radius_scale;   // the largest of any layer that takes the default radius
     ColorRange ink_range;          // for `density` and `mean`; no stops until ink is sampled
-    Hull hull; // for a camera: around the circles, with radii in data units, or their box
+    Hull hull;     // for a camera: around the circles, with radii in data units, or their box
+    Hull fog_hull; // for the range of fog: around the circles alone
     double median_radius;        // for spheres with a column of radii, in data units
     uint64_t median_radius_rows; // that it was taken from
     uint64_t frames;

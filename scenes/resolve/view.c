@@ -1,8 +1,7 @@
 #include "scenes/resolve/view.h"
 
-#define FIT_MARGIN 0.03        // of the shorter side
-#define LARGEST_MARGIN 0.45    // of a side, however large the discs
-#define FARTHEST (DBL_MAX / 4) // so that a view's width is finite
+#define FIT_MARGIN 0.03     // of the shorter side
+#define LARGEST_MARGIN 0.45 // of a side, however large the discs
 // A simulation lets particles stray a little way out of its box before it wraps them.
 #define STRAY_SHARE 0.02
 
@@ -37,15 +36,13 @@ bool view_loses_circles(View view, const Interval centres[2], double radius) {
     return loses;
 }
 
-static double clamp_coordinate(double coordinate) {
-    return fmin(fmax(coordinate, -FARTHEST), FARTHEST);
+double view_clamp_place(AxisScale scale, double place) {
+    const double farthest = scale == AXIS_LINEAR ? DBL_MAX / 4 : scale == AXIS_LOG ? 307 : 1500;
+    return fmin(fmax(place, -farthest), farthest);
 }
 
-// A place along an axis, in data units. Past these bounds, doubles cannot hold the value.
-static double value_at(AxisScale scale, double place) {
-    const double farthest = scale == AXIS_LOG ? 307 : 1500;
-    return scale == AXIS_LINEAR ? clamp_coordinate(place)
-                                : scale_inverse(scale, fmin(fmax(place, -farthest), farthest));
+double view_value_at(AxisScale scale, double place) {
+    return scale_inverse(scale, view_clamp_place(scale, place));
 }
 
 static Interval places_of(AxisScale scale, Interval values, double radius) {
@@ -55,15 +52,15 @@ static Interval places_of(AxisScale scale, Interval values, double radius) {
 
 // Data units per pixel that leave a margin on both sides; 0 for a single point.
 static double units_to_fit(Interval span, double side, double margin) {
-    return (clamp_coordinate(span.high) - clamp_coordinate(span.low)) /
+    return (view_clamp_place(AXIS_LINEAR, span.high) - view_clamp_place(AXIS_LINEAR, span.low)) /
            (side - 2 * fmin(margin, side * LARGEST_MARGIN));
 }
 
 View view_fit(const FilmStatistics *statistics, Size size, Aspect aspect, double largest_pixels) {
     const AxisScale *scales = statistics->scales;
     if (interval_is_empty(statistics->centres[0]))
-        return (View){VIEW_CORNERS, value_at(scales[0], 0), value_at(scales[1], 0),
-                      value_at(scales[0], 1), value_at(scales[1], 1)};
+        return (View){VIEW_CORNERS, view_value_at(scales[0], 0), view_value_at(scales[1], 0),
+                      view_value_at(scales[0], 1), view_value_at(scales[1], 1)};
     const double sides[2] = {size.width, size.height};
     const double margin = FIT_MARGIN * fmin(sides[0], sides[1]) + largest_pixels;
     Interval spans[2] = {statistics->discs[0], statistics->discs[1]};
@@ -83,14 +80,15 @@ View view_fit(const FilmStatistics *statistics, Size size, Aspect aspect, double
     }
     double low[2], high[2];
     for (int axis = 0; axis < 2; axis++) {
-        const double middle =
-            (clamp_coordinate(spans[axis].low) + clamp_coordinate(spans[axis].high)) / 2;
+        const double middle = (view_clamp_place(AXIS_LINEAR, spans[axis].low) +
+                               view_clamp_place(AXIS_LINEAR, spans[axis].high)) /
+                              2;
         const double wanted = units[axis] > 0 ? units[axis] * sides[axis] / 2 : 0.5;
         // Doubles must still tell its ends apart.
         const double half =
             fmax(wanted, scales[axis] == AXIS_LINEAR ? fmax(fabs(middle) * 0x1p-50, 1e-290) : 1e-9);
-        low[axis] = value_at(scales[axis], middle - half);
-        high[axis] = value_at(scales[axis], middle + half);
+        low[axis] = view_value_at(scales[axis], middle - half);
+        high[axis] = view_value_at(scales[axis], middle + half);
     }
     return (View){VIEW_CORNERS, low[0], low[1], high[0], high[1]};
 }
@@ -125,8 +123,8 @@ View view_place(const Settings *settings, Aspect aspect, const Canvas *canvas, C
         map->offset[axis] = (extents[axis] - spans[axis] * scale) / 2;
         double *low = axis ? &view.y0 : &view.x0;
         double *high = axis ? &view.y1 : &view.x1;
-        *low = value_at(scales[axis], map->origin[axis] - map->offset[axis] / scale);
-        *high = value_at(scales[axis], ends[axis] + map->offset[axis] / scale);
+        *low = view_value_at(scales[axis], map->origin[axis] - map->offset[axis] / scale);
+        *high = view_value_at(scales[axis], ends[axis] + map->offset[axis] / scale);
     }
     return view;
 }

@@ -12,6 +12,12 @@ bool view_is_box(const OpenDocument *open, const FilmStatistics *statistics);
 // Whether a circle of at most this radius, with its centre in these bounds, is well out of view.
 bool view_loses_circles(View view, const Interval centres[2], double radius);
 
+// Keeps a place along a scale where doubles can hold its value, and the width of a view.
+double view_clamp_place(AxisScale scale, double place);
+
+// The value at such a place, in data units.
+double view_value_at(AxisScale scale, double place);
+
 // The view that shows all discs whole, given the largest of those whose radius is in pixels.
 View view_fit(const FilmStatistics *statistics, Size size, Aspect aspect, double largest_pixels);
 

@@ -73,8 +73,9 @@ static double listed_radius(const RadiiSeries *series, const char *label, double
 
 // An atom without an element is most often a virtual site, which must not hide the real ones.
 static double radius_of_element(const RadiiSetup *setup, const char *label) {
-    return setup->angstrom * (label ? element_radius(element_of_name(label), setup->element_kind)
-                                    : element_radius(1, RADIUS_COVALENT));
+    return setup->angstrom * (label && !names_virtual_site(label)
+                                  ? element_radius(element_of_name(label), setup->element_kind)
+                                  : element_radius(1, RADIUS_COVALENT));
 }
 
 // With `rows` NULL, those from `first` on.

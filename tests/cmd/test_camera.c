@@ -27,16 +27,16 @@ static Image draw(const char *input, const char *options) {
 typedef struct {
     size_t count;
     Image frames[128];
-} Reel;
+} DrawnFrames;
 
-static Reel reel_of(Run run) {
-    Reel reel = {0};
+static DrawnFrames frames_of(Run run) {
+    DrawnFrames drawn = {0};
     assert_succeeds(run);
-    for (; run.out_size > 0; reel.count++) {
-        assert_true(reel.count < COUNT_OF(reel.frames));
-        reel.frames[reel.count] = picture_next(&run.out, &run.out_size);
+    for (; run.out_size > 0; drawn.count++) {
+        assert_true(drawn.count < COUNT_OF(drawn.frames));
+        drawn.frames[drawn.count] = picture_next(&run.out, &run.out_size);
     }
-    return reel;
+    return drawn;
 }
 
 // The darkness of a picture on white, as one disc: from the left and from the bottom.
@@ -93,8 +93,8 @@ static void a_sphere_lies_where_its_disc_does(void **state) {
 static void near_circles_cover_far_ones_from_either_side(void **state) {
     (void)state;
     const char *row = "x,y,z,color\n0,-1,0,red\n0,1,0,blue\n0,0,0,lime\n0,1,0,yellow\n";
-    const Reel turn =
-        reel_of(try_render(row, "-s 9 --radius 9px --camera 0,0 --spin 360 --length 2"));
+    const DrawnFrames turn =
+        frames_of(try_render(row, "-s 9 --radius 9px --camera 0,0 --spin 360 --length 2"));
     assert_int_equal(picture_pixel(turn.frames[0], 4, 4), 0xff0000);
     assert_int_equal(picture_pixel(turn.frames[1], 4, 4), 0xffff00);
     assert_int_equal(picture_pixel(draw(row, "-s 9 --radius 9px --camera 0,0 --order input"), 4, 4),
@@ -126,8 +126,10 @@ static void a_view_from_above_sums_as_a_flat_picture_does(void **state) {
 static void a_flat_picture_moves_evenly_and_zooms_geometrically(void **state) {
     (void)state;
     const char *options = "-s 100 --view -5,-5,5,5 --color black --radius 0.5 --length 3";
-    const Reel zoom = reel_of(try_render("x,y\n0.5,0\n", test_text("%s --zoom 1:4", options)));
-    const Reel pan = reel_of(try_render("x,y\n0.5,0\n", test_text("%s --center 0,0:2,4", options)));
+    const DrawnFrames zoom =
+        frames_of(try_render("x,y\n0.5,0\n", test_text("%s --zoom 1:4", options)));
+    const DrawnFrames pan =
+        frames_of(try_render("x,y\n0.5,0\n", test_text("%s --center 0,0:2,4", options)));
     assert_int_equal(zoom.count, 3);
     for (int i = 0; i < 3; i++) {
         assert_spot(zoom.frames[i], 50 + (5 << i), 50, 5 << i);
@@ -138,11 +140,11 @@ static void a_flat_picture_moves_evenly_and_zooms_geometrically(void **state) {
 static void a_spin_loops_and_a_path_meets_its_keys(void **state) {
     (void)state;
     const char *one = "x,y,z\n2,0,3\n";
-    const Reel turn =
-        reel_of(try_render(one, TEN_UNITS "--radius 5px --camera 0,0 --spin 360 --length 4"));
+    const DrawnFrames turn =
+        frames_of(try_render(one, TEN_UNITS "--radius 5px --camera 0,0 --spin 360 --length 4"));
     for (int i = 0; i < 4; i++)
         assert_spot(turn.frames[i], ((int[]){70, 50, 30, 50})[i], 80, 5);
-    const Reel path = reel_of(try_render(
+    const DrawnFrames path = frames_of(try_render(
         "{\"x\": [2], \"y\": [0], \"z\": [3], \"camera_path\": [{\"frame\": 0, \"camera\": [0, 0]},"
         "{\"frame\": 2, \"camera\": [90, 0]}, {\"camera\": [180, 0], \"frame\": 7}]}",
         TEN_UNITS "--radius 5px"));
@@ -153,22 +155,22 @@ static void a_spin_loops_and_a_path_meets_its_keys(void **state) {
 
 static void a_still_lasts_four_seconds_and_a_film_keeps_its_frames(void **state) {
     (void)state;
-    const Reel whole = reel_of(try_render(CUBE, "-s 24 --spin 360"));
+    const DrawnFrames whole = frames_of(try_render(CUBE, "-s 24 --spin 360"));
     assert_int_equal(whole.count, 120);
     assert_pictures_equal(draw(CUBE, "-s 24 --spin 360 --frames last"), whole.frames[119]);
-    const Reel piped = reel_of(
+    const DrawnFrames piped = frames_of(
         run_shell("cat input | circler render - -s 24 --spin 360 --frames 5: --format ppm -o -"));
     assert_int_equal(piped.count, 115);
     assert_pictures_equal(piped.frames[9], whole.frames[14]);
-    assert_int_equal(reel_of(try_render(CUBE, "-s 8 --spin 9 --fps 5")).count, 20);
+    assert_int_equal(frames_of(try_render(CUBE, "-s 8 --spin 9 --fps 5")).count, 20);
 
     const char *film = "1\n\nH 0 0 0\n1\n\nH 1 2 3\n";
     const Run run = try_render(film, "-s 24 --spin 90 --length 9");
-    assert_int_equal(reel_of(run).count, 2);
+    assert_int_equal(frames_of(run).count, 2);
     assert_contains(run.err, "--length is for a still input");
     const char *pipe = "cat input | circler render - -s 24 --spin 90 --format ppm -o -";
     assert_contains(assert_status(run_shell("%s", pipe), 2).err, "give their number with --length");
-    assert_int_equal(reel_of(run_shell("%s --length 2", pipe)).count, 2);
+    assert_int_equal(frames_of(run_shell("%s --length 2", pipe)).count, 2);
 }
 
 // The least distance in pixels between the picture's edge and anything drawn.
@@ -188,13 +190,30 @@ static void a_fitted_view_holds_the_whole_path_and_little_more(void **state) {
                                         "--spheres --spin 90 --perspective 30 --center 0,0,0:5,1,1",
                                         "--center 0,0:6,2"};
     for (size_t i = 0; i < COUNT_OF(MOVES); i++) {
-        const Reel reel =
-            reel_of(try_render(CUBE, test_text("-s 120x90 --radius 0.4 --length 12 %s", MOVES[i])));
+        const DrawnFrames drawn = frames_of(
+            try_render(CUBE, test_text("-s 120x90 --radius 0.4 --length 12 %s", MOVES[i])));
         uint32_t least = UINT32_MAX;
-        for (size_t frame = 0; frame < reel.count; frame++)
-            least = MIN_OF(least, margin_of(reel.frames[frame]));
+        for (size_t frame = 0; frame < drawn.count; frame++)
+            least = MIN_OF(least, margin_of(drawn.frames[frame]));
         assert_in_range(least, 1, 9);
     }
+}
+
+static void a_fitted_view_holds_near_spheres_that_are_sized_in_pixels(void **state) {
+    (void)state;
+    assert_in_range(margin_of(draw(CUBE, "-s 400 --spheres --perspective 60 --radius 30px")), 1,
+                    60);
+}
+
+static void a_path_that_outlasts_the_input_gets_a_warning(void **state) {
+    (void)state;
+    const char *two_frames = "1\n\nC 0 0 0\n1\n\nC 1 1 1\n";
+    assert_contains(
+        assert_succeeds(try_render(two_frames, "-s 40 --camera-path '0 zoom=1; 2 zoom=2'")).err,
+        "a key at frame 2, but the input's last frame is 1");
+    assert_lacks(
+        assert_succeeds(try_render(two_frames, "-s 40 --camera-path '0 zoom=1; 1 zoom=2'")).err,
+        "a key at");
 }
 
 static void the_options_of_info_fix_the_whole_look(void **state) {
@@ -217,8 +236,8 @@ static void the_options_of_info_fix_the_whole_look(void **state) {
 static void axes_follow_the_camera(void **state) {
     (void)state;
     const char *plot = "-s 240 --axes --alpha 0 -q --length 3";
-    const Reel turn = reel_of(try_render(CUBE, test_text("%s --camera 0,0:360,0", plot)));
-    const Reel zoom = reel_of(try_render(CUBE, test_text("%s --zoom 1:100", plot)));
+    const DrawnFrames turn = frames_of(try_render(CUBE, test_text("%s --camera 0,0:360,0", plot)));
+    const DrawnFrames zoom = frames_of(try_render(CUBE, test_text("%s --zoom 1:100", plot)));
     const size_t size = turn.frames[0].rows * turn.frames[0].stride;
     assert_pictures_equal(turn.frames[0], turn.frames[2]);
     assert_memory_not_equal(turn.frames[0].pixels, turn.frames[1].pixels, size);
@@ -260,15 +279,15 @@ typedef struct {
 // How far a frame lies from the mean of the two beside it, in levels: on average over the pixels,
 // and at most for the mean of the picture.
 static Flicker flicker_of(const char *input, const char *options) {
-    const Reel reel = reel_of(try_render(input, options));
-    const size_t count = reel.frames[0].stride * reel.frames[0].rows;
+    const DrawnFrames drawn = frames_of(try_render(input, options));
+    const size_t count = drawn.frames[0].stride * drawn.frames[0].rows;
     Flicker flicker = {0};
-    assert_true(reel.count > 2);
-    for (const Image *frame = reel.frames + 1; frame + 1 < reel.frames + reel.count; frame++) {
+    assert_true(drawn.count > 2);
+    for (const Image *frame = drawn.frames + 1; frame + 1 < drawn.frames + drawn.count; frame++) {
         double sum = 0;
         for (size_t i = 0; i < count; i++) {
             const double jump = frame->pixels[i] - (frame[-1].pixels[i] + frame[1].pixels[i]) / 2.0;
-            flicker.of_pixels += fabs(jump) / (double)(count * (reel.count - 2));
+            flicker.of_pixels += fabs(jump) / (double)(count * (drawn.count - 2));
             sum += jump;
         }
         flicker.of_brightness = fmax(flicker.of_brightness, fabs(sum) / (double)count);
@@ -317,6 +336,8 @@ int main(void) {
     const struct CMUnitTest behaviour[] = {
         scratch_test(a_still_lasts_four_seconds_and_a_film_keeps_its_frames),
         scratch_test(a_fitted_view_holds_the_whole_path_and_little_more),
+        scratch_test(a_fitted_view_holds_near_spheres_that_are_sized_in_pixels),
+        scratch_test(a_path_that_outlasts_the_input_gets_a_warning),
         scratch_test(the_options_of_info_fix_the_whole_look),
         scratch_test(axes_follow_the_camera),
         scratch_test(z_is_found_by_name_or_missed_aloud),

@@ -1,4 +1,6 @@
 // Spheres' own colours and radii, --radii, and the box: its edges, --wrap and --replicate.
+#include <stdlib.h>
+
 #include "tests/scenes/filming.h"
 #include "tests/support/picture.h"
 #include "tests/support/run.h"
@@ -113,6 +115,41 @@ static void a_virtual_site_hides_no_atom(void **state) {
                                  "    1SOL     OW    1   0.100   0.100   0.100\n"
                                  "    1SOL     MW    2   0.250   0.100   0.100\n1 1 1\n");
     assert_string_equal(filmed_values(film_of(gro, FROM_ABOVE, ""), FILMED_RADIUS), "0.152 0.031");
+    const Filmed water =
+        film_of(file_write_text("w.xyz", "3\n\nO 1 1 0\nM 1.15 1 0\nH 1.96 1 0\n"), FROM_ABOVE, "");
+    assert_string_equal(filmed_values(water, FILMED_RADIUS), "0.66 0.31 0.31");
+    assert_contains(filmed_colors(water), "#ff0d0d");
+}
+
+static void type_numbers_are_not_elements(void **state) {
+    (void)state;
+    const Filmed melt =
+        film_of(file_write_text("m.xyz", "2\n\n1 1 1 0\n2 3 1 0\n"), FROM_ABOVE, "");
+    assert_string_equal(filmed_values(melt, FILMED_RADIUS), "1.04 1.04");
+    assert_lacks(filmed_colors(melt), "#d9d9d9");
+    const Filmed water =
+        film_of(file_write_text("w.xyz", "2\n\n8 1 1 0\n1 1.96 1 0\n"), FROM_ABOVE, "");
+    assert_string_equal(filmed_colors(water), "#ff0d0d #d9d9d9");
+}
+
+static void fog_spans_the_particles_and_not_their_box(void **state) {
+    (void)state;
+    write_dump(TILTED, "x y z", 2, "5 4 5\n5 7 5\n");
+    const Run run = assert_succeeds(
+        run_shell("circler info run.dump --spheres --radius 1 --fog 1 --camera 0,0"));
+    char *rest = strstr(run.out, "--fog-range=");
+    assert_non_null(rest);
+    assert_float_equal(strtod(strchr(rest, '=') + 1, &rest), -2, 1e-6);
+    assert_float_equal(strtod(rest + 1, NULL), 3, 1e-6);
+}
+
+// Seen along its tilted edge, the cell is 9.3 wide, where its bounds would be 16.7.
+static void a_view_fits_a_tilted_box_closely(void **state) {
+    (void)state;
+    write_dump(TILTED, "x y z", 1, "7 5 5\n");
+    const Run run = assert_succeeds(run_shell("circler info run.dump --camera -21.8,0 --view box | "
+                                              "awk -F '[ ,]+' '$1 == \"view\" { print $4 - $2 }'"));
+    assert_in_range(lround(strtod(run.out, NULL)), 10, 11);
 }
 
 static void particles_keep_their_radius_when_others_are_left_out(void **state) {
@@ -193,6 +230,9 @@ int main(void) {
         scratch_test(elements_have_their_colours_and_radii_in_the_unit_of_the_file),
         scratch_test(other_particles_touch_and_are_coloured_by_type),
         scratch_test(a_virtual_site_hides_no_atom),
+        scratch_test(type_numbers_are_not_elements),
+        scratch_test(fog_spans_the_particles_and_not_their_box),
+        scratch_test(a_view_fits_a_tilted_box_closely),
         scratch_test(particles_keep_their_radius_when_others_are_left_out),
         scratch_test(far_clusters_of_spheres_show),
         scratch_test(the_radii_of_categories_are_no_column_of_the_file),
