@@ -8,6 +8,7 @@
 #include "formats/io/encoding.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
+#include "kernels/core/sort.h"
 
 // Unless the options fix the number, a result is repeated until it has used up its time.
 enum { FEWEST_REPEATS = 3, MOST_REPEATS = 51 };
@@ -184,11 +185,6 @@ static bool verify(Workload *workload, const BenchCase *work, Error *error) {
            error_prefix(error, "wrong result");
 }
 
-static int compare_doubles(const void *a, const void *b) {
-    const double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
 // `most` times for each of the results, one result after another.
 typedef struct {
     double *ms;
@@ -204,7 +200,7 @@ static void times_add(RunTimes *times, const Workload *workload, double ms) {
 }
 
 static void summarise(double *ms, unsigned count, BenchResult *result) {
-    qsort(ms, count, sizeof *ms, compare_doubles);
+    numbers_sort(ms, count);
     result->repeats = count;
     result->ms = (ms[(count - 1) / 2] + ms[count / 2]) / 2;
     result->min_ms = ms[0];

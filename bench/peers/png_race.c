@@ -10,6 +10,7 @@
 #include "formats/write/writer.h"
 #include "kernels/core/clock.h"
 #include "kernels/core/memory.h"
+#include "kernels/core/sort.h"
 
 enum { ROUNDS = 9, CHANNELS = 3 };
 
@@ -82,11 +83,6 @@ static void verify(const Runner *runner, const Image *image) {
     free(decoded.pixels);
 }
 
-static int by_value(const void *a, const void *b) {
-    const double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
 int main(int argc, char **argv) {
     if (argc != 2)
         errx(2, "usage: png_race PICTURE.png");
@@ -103,7 +99,7 @@ int main(int argc, char **argv) {
     }
     for (size_t i = 0; i < COUNT_OF(runners); i++) {
         verify(&runners[i], &image);
-        qsort(runners[i].seconds, ROUNDS, sizeof(double), by_value);
+        numbers_sort(runners[i].seconds, ROUNDS);
         if (printf("%.9f %zu\n", runners[i].seconds[ROUNDS / 2], runners[i].size) < 0)
             err(1, "standard output");
         free(runners[i].bytes);

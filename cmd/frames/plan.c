@@ -16,7 +16,9 @@ static const Option OUTPUT[] = {
      "input's stem + .png)"},
     {"format", 0, "png|ppm|mp4|webm|mkv|mov|gif",
      "the format; videos need ffmpeg (default: by extension, else png)"},
-    {"fps", 0, "N", "a video's frames in a second (default: the scene's, else 30)"},
+    {"fps", 0, "N",
+     "a video's frames in a second (default: the scene's; 60 for a scene of several frames; else "
+     "30)"},
     {"compression", 0, "fast|small", "how hard to compress a PNG (default: fast)"},
     {"stats", 0, NULL, "report the back end and the time spent in each stage"},
 };

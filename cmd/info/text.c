@@ -1,10 +1,13 @@
 // main() checks standard output for errors.
 #include <inttypes.h>
 #include <string.h>
+#include <time.h>
 
 #include "cmd/console.h"
 #include "cmd/info/report.h"
+#include "formats/read/text/date.h"
 #include "scenes/color.h"
+#include "scenes/resolve/date_settings.h"
 #include "scenes/words.h"
 
 enum { MOST_CATEGORIES_SHOWN = 24, WIDEST_PADDING = 24 };
@@ -16,6 +19,22 @@ static void start_line(const char *label) {
 static void print_padded(const char *text, size_t width) {
     const size_t shown = console_print_text(stdout, text);
     printf("%*s", (int)(width > shown ? width - shown : 0), "");
+}
+
+// Ends a line of two numbers, and adds them as dates where they are such.
+static void end_range(DateUnit unit, double from, double to) {
+    char texts[2][48];
+    bool are_dates = unit != NO_DATES;
+    for (int end = 0; are_dates && end < 2; end++) {
+        const double seconds = floor(date_to_seconds(unit, end ? to : from));
+        const time_t time = fabs(seconds) < 1e15 ? (time_t)seconds : 0;
+        struct tm parts;
+        are_dates = (double)time == seconds && gmtime_r(&time, &parts) &&
+                    strftime(texts[end], sizeof texts[end], time % 86400 ? "%FT%T" : "%F", &parts);
+    }
+    if (are_dates)
+        printf(" (%s to %s)", texts[0], texts[1]);
+    (void)putchar('\n');
 }
 
 static void print_columns(const OpenLayer *open, const ResolvedLayer *layer) {
@@ -34,8 +53,11 @@ static void print_columns(const OpenLayer *open, const ResolvedLayer *layer) {
         start_line(i == 0 ? "columns" : "");
         printf("%*zu  ", schema->column_count > 9 ? 2 : 1, ++number);
         print_padded(schema->columns[i].name, MIN_OF(width, WIDEST_PADDING));
-        printf("%s%s", width ? "  " : "", layer_holds_text(open, i) ? "text" : "number");
-        const char *lead = layer_holds_text(open, i) ? "    as " : "  as ";
+        const char *type = layer_holds_text(open, i)              ? "text"
+                           : schema->columns[i].dates != NO_DATES ? "date"
+                                                                  : "number";
+        printf("%s%s", width ? "  " : "", type);
+        const char *lead = strlen(type) < strlen("number") ? "    as " : "  as ";
         for (Channel channel = 0; channel <= CHANNEL_COUNT; channel++)
             if ((channel < CHANNEL_COUNT
                      ? column_as_known(choice, layer->map.channels.columns[channel])
@@ -50,11 +72,13 @@ static void print_columns(const OpenLayer *open, const ResolvedLayer *layer) {
     }
 }
 
-static void print_scale(const char *label, const Style *style) {
+static void print_scale(const char *label, const Style *style, DateUnit dates) {
+    const ColorRange *range = &style->color_range;
+    const double first = range->stops[0], last = range->stops[range->count - 1];
     start_line(label);
-    printf("%g to %g, %s\n", style->color_range.stops[0],
-           style->color_range.stops[style->color_range.count - 1],
+    printf("%g to %g, %s", first, last,
            setting_choice(SETTING_COLOR_SCALE, style->color_scale).text);
+    end_range(dates, first, last);
 }
 
 static void print_categories(const Legend *legend) {
@@ -85,7 +109,7 @@ static void print_layer(const OpenLayer *open, const ResolvedLayer *layer, Blend
                style->radius.in_pixels ? " px" : "");
     }
     if (choice->color_meaning == MEANS_VALUES) {
-        print_scale("colour", style);
+        print_scale("colour", style, dates_of_channel(choice, CHANNEL_COLOR));
     } else if (choice->color_meaning == MEANS_CATEGORIES) {
         print_categories(&layer->legend);
     } else if (layer->map.color_rule == COLOR_CONSTANT && blend != BLEND_DENSITY) {
@@ -112,10 +136,15 @@ static void print_counts(const FilmDescription *description) {
         console_print_text(stdout, totals->skipped.first);
     }
     (void)putchar('\n');
-    for (int axis = 0; axis < 2 && !interval_is_empty(totals->centres[axis]); axis++) {
+    const ColumnChoice *first = &description->document->layers[0].choice;
+    for (int axis = 0; axis < 3 && !interval_is_empty(totals->centres[axis]); axis++) {
+        const Interval bounds = totals->centres[axis];
+        const Channel channel = (Channel)(CHANNEL_X + axis);
+        if (channel == CHANNEL_Z && !columns_have(first, channel))
+            break;
         start_line(axis == 0 ? "bounds" : "");
-        printf("%c from %.10g to %.10g\n", "xy"[axis], totals -> centres[axis].low,
-               totals->centres[axis].high);
+        printf("%c from %.10g to %.10g", 'x' + axis, bounds.low, bounds.high);
+        end_range(dates_of_channel(first, channel), bounds.low, bounds.high);
     }
 }
 
@@ -158,7 +187,7 @@ void report_as_text(const FilmDescription *description, const FixedOptions *fixe
     }
     if (blend_maps_ink(picture->canvas.blend))
         print_scale(picture->canvas.blend == BLEND_MEAN ? "ink" : "density",
-                    &description->picture->density_style);
+                    &description->picture->density_style, NO_DATES);
     print_counts(description);
     start_line("size");
     printf("%ux%u\n", picture->settings.size.width, picture->settings.size.height);

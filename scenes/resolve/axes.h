@@ -20,10 +20,3 @@ AxisMeaning axis_meaning(const ResolvedPicture *picture, const OpenDocument *ope
 // Of a layer that is coloured by MEANS_VALUES. An equalised scale counts as linear.
 AxisMeaning color_axis_meaning(const ResolvedPicture *picture, const OpenDocument *open,
                                size_t layer);
-
-// Where a value lies, from 0 at `from` to 1 at `to`.
-static inline double axis_share(const AxisMeaning *axis, double value) {
-    const double start = scale_forward(axis->scale, axis->from);
-    return (scale_forward(axis->scale, value) - start) /
-           (scale_forward(axis->scale, axis->to) - start);
-}

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "kernels/core/memory.h"
+#include "kernels/core/sort.h"
 #include "scenes/color.h"
 #include "scenes/elements.h"
-#include "scenes/resolve/color_range.h"
 #include "scenes/tables/columns.h"
 #include "scenes/tables/number_set.h"
 #include "scenes/words.h"

@@ -64,16 +64,6 @@ ColorRange range_of_interval(Interval interval, ColorScale scale) {
                         .stops = {MAX_OF(interval.low, -DBL_MAX), MIN_OF(interval.high, DBL_MAX)}};
 }
 
-static int compare_numbers(const void *left, const void *right) {
-    const double a = *(const double *)left, b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-void numbers_sort(double *values, size_t count) {
-    if (count > 1)
-        qsort(values, count, sizeof *values, compare_numbers);
-}
-
 ColorRange range_of_quantiles(const double *values, size_t count, Interval whole) {
     ColorRange range = range_of_interval(whole, SCALE_LINEAR);
     if (count == 0 || whole.low >= whole.high)

@@ -18,8 +18,6 @@ void density_map_make(DensityMap *map, const Style *style);
 // A range that holds an interval, which may be empty or a single value.
 ColorRange range_of_interval(Interval interval, ColorScale scale);
 
-void numbers_sort(double *values, size_t count);
-
 // Stops that share out some sorted values evenly between the ends of `whole`.
 ColorRange range_of_quantiles(const double *values, size_t count, Interval whole);
 

@@ -29,7 +29,7 @@ bool keeps_date_units(const OpenDocument *open) {
     return true;
 }
 
-static DateUnit dates_of(const ColumnChoice *choice, Channel channel) {
+DateUnit dates_of_channel(const ColumnChoice *choice, Channel channel) {
     return columns_have(choice, channel)
                ? choice->series->schema.columns[choice->channels.columns[channel]].dates
                : NO_DATES;
@@ -49,7 +49,7 @@ static bool apply_to_view(OpenDocument *open, const ColumnChoice *choice, Error 
                                &settings->view.y1};
     for (size_t i = 0; i < COUNT_OF(corners); i++) {
         const Channel channel = i % 2 ? CHANNEL_Y : CHANNEL_X;
-        const DateUnit unit = dates_of(choice, channel);
+        const DateUnit unit = dates_of_channel(choice, channel);
         if (written.are_dates[i] && unit == NO_DATES)
             return refuse_dates(open, choice, SETTING_VIEW, channel, error);
         if (written.are_dates[i])
@@ -67,7 +67,7 @@ static bool apply_to_view(OpenDocument *open, const ColumnChoice *choice, Error 
 bool date_settings_apply(OpenDocument *open, OpenLayer *layer, Error *error) {
     ColumnChoice *choice = &layer->choice;
     const WrittenValues range = values_in(choice->style.given[SETTING_COLOR_RANGE]);
-    const DateUnit unit = dates_of(choice, CHANNEL_COLOR);
+    const DateUnit unit = dates_of_channel(choice, CHANNEL_COLOR);
     if (range.are_dates[0] && open->settings.blend == BLEND_DENSITY)
         return error_usage(error, "with --blend density, --color-range takes numbers, not dates");
     if (range.are_dates[0] && choice->color_meaning == MEANS_VALUES && unit == NO_DATES)

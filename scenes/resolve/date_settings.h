@@ -12,3 +12,6 @@ bool date_settings_apply(OpenDocument *open, OpenLayer *layer, Error *error) MUS
 
 // --view and --radius have always counted a NumPy date's own unit. Other dates become seconds.
 bool keeps_date_units(const OpenDocument *open);
+
+// NO_DATES too where no column gives the channel.
+DateUnit dates_of_channel(const ColumnChoice *choice, Channel channel);

@@ -64,7 +64,9 @@ static bool axes_are_alike(const ColumnChoice *choice) {
 static bool has_unit_of_length(const Settings *settings, const ColumnChoice *choice) {
     if (settings->scales[0] != AXIS_LINEAR || settings->scales[1] != AXIS_LINEAR)
         return false;
-    return choice->has_camera || axes_are_alike(choice) ||
+    const Column *y = &choice->series->schema.columns[choice->channels.columns[CHANNEL_Y]];
+    const bool is_in_degrees = choice->coordinates.is_pair && strcasestr(y->name, "lat");
+    return choice->has_camera || (axes_are_alike(choice) && !is_in_degrees) ||
            (settings_has(settings, SETTING_ASPECT) && settings->aspect == ASPECT_EQUAL);
 }
 

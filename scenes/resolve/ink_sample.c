@@ -11,6 +11,7 @@
 #include "kernels/core/lanes_scalar.h"
 
 #include "kernels/core/shade.h"
+#include "kernels/core/sort.h"
 
 // Samples are read in runs: short ones, since neighbours in a file are often neighbours in space,
 // which grow only where most circles lie outside the view.

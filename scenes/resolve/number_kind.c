@@ -1,6 +1,6 @@
 #include "scenes/resolve/number_kind.h"
 
-#include "scenes/resolve/color_range.h"
+#include "kernels/core/sort.h"
 
 enum { ROWS_EXAMINED = 256, FEWEST_TELLING_ROWS = 8, MOST_TYPES = 16 };
 enum { FIRST_YEAR = 1700, LAST_YEAR = 2100 };

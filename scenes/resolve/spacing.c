@@ -4,8 +4,8 @@
 
 #include "kernels/core/memory.h"
 #include "kernels/core/row_statistics.h"
+#include "kernels/core/sort.h"
 #include "kernels/core/vectors.h"
-#include "scenes/resolve/color_range.h"
 
 // A large table gets fewer probes, so that the pass takes about as long as measuring it.
 enum { MOST_PROBES = 63, LEAST_PROBES = 9, PROBE_DISTANCES = 1 << 24, PROBE_TRIES = 4096 };

@@ -6,6 +6,7 @@
 
 #include "kernels/core/computed_rows.h"
 #include "kernels/core/memory.h"
+#include "kernels/core/sort.h"
 #include "scenes/resolve/camera_statistics.h"
 #include "scenes/resolve/categories.h"
 #include "scenes/resolve/color_range.h"

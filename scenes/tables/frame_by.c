@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "kernels/core/memory.h"
+#include "kernels/core/sort.h"
 #include "scenes/tables/columns.h"
 
 enum { GATHERED_ROWS = 512 };
@@ -66,10 +67,6 @@ static void subset_close(Table *table) {
     free(table);
 }
 
-static int compare_numbers(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 // Each points into the table's labels. "t2" comes before "t10".
 static int compare_labels(const void *a, const void *b) {
     return strverscmp(**(const char *const *const *)a, **(const char *const *const *)b);
@@ -108,7 +105,7 @@ static bool find_distinct(SplitSeries *self, const double *keys, uint64_t rows, 
     if (runs == 0)
         return error_set(error, "%s: column %s holds no value to make a frame of",
                          self->series.name, column_label(&self->series.schema, self->key).text);
-    qsort(self->values, runs, sizeof(double), compare_numbers);
+    numbers_sort(self->values, runs);
     *count = 1;
     for (size_t i = 1; i < runs; i++)
         if (self->values[i] != self->values[*count - 1])
@@ -127,7 +124,7 @@ static bool sort_rows(SplitSeries *self, double *keys, uint64_t rows, size_t fra
         if (isnan(keys[row]))
             continue;
         if (*value != keys[row])
-            value = bsearch(&keys[row], self->values, frames, sizeof(double), compare_numbers);
+            value = bsearch(&keys[row], self->values, frames, sizeof(double), numbers_compare);
         keys[row] = (double)(value - self->values);
         self->starts[value - self->values + 2]++;
     }

@@ -154,6 +154,7 @@ static void poor_colours_suggest_a_scale_or_an_order(void **state) {
     assert_string_equal(advice_on_rows(900, skewed, "color_by=c color_scale=log"), "");
     assert_contains(advice_on_rows(900, "u, v, i ? 2000 + v : 300", "color_by=c"),
                     "--color-scale equalize");
+    assert_lacks(advice_on_rows(900, "u, v, i < 9 ? 0 : 1960 + 50 * rand()", "color_by=c"), "log");
     assert_contains(advice_on_rows(900, "u, v, i % 6", "color_by=c"), "--color-scale category");
     assert_string_equal(advice_on_rows(900, "u, v, i % 300", "color_by=c"), "");
     assert_string_equal(advice_on_rows(900, "u, v, rand()", "color_by=c"), "");

@@ -97,6 +97,21 @@ static void an_axis_of_dates_is_stretched_and_can_be_fixed(void **state) {
         "b.ppm"));
 }
 
+static void plain_years_get_a_warning_and_info_shows_dates(void **state) {
+    (void)state;
+    const char *table = file_write_text("a.csv", READINGS);
+    assert_contains(film_frame(table, "x=when view=2024,0,2025,5", 0).notices,
+                    "2024 in --view means seconds");
+    assert_contains(film_frame(table, "x=y y=y color_by=when color_range=1980,2030", 0).notices,
+                    "write 1980-01-01");
+    const char *times = file_write_text("b.csv", "when,y\n00:20,1\n00:30,2\n");
+    assert_lacks(film_frame(times, "x=when view=1000,0,2000,5", 0).notices, "means seconds");
+    const Run run = assert_succeeds(run_circler("info", table, "-x", "when", "--color-by", "when"));
+    assert_contains(run.out, "when  date");
+    assert_contains(run.out, "x from 1708905600 to 1709596800 (2024-02-26 to 2024-03-05)");
+    assert_contains(run.out, "linear (2024-02-26 to 2024-03-05)");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         scratch_test(text_is_placed_in_utc),
@@ -104,6 +119,7 @@ int main(void) {
         scratch_test(dates_colour_by_value_unless_they_are_few_and_shared),
         scratch_test(what_is_no_date_is_explained),
         scratch_test(an_axis_of_dates_is_stretched_and_can_be_fixed),
+        scratch_test(plain_years_get_a_warning_and_info_shows_dates),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

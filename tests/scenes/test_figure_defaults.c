@@ -176,7 +176,8 @@ static void sizes_are_areas_where_the_axes_share_no_length(void **state) {
         {"gdp life", "", "--radius-range=2.5,30"},
         {"lon lat", "--y-scale mercator", "--radius-range=2.5,30"},
         {"gdp life", "--radius-range 1,9", "--radius-range=1,9"},
-        {"lon lat", "", NULL},
+        {"lon lat", "", "--radius-range=2.5,30"},
+        {"x y", "", NULL},
         {"gdp life", "--aspect equal", NULL},
         {"gdp life", "--radius-scale 1", NULL},
     };

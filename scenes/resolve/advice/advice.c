@@ -127,6 +127,7 @@ static bool advise(const Adviser *adviser, Error *error) {
         advise_on_undrawn_scene(adviser);
         return true;
     }
+    advise_on_years(adviser);
     const bool shows_x_and_y = !settings_alter_view(&open->settings);
     if (!(shows_x_and_y && advise_on_default_view(adviser)) && !advise_on_blank(adviser) &&
         !advise_on_hidden_depth(adviser) && !advise_on_radius(adviser) && !open->settings.spheres)

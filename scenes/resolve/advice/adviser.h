@@ -22,6 +22,7 @@ void advise_on_flood(const Adviser *adviser);
 bool advise_on_radius(const Adviser *adviser);
 void advise_on_camera(const Adviser *adviser);
 bool advise_on_hidden_depth(const Adviser *adviser);
+void advise_on_years(const Adviser *adviser);
 void advise_on_unused_colors(const Adviser *adviser);
 void advise_on_values(const Adviser *adviser, size_t layer);
 bool advise_on_categories(const Adviser *adviser, size_t layer, Error *error) MUST_CHECK;

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
+#include "kernels/core/sort.h"
 #include "scenes/resolve/advice/adviser.h"
 
 #define SPECK_SHARE 0.05 // of the picture's side
