@@ -61,12 +61,17 @@ static bool axes_are_alike(const ColumnChoice *choice) {
            (choice->coordinates.is_pair || names_are_components(x->name, y->name));
 }
 
+static bool axes_are_degrees(const ColumnChoice *choice) {
+    const Column *columns = choice->series->schema.columns;
+    const char *x = columns[choice->channels.columns[CHANNEL_X]].name;
+    return (strcasestr(x, "lon") || strcasestr(x, "lng")) &&
+           strcasestr(columns[choice->channels.columns[CHANNEL_Y]].name, "lat");
+}
+
 static bool has_unit_of_length(const Settings *settings, const ColumnChoice *choice) {
     if (settings->scales[0] != AXIS_LINEAR || settings->scales[1] != AXIS_LINEAR)
         return false;
-    const Column *y = &choice->series->schema.columns[choice->channels.columns[CHANNEL_Y]];
-    const bool is_in_degrees = choice->coordinates.is_pair && strcasestr(y->name, "lat");
-    return choice->has_camera || (axes_are_alike(choice) && !is_in_degrees) ||
+    return choice->has_camera || (axes_are_alike(choice) && !axes_are_degrees(choice)) ||
            (settings_has(settings, SETTING_ASPECT) && settings->aspect == ASPECT_EQUAL);
 }
 
