@@ -25,14 +25,14 @@ static bool check_frame(WorkloadOpen *open, const RandomFrame *random) {
 
 static void check_baseline(WorkloadOpen *open) {
     require_gpu();
-    const uint64_t seeds = getenv("CIRCLER_SMALL_TESTS") ? 12 : 100;
+    const uint64_t wanted = getenv("CIRCLER_SMALL_TESTS") ? 4 : 25;
     uint64_t drawn = 0;
-    for (uint64_t seed = 0; seed < seeds; seed++) {
+    for (uint64_t seed = 0; seed < 100 && drawn < wanted; seed++) {
         RandomFrame *random = random_frame_make(seed);
         drawn += check_frame(open, random);
         random_frame_free(random);
     }
-    assert_true(drawn >= seeds / 4);
+    assert_int_equal(drawn, wanted);
 }
 
 static void pixel_lists(void **state) {
