@@ -5,8 +5,8 @@ has_library = $(wildcard $(filter /%,$(shell $(CC) -print-file-name=$(1))))
 static_libraries = $(foreach name,$(1),$(if $(call has_library,lib$(name).a),-l:lib$(name).a,-l$(name)))
 
 ifeq ($(origin HDF5_LIBS),undefined)
-HDF5_LIBS := $(if $(call has_library,libhdf5_serial.a),\
-  $(call static_libraries,hdf5_serial_hl hdf5_serial sz aec) -ldl)
+HDF5_LIBS := $(strip $(if $(call has_library,libhdf5_serial.a),\
+  $(call static_libraries,hdf5_serial_hl hdf5_serial sz aec) -ldl))
 endif
 SOURCES := $(filter-out formats/read/hdf5/$(if $(HDF5_LIBS),without_library.c,library/%),$(SOURCES))
 

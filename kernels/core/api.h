@@ -41,5 +41,5 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN_OF(a, b) ((a) < (b) ? (a) : (b))
 #define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
-#define DIVIDE_UP(amount, step) (((amount) + (step)-1) / (step))
+#define DIVIDE_UP(amount, step) (((amount) + (step) - 1) / (step))
 #define ROUND_UP(amount, step) (DIVIDE_UP(amount, step) * (step))

@@ -181,9 +181,10 @@ static bool check_categories(RadiiSeries *series, const RadiiTable *table, Error
     for (uint64_t first = 0; first < own->rows; first += RADII_BATCH) {
         const size_t count = (size_t)MIN_OF(own->rows - first, RADII_BATCH);
         find_row_radii(table, NULL, first, count, cells, radii);
-        for (size_t i = 0; i < count; previous = cells[i++]) {
+        for (size_t i = 0; i < count; i++) {
             if (isnan(cells[i]) || cells[i] == previous)
                 continue;
+            previous = cells[i];
             const char *label = labels ? labels[(size_t)cells[i]] : NULL;
             if (isnan(radii[i]) && series->setup.own == NO_COLUMN)
                 return error_set(error,

@@ -303,8 +303,9 @@ static void a_slow_film_does_not_flicker(void **state) {
     (void)state;
     const char *packing = "x,y,z\n";
     for (int i = 0; i < 1000; i++)
-        packing = test_text("%s%.2f,%.2f,%.2f\n", packing, i % 10 + 0.2 * sin(i * i),
-                            i / 10 % 10 + 0.2 * sin(2 * i * i), i / 100 + 0.2 * sin(3 * i * i));
+        packing =
+            test_text("%s%.2f,%.2f,%.2f\n", packing, i % 10 + 0.2 * sin(i * i),
+                      i / 10 % 10 + 0.2 * sin(2 * i * i), floor(i / 100.0) + 0.2 * sin(3 * i * i));
     static const char *const MOVES[] = {"--spin 15", "--zoom 1:1.28"};
     for (size_t i = 0; i < COUNT_OF(MOVES); i++) {
         const char *options =
