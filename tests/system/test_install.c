@@ -87,7 +87,7 @@ static void the_archive_moves_and_needs_only_glibc(void **state) {
     const char *const bundled[] = {"libpng",      "zlib",          "libcjson",
                                    "libisal",     "fast-float",    "IN NO EVENT SHALL BATTELLE",
                                    "libhdf5-dev", "libaec-dev",    "libzstd-dev",
-                                   "liblz4-dev",  "libsnappy-dev", "turbo: the Apache"};
+                                   "liblz4-dev",  "libsnappy-dev", "maps: the Apache"};
     for (size_t i = 0; i < COUNT_OF(bundled); i++)
         assert_contains(notices, bundled[i]);
 }
