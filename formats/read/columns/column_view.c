@@ -2,8 +2,11 @@
 
 #include "kernels/core/vectors.h"
 
+// The usual types have loops of their own, with no branch on the type.
 #define SINGLE ((CellType){CELL_FLOAT, sizeof(float), false})
 #define DOUBLE ((CellType){CELL_FLOAT, sizeof(double), false})
+#define INT32 ((CellType){CELL_SIGNED, sizeof(int32_t), false})
+#define INT64 ((CellType){CELL_SIGNED, sizeof(int64_t), false})
 
 static bool is_same(CellType a, CellType b) {
     return a.kind == b.kind && a.size == b.size && a.is_swapped == b.is_swapped;
@@ -54,6 +57,10 @@ SHARED_INLINE void convert_cells(const ConversionJob *job) {
     double *values = job->values;
     if (is_same(view.type, DOUBLE))
         convert(DOUBLE, view.data, view.stride, count, values);
+    else if (is_same(view.type, INT32))
+        convert(INT32, view.data, view.stride, count, values);
+    else if (is_same(view.type, INT64))
+        convert(INT64, view.data, view.stride, count, values);
     else if (!is_same(view.type, SINGLE))
         convert(view.type, view.data, view.stride, count, values);
     else if (view.stride == sizeof(float))
@@ -73,6 +80,8 @@ void column_view_read(ColumnView view, uint64_t first, size_t count, double *val
 SHARED_INLINE void gather(CellType type, ColumnView view, const uint32_t *rows, size_t count,
                           double *values) {
     enum { AHEAD = 32 }; // enough cache misses in flight to keep the memory busy
+    for (size_t i = 0; i < MIN_OF(AHEAD, count); i++)
+        __builtin_prefetch(view.data + rows[i] * view.stride, 0, 2);
     for (size_t i = 0; i < count; i++) {
         __builtin_prefetch(view.data + rows[MIN_OF(i + AHEAD, count - 1)] * view.stride, 0, 2);
         values[i] = cell_number(type, view.data + rows[i] * view.stride);
@@ -84,6 +93,10 @@ static void gather_view(ColumnView view, const uint32_t *rows, size_t count, dou
         gather(DOUBLE, view, rows, count, values);
     else if (is_same(view.type, SINGLE))
         gather(SINGLE, view, rows, count, values);
+    else if (is_same(view.type, INT32))
+        gather(INT32, view, rows, count, values);
+    else if (is_same(view.type, INT64))
+        gather(INT64, view, rows, count, values);
     else
         gather(view.type, view, rows, count, values);
 }
