@@ -32,6 +32,7 @@ MATPLOTLIB_SCENES = ("rand10k", "rand100k")
 PNG_SCENES = ("rgb", "pattern", *CAIRO_TARGETS, "snowsingle", "hypnosis", "fireworks")
 TABLE_ROWS = 10_000_000
 FORMULA_ROWS = 100_000_000
+TABLE_REPEATS = 10  # for the files that measure memory
 TRAJECTORY_ATOMS, TRAJECTORY_FRAMES = 1_000_000, 20
 SAME_CIRCLES = 0.97  # least correlation; Cairo draws a circle of one pixel as a coarse polygon
 SAME_POINTS = 0.95  # the peers also move each point to the middle of its pixel
@@ -200,6 +201,26 @@ class Rows:
         targets = {"cold": None, "in-memory": 1.25}
         yield from time_python_peer(command, "datashader", array, ("npy",), targets, SAME_POINTS)
 
+    def parquet(self, writer: str, options: Command) -> Iterator[Figure]:
+        table = inputs.write_parquet(Path("table.parquet"), TABLE_ROWS, writer)
+        command = [*self.render(table, "--view=0,0,1,1"), *options]
+        targets = {"cold": None, "warm": 1.25}
+        yield from time_python_peer(
+            command, "datashader", table, plot.PARQUET_READERS, targets, SAME_POINTS
+        )
+
+    def large_file(self, extension: str) -> Iterator[Figure]:
+        """Equalised, the density of a table and of its repetitions is the same picture."""
+        options = ("--view=0,0,1,1", "--blend=density", "--color-scale=equalize", "--radius=1px")
+        once = inputs.write_repeated(Path(f"once.{extension}"), TABLE_ROWS, 1)
+        first_run(self.render(once, *options))
+        expected = OURS.rename("expected.png")
+        large = inputs.write_repeated(Path(f"large.{extension}"), TABLE_ROWS, TABLE_REPEATS)
+        ours = first_run(self.render(large, *options))
+        require_alike(OURS, expected, SAME_POINTS)
+        two_doubles = 16
+        yield memory(ours, None, two_doubles * TABLE_ROWS * TABLE_REPEATS + 300 * MEGABYTE)
+
     def formulas(self) -> Iterator[Figure]:
         array = inputs.write_array(Path("points.npy"), FORMULA_ROWS)
         first_run(
@@ -212,10 +233,7 @@ class Rows:
             [[*plain, "-y2", "-o", "plain.png"], formulas],
             lambda _: require_alike(OURS, expected, SAME_FORMULAS),
         )
-        figure = speed("against none", ours.seconds, without.seconds, None)
-        ratio = ours.seconds / without.seconds
-        figure.result, figure.target, figure.met = f"{ratio:.2f}x", "<= 1.5x", ratio <= 1.5
-        yield figure
+        yield overhead("against none", ours.seconds, without.seconds, 1.5)
 
     def wide_table(self) -> Iterator[Figure]:
         rows = TABLE_ROWS // 10
@@ -305,6 +323,9 @@ class Rows:
                 self.table, "matplotlib-points", points, {"cold": 15, "warm": None}
             ),
             "npy-10M/datashader": partial(self.array, density),
+            "parquet-10M/snappy": partial(self.parquet, "pyarrow", density),
+            "parquet-10M/zstd": partial(self.parquet, "polars", density),
+            **{f"{kind}-100M/memory": partial(self.large_file, kind) for kind in ("parquet", "h5")},
             "npy-100M/formulas": self.formulas,
             "csv-1M/62-columns": self.wide_table,
             **{f"{kind}-1M/mdanalysis": partial(self.trajectory, kind) for kind in ("xtc", "dcd")},
