@@ -45,6 +45,17 @@ SHARED_INLINE void convert_pairs(const char *restrict data, size_t count, double
         values[done] = cell_number(SINGLE, data + done * PAIR);
 }
 
+// These too fetch the next run meanwhile.
+SHARED_INLINE void copy_doubles(const char *restrict data, size_t count, double *restrict values) {
+    enum { PER_LINE = 8 };
+    size_t done = 0;
+    for (; done + PER_LINE <= count; done += PER_LINE) {
+        __builtin_prefetch(data + (count + done) * sizeof(double), 0, 2);
+        memcpy(values + done, data + done * sizeof(double), PER_LINE * sizeof(double));
+    }
+    convert(DOUBLE, data + done * sizeof(double), sizeof(double), count - done, values + done);
+}
+
 typedef struct {
     ColumnView view; // from the first row that is read
     size_t count;
@@ -55,7 +66,9 @@ SHARED_INLINE void convert_cells(const ConversionJob *job) {
     const ColumnView view = job->view;
     const size_t count = job->count;
     double *values = job->values;
-    if (is_same(view.type, DOUBLE))
+    if (is_same(view.type, DOUBLE) && view.stride == sizeof(double))
+        copy_doubles(view.data, count, values);
+    else if (is_same(view.type, DOUBLE))
         convert(DOUBLE, view.data, view.stride, count, values);
     else if (is_same(view.type, INT32))
         convert(INT32, view.data, view.stride, count, values);
