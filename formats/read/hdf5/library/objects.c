@@ -4,6 +4,15 @@
 
 enum { LARGEST_TEXT = 1 << 20 };
 
+#ifdef H5_HAVE_ROS3_VFD
+// From 1.14, libhdf5 always refers to its driver for Amazon S3, so linking it statically would need
+// libcurl and OpenSSL. circler reads only local files, and this definition keeps that driver out.
+// NOLINTNEXTLINE(readability-identifier-naming): libhdf5's name
+__attribute__((weak)) hid_t H5FD_ros3_init(void) {
+    return H5I_INVALID_HID;
+}
+#endif
+
 typedef struct {
     char cause[256];
 } FailureCause;
