@@ -56,9 +56,10 @@ format: $(PYTHON_TOOLS)/installed
 	@$(PYTHON_TOOLS)/bin/ruff format --quiet $(CODE_FOLDERS)
 
 # The recipe for FOLDER/installed: a Python environment with the first prerequisite's requirements.
+# One that lacks them is removed, so that the tests which need it are skipped.
 define make_venv
 $(call show,VENV,$(@D)) python3 -m venv --clear $(@D) 2>/dev/null || /usr/bin/python3 -m venv --clear $(@D)
-@$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+@$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $< || { rm -rf $(@D); exit 1; }
 @touch $@
 endef
 
