@@ -36,7 +36,8 @@ SOURCES := $(filter-out cmd/main.c bench/peers/%,$(call find,$(FOLDERS),*.c) $(c
 # Pixels are identical on every machine only while each float operation is rounded as written.
 # These follow CFLAGS, so that nothing there can undo them.
 EXACT_FLOAT := -fno-fast-math -ffp-contract=off -fno-math-errno -fno-trapping-math
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
+# Clang 19 holds C to the C++ rule against an enum beside a float, but C's named integers are enums.
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wno-enum-float-conversion $(if $(WERROR),-Werror)
 SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 INCLUDES := -I. -D_GNU_SOURCE $(CPPFLAGS)
 C_DIALECT := -std=c11 $(INCLUDES) $(WARNINGS)
