@@ -298,16 +298,15 @@ static void assert_keeps_fields(const cJSON *earlier, const cJSON *now, const ch
 }
 
 // Release 1 took some GRO files for tables, and gave all weights a little over 1 the same ink.
-static bool was_misread(const Crossing *crossing, Run earlier_info, Run info) {
-    const char *unit_weight = "\"--alpha-max=1\"";
+static bool was_misread(Run earlier_info, Run info) {
+    const char *largest_weight = "which is drawn opaque";
     return (strstr(info.out, "\"gro\"") && !strstr(earlier_info.out, "\"gro\"")) ||
-           (strstr(crossing->picture, "density") && strstr(earlier_info.out, unit_weight) &&
-            strstr(info.out, "\"--alpha-max=1."));
+           (strstr(info.err, largest_weight) && !strstr(earlier_info.err, largest_weight));
 }
 
 static CaseResult judge_against_earlier(const CrossingRuns *tried) {
     const Run *runs = tried->runs;
-    if (runs[0].status != 0 || was_misread(&tried->crossing, runs[2], runs[3]))
+    if (runs[0].status != 0 || was_misread(runs[2], runs[3]))
         return CASE_REFUSED;
     assert_succeeds(runs[1]);
     assert_same_names(&tried->crossing, "earlier", "now");
