@@ -132,6 +132,7 @@ Variables:
   WERROR=1           Make warnings errors
   V=1                Show whole commands
   ONLY=word          Run only the tests, fuzzers or peer rows whose names have the word
+  EXCEPT=names       Leave out these test programs
   PREFIX, DESTDIR    Where `make install` puts things (/usr/local)
   CC, CXX, CPPFLAGS, CFLAGS, CXXFLAGS, NVCCFLAGS and LDFLAGS mean what they always do.
 endef

@@ -14,7 +14,7 @@ SUPPORT := $(addsuffix .c.o,\
 TEST_LIBRARIES := $(BUILD)/libsupport.a $(LIBRARY)
 
 # The tests in tests/system/ are slow or need root, and have targets of their own.
-TESTS := $(call chosen,$(filter-out $(BUILD)/tests/system/%,$(ALL_TESTS)))
+TESTS := $(call chosen,$(filter-out $(BUILD)/tests/system/% $(addprefix %/,$(EXCEPT)),$(ALL_TESTS)))
 GPU_TESTS := $(filter $(BUILD)/tests/gpu/%,$(TESTS))
 
 # Older sanitizers crash at start-up under the address randomisation of newer kernels.

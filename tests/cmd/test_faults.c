@@ -42,9 +42,6 @@ static void fail_each_allocation(const char *line, const char *result) {
 }
 
 static void fail_each_allocation_of_render(const char *arguments) {
-#ifdef __SANITIZE_THREAD__
-    test_skip("these runs have one thread");
-#endif
     fail_each_allocation(test_text("render -s 24 --threads 1 -o out/a.png %s", arguments),
                          "out/a.png");
 }

@@ -6,7 +6,11 @@
 #include "tests/kernels/pools.h"
 #include "tests/support/testing.h"
 
+#ifdef __SANITIZE_THREAD__ // which makes drawing ten times as slow
+enum { SEEDS = 72, LARGE_SEEDS = 3 };
+#else
 enum { SEEDS = 200, LARGE_SEEDS = 6 };
+#endif
 
 static void assert_draws(const Image *expected, const InstructionSet *set, BackendOptions options,
                          const Frame *frame, const char *description) {
