@@ -30,7 +30,8 @@ static void end_range(DateUnit unit, double from, double to) {
         const time_t time = fabs(seconds) < 1e15 ? (time_t)seconds : 0;
         struct tm parts;
         are_dates = (double)time == seconds && gmtime_r(&time, &parts) &&
-                    strftime(texts[end], sizeof texts[end], time % 86400 ? "%FT%T" : "%F", &parts);
+                    strftime(texts[end], sizeof texts[end], time % SECONDS_PER_DAY ? "%FT%T" : "%F",
+                             &parts);
     }
     if (are_dates)
         printf(" (%s to %s)", texts[0], texts[1]);

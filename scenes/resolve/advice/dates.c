@@ -1,9 +1,8 @@
 // Years that are written as plain numbers, which on a scale of dates are seconds.
+#include "kernels/core/calendar.h"
 #include "scenes/resolve/advice/adviser.h"
 #include "scenes/resolve/axes.h"
 #include "scenes/resolve/camera_settings.h"
-
-enum { SECONDS_IN_DAY = 86400 };
 
 static bool looks_like_year(double number) {
     return number >= 1000 && number <= 9999;
@@ -11,7 +10,7 @@ static bool looks_like_year(double number) {
 
 // Times of day lie in the first day of 1970, where such numbers may well be meant as seconds.
 static bool is_time_of_day(double seconds) {
-    return seconds >= 0 && seconds <= SECONDS_IN_DAY;
+    return seconds >= 0 && seconds <= SECONDS_PER_DAY;
 }
 
 static void warn_of_years(const Adviser *adviser, AxisMeaning scale, const char *option) {
@@ -22,6 +21,14 @@ static void warn_of_years(const Adviser *adviser, AxisMeaning scale, const char 
                       adviser->open->document->name, scale.label, scale.from, option, scale.from);
 }
 
+static bool values_have_days(const CircleSample *sample, size_t layer) {
+    for (const SampledCircle *circle = sample->circles; circle < sample->circles + sample->count;
+         circle++)
+        if (circle->layer == layer && isfinite(circle->value) && !is_time_of_day(circle->value))
+            return true;
+    return false;
+}
+
 void advise_on_years(const Adviser *adviser) {
     const OpenDocument *open = adviser->open;
     const CircleSample *sample = &adviser->sample;
@@ -30,12 +37,8 @@ void advise_on_years(const Adviser *adviser) {
             warn_of_years(adviser, axis_meaning(adviser->picture, open, axis), "--view");
     for (size_t layer = 0; layer < open->layer_count; layer++) {
         const ColumnChoice *choice = &open->layers[layer].choice;
-        bool has_days = false;
-        for (size_t i = 0; i < sample->count; i++)
-            has_days |= sample->circles[i].layer == layer && isfinite(sample->circles[i].value) &&
-                        !is_time_of_day(sample->circles[i].value);
-        if (has_days && choice->color_meaning == MEANS_VALUES &&
-            !columns_lack(choice, SETTING_COLOR_RANGE))
+        if (choice->color_meaning == MEANS_VALUES && !columns_lack(choice, SETTING_COLOR_RANGE) &&
+            values_have_days(sample, layer))
             warn_of_years(adviser, color_axis_meaning(adviser->picture, open, layer),
                           "--color-range");
     }

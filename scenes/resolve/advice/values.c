@@ -103,6 +103,12 @@ static double crowded_share(const SortedValues *sorted, ColorScale scale) {
     return (double)most / (double)sorted->count;
 }
 
+// A logarithm only crowds values that lie near the top.
+static bool suits_log_scale(const SortedValues *sorted) {
+    return sorted->values[sorted->count / 2] < sorted->whole.low / 2 + sorted->whole.high / 2 &&
+           crowded_share(sorted, SCALE_LOG) < 0.5;
+}
+
 static void advise_on_scale(const Adviser *adviser, const ColumnChoice *choice,
                             const SortedValues *sorted) {
     const char *file = choice->series->name;
@@ -122,16 +128,12 @@ static void advise_on_scale(const Adviser *adviser, const ColumnChoice *choice,
     if (has_later_frames(adviser) && spread < (sorted->whole.high - sorted->whole.low) / 4)
         return;
     const double share = crowded_share(sorted, SCALE_LINEAR);
-    // A logarithm only crowds values that lie near the top.
-    const bool suits_log =
-        sorted->values[sorted->count / 2] < sorted->whole.low / 2 + sorted->whole.high / 2 &&
-        crowded_share(sorted, SCALE_LOG) < 0.5;
     if (share >= CROWDED_ROWS)
         report_notice(adviser->reporter, NOTICE_NOTE,
                       "%s: a few far values of column %s leave about %.0f%% of the circles in one "
                       "colour; try --color-scale %s, or --color-range 1%%,99%%",
                       file, name.text, fmin(100 * share, 99),
-                      suits_log ? "log or equalize" : "equalize");
+                      suits_log_scale(sorted) ? "log or equalize" : "equalize");
 }
 
 void advise_on_values(const Adviser *adviser, size_t layer) {
