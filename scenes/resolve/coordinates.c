@@ -61,43 +61,59 @@ static void pair_plain(PairSearch *search, size_t x) {
         pair_by_replacing(search, x, 0, 1, "y");
 }
 
+// Only ASCII letters are put in lower case, so the others stand here in both.
+static const struct {
+    const char *x, *y;
+    bool are_degrees;
+} MAP_AXES[] = {
+    {"longitude", "latitude", true},
+    {"longitude", "lat", true},
+    {"long", "lat", true},
+    {"long", "latitude", true},
+    {"lon", "lat", true},
+    {"lng", "lat", true},
+    {"lon", "latitude", true},
+    {"lng", "latitude", true},
+    {"easting", "northing", false},
+    {"längengrad", "breitengrad", true},
+    {"laengengrad", "breitengrad", true},
+    {"rechtswert", "hochwert", false},
+    {"lengtegraad", "breedtegraad", true},
+    {"Долгота", "Широта", true},
+    {"долгота", "широта", true},
+    {"経度", "緯度", true},
+    {"经度", "纬度", true},
+    {"經度", "緯度", true},
+    {"경도", "위도", true},
+};
+
 static void pair_geographic(PairSearch *search, size_t x, bool is_whole_name) {
-    // Only ASCII letters are put in lower case, so the others stand here in both.
-    static const char *const SPELLINGS[][2] = {{"longitude", "latitude"},
-                                               {"longitude", "lat"},
-                                               {"long", "lat"},
-                                               {"long", "latitude"},
-                                               {"lon", "lat"},
-                                               {"lng", "lat"},
-                                               {"lon", "latitude"},
-                                               {"lng", "latitude"},
-                                               {"easting", "northing"},
-                                               {"längengrad", "breitengrad"},
-                                               {"laengengrad", "breitengrad"},
-                                               {"rechtswert", "hochwert"},
-                                               {"lengtegraad", "breedtegraad"},
-                                               {"Долгота", "Широта"},
-                                               {"долгота", "широта"},
-                                               {"経度", "緯度"},
-                                               {"经度", "纬度"},
-                                               {"經度", "緯度"},
-                                               {"경도", "위도"}};
     const char *name = search->names[x];
-    for (size_t i = 0; i < COUNT_OF(SPELLINGS); i++) {
-        const char *at = strstr(name, SPELLINGS[i][0]);
-        const size_t length = strlen(SPELLINGS[i][0]), before = search->count;
+    for (size_t i = 0; i < COUNT_OF(MAP_AXES); i++) {
+        const char *at = strstr(name, MAP_AXES[i].x);
+        const size_t length = strlen(MAP_AXES[i].x), before = search->count;
         if (at && (!is_whole_name || strlen(name) == length))
-            pair_by_replacing(search, x, (size_t)(at - name), length, SPELLINGS[i][1]);
+            pair_by_replacing(search, x, (size_t)(at - name), length, MAP_AXES[i].y);
         // The axis may stand beside the word, as in x_lon and y_lat.
         if (at && !is_whole_name && search->count == before && strlen(name) == length + 1 &&
             name[at == name ? length : 0] == 'x') {
             PlainName other;
-            (void)snprintf(other, sizeof other, at == name ? "%sy" : "y%s", SPELLINGS[i][1]);
+            (void)snprintf(other, sizeof other, at == name ? "%sy" : "y%s", MAP_AXES[i].y);
             pair_by_replacing(search, x, 0, length + 1, other);
         }
         if (search->count > before)
             return;
     }
+}
+
+bool coordinates_are_degrees(const Column *x, const Column *y) {
+    PlainName across, up;
+    column_plain_name(x, across);
+    column_plain_name(y, up);
+    for (size_t i = 0; i < COUNT_OF(MAP_AXES); i++)
+        if (strstr(across, MAP_AXES[i].x) && strstr(up, MAP_AXES[i].y))
+            return MAP_AXES[i].are_degrees;
+    return false;
 }
 
 static void pair_longitude(PairSearch *search, size_t x) {

@@ -26,3 +26,6 @@ bool coordinates_from_schema(const Series *series, const Style *style, const Sty
 // flag or an id.
 bool coordinates_from_rows(const Series *series, const Table *table, const Reporter *reporter,
                            Coordinates *coordinates, Error *error) MUST_CHECK;
+
+// Whether their names say longitude and latitude.
+bool coordinates_are_degrees(const Column *x, const Column *y);

@@ -63,9 +63,8 @@ static bool axes_are_alike(const ColumnChoice *choice) {
 
 static bool axes_are_degrees(const ColumnChoice *choice) {
     const Column *columns = choice->series->schema.columns;
-    const char *x = columns[choice->channels.columns[CHANNEL_X]].name;
-    return (strcasestr(x, "lon") || strcasestr(x, "lng")) &&
-           strcasestr(columns[choice->channels.columns[CHANNEL_Y]].name, "lat");
+    return coordinates_are_degrees(&columns[choice->channels.columns[CHANNEL_X]],
+                                   &columns[choice->channels.columns[CHANNEL_Y]]);
 }
 
 static bool has_unit_of_length(const Settings *settings, const ColumnChoice *choice) {
