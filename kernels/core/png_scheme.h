@@ -24,8 +24,9 @@ enum {
     STRIP_MOST_ROWS = 1024,
     UP_FILTER_TYPE = 2, // the byte that starts each row
 
-    // Runs from 4 bytes would make files about 3% smaller, and are up to twice as many.
-    LEAST_RUN = 8,
+    // Two pixels without alpha. With 8, hard-edged pictures are 3 to 7% larger; 4 gains little
+    // more.
+    LEAST_RUN = 6,
     SHORTEST_MATCH = 3,
     LONGEST_MATCH = 258,
 
@@ -62,10 +63,10 @@ SHARED_INLINE uint32_t equal_bytes(uint32_t a, uint32_t b) {
 SHARED_INLINE uint64_t bits_in_runs(uint64_t repeats) {
     uint64_t bits = repeats & repeats >> 1;
     bits &= bits >> 2;
-    bits &= bits >> 4;
+    bits &= bits >> (LEAST_RUN - 4);
     bits |= bits << 1;
     bits |= bits << 2;
-    return bits | bits << 4;
+    return bits | bits << (LEAST_RUN - 4);
 }
 
 // Given a bit for each byte that equals the one before, marks the last of each pixel's worth of

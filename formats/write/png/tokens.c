@@ -10,7 +10,7 @@
 #include "formats/write/png/filter.h"
 
 // The bits are read in windows of 64, with a margin at either end in which runs are not yet known.
-enum { MARGIN = LEAST_RUN, WINDOW_STEP = 64 - 2 * MARGIN };
+enum { MARGIN = ROUND_UP(LEAST_RUN, 8), WINDOW_STEP = 64 - 2 * MARGIN };
 
 static size_t most_edges(size_t filtered_size) {
     return 2 * (filtered_size / LEAST_RUN) + TOKENS_SLACK;

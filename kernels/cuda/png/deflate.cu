@@ -11,7 +11,7 @@ constexpr int THREADS = 512, WARPS = THREADS / WARP;
 constexpr uint32_t ADLER_MODULUS = 65521;
 constexpr int MATCH_LENGTHS = LONGEST_MATCH - SHORTEST_MATCH + 1;
 // In so many bytes at most one run ends, and no literal comes before its end.
-constexpr int GROUPS = PIECE_BYTES / LEAST_RUN;
+constexpr int GROUPS = DIVIDE_UP(PIECE_BYTES, LEAST_RUN);
 
 static_assert(THREADS >= SYMBOL_THREADS && THREADS == 2 * MATCH_LENGTHS);
 static_assert(THREADS * (PIECE_BYTES + 1) * LONGEST_CODE +
@@ -210,7 +210,7 @@ __device__ PieceBits piece_bits(const DeviceStrip &strip, uint32_t piece,
             bits.groups[group].match = counted(matches_ending(end)[length - SHORTEST_MATCH].bits());
         }
 #pragma unroll
-        for (int i = 0; i < LEAST_RUN; i += 2)
+        for (int i = 0; i < min(LEAST_RUN, PIECE_BYTES - first); i += 2)
             bits.groups[group].literal_pairs[i / 2] =
                 counted(bits_joined(literal(first + i), literal(first + i + 1)));
     }
