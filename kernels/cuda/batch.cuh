@@ -95,18 +95,16 @@ __device__ inline void batch_await_fetches() {
     __pipeline_wait_prior(0);
 }
 
-// The lines of the cells that hold pixels [first, end).
-__device__ inline uint32_t cell_lines(unsigned first, unsigned end, unsigned cell_size,
-                                      unsigned first_line) {
-    return bit_run(first_line + first / cell_size, DIVIDE_UP(end, cell_size) - first / cell_size);
-}
-
-// The diagonals within reach of a circle. Pixel (i, j) of a tile is at i + j across the rising
-// ones, and at i - j + TILE - 1 across the falling ones; line n holds 2n to 2n + 4 of either.
-__device__ inline uint32_t diagonal_lines(float across, float reach) {
-    const auto line = [](float at) { return __float2uint_ru(fminf(at / 2, WARP)); };
-    const unsigned first = line(across - reach - 4);
-    return bit_run(first, line(across + reach) - first);
+// The lines that come within `reach` of `centre`. Line n, of COUNT, holds SPAN pixels from n *
+// STEP.
+template <int STEP, int SPAN, int COUNT>
+__device__ inline uint32_t lines_near(float centre, float reach) {
+    constexpr float ROUNDING = 0x1p-10F; // in pixels, and more than the steps here can lose
+    const auto first_line_from = [](float at, float offset) {
+        return __float2uint_ru(fminf(fmaf(at, 1.0F / STEP, offset / STEP), COUNT));
+    };
+    const unsigned first = first_line_from(centre - reach, 1 - SPAN - ROUNDING);
+    return bit_run(first, first_line_from(centre + reach, ROUNDING) - first);
 }
 
 // A whole warp calls this, for 32 consecutive slots. Returns whether the slot holds a giant.
@@ -115,34 +113,32 @@ __device__ inline bool stage_slot(CircleBatch &batch, unsigned slot, bool is_fil
                                   const Canvas &canvas, PixelBox tile, DrawMode mode) {
     const float4 fetched = is_filled ? batch.discs[slot] : float4{};
     const Disc disc = {fetched.x, fetched.y, fetched.z, fetched.w};
-    const PixelBox box = disc_box(&canvas, disc, tile);
-    const bool touches = is_filled && !box_is_empty(box);
-    uint32_t straight = 0, rising = ~0U, falling = ~0U;
-    if (__any_sync(ALL_LANES, touches)) {
-        const uint32_t lines =
-            cell_lines(box.left - tile.left, box.right - tile.left, Cells::WIDTH, 0) |
-            cell_lines(box.top - tile.top, box.bottom - tile.top, Cells::HEIGHT, Cells::COLUMNS);
-        straight = warp_transpose(touches ? lines : 0);
-        if (mode_needs_inverse_radius(mode))
-            batch.discs[slot].w = disc_prepare(disc, mode).extra;
+    if (mode_needs_inverse_radius(mode))
+        batch.discs[slot].w = disc_prepare(disc, mode).extra;
 
-        const Footprint at = disc_footprint(&canvas, disc);
-        if (HAS_DIAGONALS<Cells> && __any_sync(ALL_LANES, at.reach >= LEAST_OCTAGON_REACH)) {
-            const float i = at.column - static_cast<float>(tile.left);
-            const float j = at.row - static_cast<float>(tile.top);
-            // The root of 2, and room for the corners of tiny_coverage()'s plus sign.
-            const float reach = fmaf(at.reach, 1.4143F, 0.75F);
-            rising = warp_transpose(diagonal_lines(i + j, reach));
-            falling = warp_transpose(diagonal_lines(i - j + (TILE - 1), reach));
-        }
-    }
+    const Footprint at = disc_footprint(&canvas, disc);
+    const float i = at.column - static_cast<float>(tile.left);
+    const float j = at.row - static_cast<float>(tile.top);
+    const uint32_t columns = lines_near<Cells::WIDTH, Cells::WIDTH, Cells::COLUMNS>(i, at.reach);
+    const uint32_t rows = lines_near<Cells::HEIGHT, Cells::HEIGHT, Cells::ROWS>(j, at.reach);
+    const uint32_t straight = warp_transpose(is_filled ? columns + (rows << Cells::COLUMNS) : 0);
     if (lane_index() < STRAIGHT_LINES)
         batch.straight[lane_index()][slot / WARP] = straight;
+
     if (HAS_DIAGONALS<Cells>) {
+        uint32_t rising = ~0U, falling = ~0U;
+        if (__any_sync(ALL_LANES, at.reach >= LEAST_OCTAGON_REACH)) {
+            // The root of 2, and room for the corners of tiny_coverage()'s plus sign.
+            const float reach = fmaf(at.reach, 1.4143F, 0.75F);
+            // Pixel (i, j) of a tile is at i + j across the rising diagonals, and at
+            // i - j + TILE - 1 across the falling ones. A cell spans five such places.
+            rising = warp_transpose(lines_near<2, 5, WARP>(i + j, reach));
+            falling = warp_transpose(lines_near<2, 5, WARP>(i - j + (TILE - 1), reach));
+        }
         batch.rising[lane_index()][slot / WARP] = rising;
         batch.falling[lane_index()][slot / WARP] = falling;
     }
-    return touches && disc.radius > mode.giant_radius;
+    return disc.radius > mode.giant_radius;
 }
 
 // Waits for the `count` circles being fetched, and makes their masks. Returns whether one is a

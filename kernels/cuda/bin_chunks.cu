@@ -32,14 +32,20 @@ __global__ void __launch_bounds__(CHUNK_THREADS, CHUNK_BLOCKS_PER_SM)
         return;
     const uint32_t first = blockIdx.x * CHUNK + place_in_chunk<ROUNDS>(0, lane_index());
     const Disc sample = load_disc_clamped(job.circles, sample_index(job.circles));
-    BinBox boxes[ROUNDS];
-#pragma unroll
-    for (int round = 0; round < ROUNDS; round++) {
-        const uint32_t index = first + round * WARP;
-        boxes[round] = bin_box(job, index, load_disc_clamped(job.circles, index), open);
-    }
-
+    Disc discs[ROUNDS];
+    const auto load = [&](int round) {
+        discs[round] = load_disc_clamped(job.circles, first + round * WARP);
+    };
+    for_each_round<DISCS_AHEAD>(load);
     const BinFormat format = choose_format(bin_box(job, sample_index(job.circles), sample, open));
+    BinBox boxes[ROUNDS];
+    for_each_round<ROUNDS>([&](int round) {
+        boxes[round] = bin_box(job, first + round * WARP, discs[round], open);
+        if (round + DISCS_AHEAD < ROUNDS)
+            load(round + DISCS_AHEAD);
+        __syncwarp(); // keeps that load in this round
+    });
+
     if (blockIdx.x == 0 && threadIdx.x == 0)
         *job.bins.chosen = format;
     if (format == BinFormat::MASKS)

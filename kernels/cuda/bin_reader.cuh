@@ -28,7 +28,7 @@ struct BinCursor {
 __device__ inline BinCursor bin_front(const SlabJob &job, TileBin bin) {
     if (bin.format == BinFormat::NONE)
         return {0, static_cast<int>(job.circles.count)};
-    return {bin.format == BinFormat::LISTS ? job.bins.chunk_count : job.bins.word_count, 0};
+    return {bin.format == BinFormat::LISTS ? job.bins.range_count() : job.bins.word_count, 0};
 }
 
 __device__ inline const uint32_t *chunk_entries(const DeviceBins &bins, unsigned chunk) {

@@ -26,6 +26,13 @@ struct BinBox {
     __device__ unsigned height() const {
         return packed >> 24;
     }
+    // For a box of at most 2 x 2.
+    __device__ bool is_two_wide() const {
+        return (packed & 2U << 16) != 0;
+    }
+    __device__ bool is_two_high() const {
+        return (packed & 2U << 24) != 0;
+    }
     __device__ uint32_t columns() const {
         return bit_run(left(), width());
     }
@@ -50,9 +57,12 @@ __device__ inline OpenBins binning_begin(const RegionState &region) {
     return region.is_first ? OpenBins{~0U, ~0U} : *region.open_before;
 }
 
-// Reads past the slab's end as its last disc, so that loads need no branch and can overlap.
+// Reads past the slab's end as its last disc, so that loads need no branch and can overlap. Unlike
+// load_disc(), it is not moved across a barrier by the compiler.
 __device__ inline Disc load_disc_clamped(const DeviceCircles &circles, uint32_t index) {
-    return load_disc(circles, min(index, circles.count - 1));
+    const float4 disc =
+        __ldcg(reinterpret_cast<const float4 *>(circles.discs) + min(index, circles.count - 1));
+    return {disc.x, disc.y, disc.z, disc.w};
 }
 
 __device__ inline BinBox bin_box(const SlabJob &job, uint32_t index, Disc disc, OpenBins open) {
@@ -61,7 +71,12 @@ __device__ inline BinBox bin_box(const SlabJob &job, uint32_t index, Disc disc, 
     const Sixteenths fine = box_sixteenths(job, box);
     const BinBox bins = BinBox::between(fine.left / 16, fine.top / 16, fine.last_column / 16,
                                         fine.last_row / 16, entry_sides(fine));
-    const bool shows = index < job.circles.count && !box_is_empty(box) &&
-                       (bins.columns() & open.columns) && (bins.rows() & open.rows);
+    const auto meets = [](unsigned first, unsigned last, uint32_t lines) {
+        return (bit_run(first / 16, last / 16 - first / 16 + 1) & lines) != 0;
+    };
+    // A branch here would keep the loads of later discs from starting early.
+    const bool shows = (index < job.circles.count) & (box.left < box.right) &
+                       (box.top < box.bottom) & meets(fine.left, fine.last_column, open.columns) &
+                       meets(fine.top, fine.last_row, open.rows);
     return {shows ? bins.packed : 0, bins.sides};
 }

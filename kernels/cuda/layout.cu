@@ -12,6 +12,7 @@ constexpr size_t CHUNK_BIN_BYTES =
 constexpr size_t CHUNK_BYTES = SMALL_CHUNK * (sizeof(Disc) + sizeof(Color)) + CHUNK_BIN_BYTES;
 static_assert(SMALL_CHUNK * 2 * GRID / 8 <= CHUNK_BIN_BYTES && SMALL_CHUNK % MASK_THREADS == 0,
               "masks must fit where lists would");
+static_assert(RANGES_TOGETHER % (LARGE_CHUNK / SMALL_CHUNK) == 0, "as must whole large chunks");
 static_assert(SMALL_CHUNK * sizeof(uint2) <= CHUNK_BIN_BYTES,
               "and so must the scratch of ink and spheres");
 
@@ -77,8 +78,8 @@ DeviceLayout layout_for(const Frame *frame, size_t budget, bool may_compress) {
     layout.slab_capacity = chunks * SMALL_CHUNK;
     layout.discs = reserve_bytes(layout, layout.slab_capacity * sizeof(Disc));
     layout.colors = reserve_bytes(layout, layout.slab_capacity * sizeof(Color));
-    layout.bins = reserve_bytes(layout, ALIGNMENT + ROUND_UP(chunks, LARGE_CHUNK / SMALL_CHUNK) *
-                                                        CHUNK_BIN_BYTES);
+    layout.bins =
+        reserve_bytes(layout, ALIGNMENT + ROUND_UP(chunks, RANGES_TOGETHER) * CHUNK_BIN_BYTES);
     layout.open_bins = reserve_bytes(layout, 2 * MOST_REGIONS * sizeof(OpenBins));
     layout.crowded = reserve_bytes(layout, sizeof(CrowdedTiles));
     layout.density = reserve_bytes(layout, sizeof(DensityMap));
@@ -138,7 +139,8 @@ DeviceBins bins_for(uint32_t count, bool is_last, PixelBox window, uint8_t *memo
         bins.chunk_count = static_cast<int>(DIVIDE_UP(count, bins.chunk_size));
         bins.word_count = bins.chunk_count * (bins.chunk_size / WARP);
         bins.ranges = reinterpret_cast<ListRange *>(memory);
-        bins.entries = reinterpret_cast<uint32_t *>(memory + bins.chunk_count * CHUNK_RANGE_BYTES);
+        bins.entries =
+            reinterpret_cast<uint32_t *>(memory + bins.range_count() * CHUNK_RANGE_BYTES);
     } else if (count > MOST_UNBINNED || !is_last) { // only a binning kernel clears the open bins
         bins.format = BinFormat::MASKS;
         bins.word_count = static_cast<int>(ROUND_UP(count, MASK_THREADS) / WARP);

@@ -16,9 +16,28 @@ struct ListMemory {
     static constexpr uint32_t STAGED =
         ROUNDS * CHUNK_THREADS == SMALL_CHUNK ? SMALL_CHUNK_STAGED : LARGE_CHUNK_STAGED;
 
-    alignas(16) uint16_t cursors[WARPS][BINS]; // counts at first; bins are [column][row]
+    // Counts at first. There are no 16-bit atomics, so two warps share each word.
+    alignas(16) uint32_t cursors[WARPS / 2][BINS]; // bins are [column][row]
     alignas(16) uint32_t entries[STAGED];
     uint32_t warp_totals[WARPS];
+};
+
+// One warp's halves of those words.
+struct WarpCursors {
+    uint32_t *words;
+    uint32_t one; // 1, in its half
+
+    // The dot product is the box's left * GRID + top.
+    __device__ WarpCursors from_corner(BinBox box) const {
+        return {words + __dp4a(box.packed, GRID + (1U << 8), 0U), one};
+    }
+    __device__ void count(unsigned column, unsigned row) const {
+        atomicAdd(words + column * GRID + row, one);
+    }
+    // Only once all warps have counted.
+    __device__ uint16_t &at(unsigned column, unsigned row) const {
+        return reinterpret_cast<uint16_t *>(words + column * GRID + row)[one >> 16];
+    }
 };
 
 // A thread has one circle from each round.
@@ -50,59 +69,70 @@ __device__ inline int coarsen_to_fit(BinBox (&boxes)[ROUNDS], ListMemory<ROUNDS>
 // Where none of a warp's circles touches more than 2 x 2 bins, each lane handles its own.
 template <int ROUNDS>
 __device__ inline bool all_are_small(const BinBox (&boxes)[ROUNDS]) {
-    bool is_small = true;
+    uint32_t carries = 0; // into the top bit of a width or height over 2
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++)
-        is_small &= boxes[round].width() <= 2 && boxes[round].height() <= 2;
-    return __all_sync(ALL_LANES, is_small);
+        carries |= boxes[round].packed + 0x7D7D0000;
+    return __all_sync(ALL_LANES, (carries & 0x80800000) == 0);
 }
 
-// Calls visit(right, down), each 0 or 1, for the bins of such a circle.
+// A corner of such a circle's box: in its first or last column, and its first or last row.
+struct BinCorner {
+    int is_last_column, is_last_row;
+    unsigned right, down; // from the first bin
+};
+
+// Calls visit(BinCorner) once for each bin. Few circles touch four, so most warps make two calls.
 template <typename Visit>
 __device__ inline void for_each_corner(BinBox box, Visit visit) {
-#pragma unroll
-    for (unsigned corner = 0; corner < 4; corner++)
-        if (corner / 2 < box.width() && corner % 2 < box.height())
-            visit(corner / 2, corner % 2);
+    const bool is_wide = box.is_two_wide(), is_high = box.is_two_high();
+    if (box.packed != 0)
+        visit(BinCorner{0, 0, 0, 0});
+    if (is_wide || is_high) {
+        visit(BinCorner{1, 1, is_wide, is_high});
+        if (is_wide && is_high) {
+            visit(BinCorner{1, 0, 1, 0});
+            visit(BinCorner{0, 1, 0, 1});
+        }
+    }
 }
 
-__device__ inline void count_small_round(BinBox box, uint16_t *counts) {
-    for_each_corner(box, [&](unsigned right, unsigned down) {
-        // There are no 16-bit atomics, so a count is half of a word.
-        const unsigned row = box.top() + down;
-        uint32_t *words = reinterpret_cast<uint32_t *>(counts + box.left() * GRID + (row & ~1U));
-        atomicAdd(words + right * (GRID / 2), 1U << row % 2 * 16);
-    });
+__device__ inline void count_small_round(BinBox box, WarpCursors cursors) {
+    const WarpCursors own = cursors.from_corner(box);
+    for_each_corner(box, [&](BinCorner corner) { own.count(corner.right, corner.down); });
 }
 
 // A circle's slot in a bin is the cursor, plus the lower lanes that touch its column and its row.
-__device__ inline void scatter_small_round(BinBox box, uint16_t *cursors, uint32_t *entries,
+__device__ inline void scatter_small_round(BinBox box, WarpCursors cursors, uint32_t *entries,
                                            int place) {
     const uint32_t by_column = warp_transpose(box.columns()), by_row = warp_transpose(box.rows());
+    const unsigned is_wide = box.is_two_wide(), is_high = box.is_two_high();
     const uint32_t in_column[] = {__shfl_sync(ALL_LANES, by_column, box.left()),
-                                  __shfl_sync(ALL_LANES, by_column, box.left() + 1)};
+                                  __shfl_sync(ALL_LANES, by_column, box.left() + is_wide)};
     const uint32_t in_row[] = {__shfl_sync(ALL_LANES, by_row, box.top()),
-                               __shfl_sync(ALL_LANES, by_row, box.top() + 1)};
-    uint16_t *corner = cursors + box.left() * GRID + box.top();
+                               __shfl_sync(ALL_LANES, by_row, box.top() + is_high)};
+    const WarpCursors own = cursors.from_corner(box);
     const uint32_t lower = (1U << lane_index()) - 1, higher = ~1U << lane_index();
-    int slots[2][2];
-    for_each_corner(box, [&](unsigned right, unsigned down) {
-        slots[right][down] =
-            corner[right * GRID + down] + __popc(in_column[right] & in_row[down] & lower);
+    unsigned starts[2][2];
+    for_each_corner(box, [&](BinCorner corner) {
+        starts[corner.is_last_column][corner.is_last_row] = own.at(corner.right, corner.down);
     });
     __syncwarp();
-    for_each_corner(box, [&](unsigned right, unsigned down) {
-        entries[slots[right][down]] =
-            entry_for_bin(box.sides + place, right, down, box.width(), box.height());
-        if ((in_column[right] & in_row[down] & higher) == 0)
-            corner[right * GRID + down] = static_cast<uint16_t>(slots[right][down] + 1);
+    for_each_corner(box, [&](BinCorner corner) {
+        const int i = corner.is_last_column, j = corner.is_last_row;
+        const uint32_t lanes = in_column[i] & in_row[j];
+        const unsigned slot = starts[i][j] + __popc(lanes & lower);
+        entries[slot] = (box.sides + place) | is_wide * 15 * (i ? ENTRY_LEFT : ENTRY_RIGHT) |
+                        is_high * 15 * (j ? ENTRY_TOP : ENTRY_BOTTOM);
+        if ((lanes & higher) == 0)
+            own.at(corner.right, corner.down) = static_cast<uint16_t>(slot + 1);
     });
     __syncwarp();
 }
 
 // Otherwise each lane takes one row of bins, and goes through the circles that touch it in order.
-// That advances the cursors, and writes the entries unless they are null.
-__device__ __noinline__ void walk_rows(BinBox box, uint16_t *cursors, uint32_t *entries,
+// It writes their entries, or counts them where `entries` is null.
+__device__ __noinline__ void walk_rows(BinBox box, WarpCursors cursors, uint32_t *entries,
                                        int first_place) {
     for (uint32_t lanes = warp_transpose(box.rows()); __any_sync(ALL_LANES, lanes);
          lanes &= lanes - 1) {
@@ -112,11 +142,12 @@ __device__ __noinline__ void walk_rows(BinBox box, uint16_t *cursors, uint32_t *
         const unsigned end = lanes == 0 ? 0 : other.left() + other.width();
 #pragma unroll 1
         for (unsigned column = other.left(); column < end; column++) {
-            const uint16_t slot = cursors[column * GRID + lane_index()]++;
             if (entries)
-                entries[slot] =
+                entries[cursors.at(column, lane_index())++] =
                     entry_for_bin(other.sides + first_place + lane, column - other.left(),
                                   lane_index() - other.top(), other.width(), other.height());
+            else
+                cursors.count(column, lane_index());
         }
     }
 }
@@ -128,27 +159,37 @@ __device__ inline void for_each_round(Step step) {
         step(round);
 }
 
+// The four bins that a thread scans, for one pair of warps.
+template <int ROUNDS>
+__device__ inline uint4 &scanned_bins(ListMemory<ROUNDS> &lists, int pair) {
+    return reinterpret_cast<uint4 *>(lists.cursors[pair])[threadIdx.x];
+}
+
 // Turns counts into cursors, ordered by bin and then by warp, and returns the number of entries.
-// Four 16-bit counts share a 64-bit word; no sum carries, since a chunk has fewer than 2^16
-// entries.
+// No sum carries from one half of a word to the other, since a chunk has fewer than 2^16 entries.
 template <int ROUNDS>
 __device__ inline uint32_t scan_counts(ListMemory<ROUNDS> &lists) {
-    const auto four_bins = [&](int warp) -> uint64_t & {
-        return reinterpret_cast<uint64_t *>(lists.cursors[warp])[threadIdx.x];
-    };
-    constexpr uint64_t EACH = 0x0001000100010001;
-    uint64_t totals = 0;
-    for (int warp = 0; warp < WARPS; warp++)
-        totals += four_bins(warp);
-    const uint64_t running = totals * EACH; // an inclusive scan of the four
-    const BlockScan scan = block_scan(static_cast<uint32_t>(running >> 48), lists.warp_totals);
-
-    uint64_t cursors = running - totals + scan.before * EACH;
-    for (int warp = 0; warp < WARPS; warp++) {
-        const uint64_t counts = four_bins(warp);
-        four_bins(warp) = cursors;
-        cursors += counts;
+    alignas(16) uint32_t words[WARPS / 2][4];
+    uint32_t sums = 0;
+#pragma unroll
+    for (int pair = 0; pair < WARPS / 2; pair++) {
+        reinterpret_cast<uint4 &>(words[pair]) = scanned_bins(lists, pair);
+        sums += words[pair][0] + words[pair][1] + words[pair][2] + words[pair][3];
     }
+    const BlockScan scan = block_scan((sums >> 16) + (sums & 0xFFFF), lists.warp_totals);
+
+    uint32_t cursor = scan.before;
+#pragma unroll
+    for (int bin = 0; bin < 4; bin++)
+#pragma unroll
+        for (auto &of_pair : words) {
+            const uint32_t counts = of_pair[bin];
+            of_pair[bin] = cursor + ((cursor + counts) << 16);
+            cursor = (of_pair[bin] + counts) >> 16;
+        }
+#pragma unroll
+    for (int pair = 0; pair < WARPS / 2; pair++)
+        scanned_bins(lists, pair) = reinterpret_cast<uint4 &>(words[pair]);
     return scan.total;
 }
 
@@ -157,11 +198,11 @@ __device__ inline uint32_t scan_counts(ListMemory<ROUNDS> &lists) {
 template <int ROUNDS>
 __device__ inline void write_ranges(const DeviceBins &bins, const ListMemory<ROUNDS> &lists,
                                     int level) {
-    const uint16_t *ends = lists.cursors[WARPS - 1];
+    const uint32_t *ends = lists.cursors[WARPS / 2 - 1];
     for (int fine = static_cast<int>(threadIdx.x); fine < BINS; fine += CHUNK_THREADS) {
         const int bin = (fine / GRID >> level) * GRID + (fine % GRID >> level);
-        bins.ranges[blockIdx.x * BINS + fine] =
-            ListRange::between(bin > 0 ? ends[bin - 1] : 0, ends[bin]);
+        *bins.range(blockIdx.x, fine) =
+            ListRange::between(bin > 0 ? ends[bin - 1] >> 16 : 0, ends[bin] >> 16);
     }
 }
 
@@ -176,12 +217,14 @@ __device__ inline void copy_entries(uint32_t *to, const ListMemory<ROUNDS> &list
 template <int ROUNDS>
 __device__ inline void bin_as_lists(const DeviceBins &bins, BinBox (&boxes)[ROUNDS],
                                     ListMemory<ROUNDS> &lists) {
-    for (int warp = 0; warp < WARPS; warp++)
-        reinterpret_cast<uint64_t *>(lists.cursors[warp])[threadIdx.x] = 0;
-    const int level = coarsen_to_fit(boxes, lists);
-
-    uint16_t *cursors = lists.cursors[warp_index()];
+    for (int pair = 0; pair < WARPS / 2; pair++)
+        scanned_bins(lists, pair) = {};
     const bool are_small = all_are_small(boxes);
+    const int level = __syncthreads_and(are_small) ? 0 : coarsen_to_fit(boxes, lists);
+
+    // The shuffle stops the compiler from working the value out again at every use.
+    const WarpCursors cursors = {lists.cursors[warp_index() / 2],
+                                 __shfl_sync(ALL_LANES, 1U << warp_index() % 2 * 16, 0)};
     if (are_small)
         for_each_round<ROUNDS>([&](int round) { count_small_round(boxes[round], cursors); });
     else

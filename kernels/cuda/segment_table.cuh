@@ -38,11 +38,15 @@ __device__ inline void copy_segments(uint32_t *to, const uint32_t *from) {
 
 __device__ inline void load_list_segments(const DeviceBins &bins, TileBin bin, int first,
                                           ThreadSegments &segments) {
-    const ListRange *ranges = bins.ranges + (bin.column * GRID + bin.row);
+    static_assert(RANGES_TOGETHER * sizeof(ListRange) == sizeof(uint4));
+#pragma unroll
+    for (int i = 0; i < SEGMENTS_PER_THREAD; i += RANGES_TOGETHER)
+        if (first + i >= 0)
+            reinterpret_cast<uint4 &>(segments.contents[i]) = *reinterpret_cast<const uint4 *>(
+                bins.range(first + i, bin.column * GRID + bin.row));
 #pragma unroll
     for (int i = 0; i < SEGMENTS_PER_THREAD; i++) {
-        const ListRange range = first + i >= 0 ? ranges[(first + i) * BINS] : ListRange{};
-        segments.contents[i] = range.packed;
+        const ListRange range = {first + i < bins.chunk_count ? segments.contents[i] : 0};
         const unsigned skipped = range.count() > 0 ? range.first() % ENTRIES_PER_LOAD : 0;
         segments.sizes[i] =
             bin.is_filtered ? DIVIDE_UP(skipped + range.count(), FILTER_GROUP) : range.count();

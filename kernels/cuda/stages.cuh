@@ -49,9 +49,19 @@ struct DeviceBins {
     int column_shift, row_shift; // from pixels to bins
     int word_count, chunk_count, chunk_size;
     uint32_t *lines;   // [GRID columns, then GRID rows][word_count]
-    ListRange *ranges; // [chunk_count][GRID columns][GRID rows]
+    ListRange *ranges; // see range()
     uint32_t *entries; // [chunk_count][chunk_size * ENTRIES_PER_CIRCLE]
     BinFormat *chosen; // the format that BY_SAMPLE chose
+
+    // Bins are [column][row]. A bin's ranges in a few chunks lie together, to be read in one load.
+    __device__ ListRange *range(unsigned chunk, unsigned bin) const {
+        return ranges +
+               ((chunk / RANGES_TOGETHER * BINS + bin) * RANGES_TOGETHER + chunk % RANGES_TOGETHER);
+    }
+    // Of each bin. Those past the last chunk are never written.
+    __host__ __device__ int range_count() const {
+        return ROUND_UP(chunk_count, RANGES_TOGETHER);
+    }
 };
 
 enum class TileStatus : uint8_t {

@@ -89,11 +89,15 @@ constexpr int MASK_THREADS = 256; // 8 words a line, so a block writes whole 32-
 // Beyond that, each chunk of circles is counted, scanned and scattered into lists by one block.
 // Its entries and cursors must fit in the 48 KB of shared memory that every GPU grants.
 constexpr int CHUNK_THREADS = 256;
-constexpr int CHUNK_BLOCKS_PER_SM = 4; // more would leave no registers for a thread's 8 discs
+constexpr int CHUNK_BLOCKS_PER_SM = 4; // more would leave no registers for a thread's boxes
 // Small chunks spread a modest slab over the whole GPU. Large ones give a tile longer lists to
 // read, which saves a seventh at 3840 x 2160.
 constexpr unsigned MOST_IN_SMALL_CHUNKS = 1 << 20;
 constexpr int SMALL_CHUNK = 2048, LARGE_CHUNK = 4096;
+// A thread loads so many discs before it needs them. With 8, it runs out of registers.
+constexpr int DISCS_AHEAD = 4;
+// One 16-byte load. With 8, the binning's writes cost more than the tiles' reads gain.
+constexpr int RANGES_TOGETHER = 4;
 constexpr int ENTRIES_PER_CIRCLE = 4;
 // Shared memory comes out of the first-level cache, which the discs' loads need.
 constexpr int SMALL_CHUNK_STAGED = 3584, LARGE_CHUNK_STAGED = 5632; // entries
