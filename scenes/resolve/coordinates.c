@@ -107,12 +107,13 @@ static void pair_geographic(PairSearch *search, size_t x, bool is_whole_name) {
 }
 
 bool coordinates_are_degrees(const Column *x, const Column *y) {
-    PlainName across, up;
-    column_plain_name(x, across);
-    column_plain_name(y, up);
-    for (size_t i = 0; i < COUNT_OF(MAP_AXES); i++)
-        if (strstr(across, MAP_AXES[i].x) && strstr(up, MAP_AXES[i].y))
+    for (size_t i = 0; i < COUNT_OF(MAP_AXES); i++) {
+        const char *across = MAP_AXES[i].x, *up = MAP_AXES[i].y;
+        // Both colon_plate_x and colon_plate_y hold "lon" and "lat".
+        const bool is_accident = strcasestr(x->name, up) && strcasestr(y->name, across);
+        if (strcasestr(x->name, across) && strcasestr(y->name, up) && !is_accident)
             return MAP_AXES[i].are_degrees;
+    }
     return false;
 }
 
