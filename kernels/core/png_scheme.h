@@ -12,6 +12,7 @@
 // before a package of the same weight.
 #pragma once
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -24,8 +25,7 @@ enum {
     STRIP_MOST_ROWS = 1024,
     UP_FILTER_TYPE = 2, // the byte that starts each row
 
-    // Two pixels without alpha. With 8, hard-edged pictures are 3 to 7% larger; 4 gains little
-    // more.
+    // Two RGB pixels. With 8, hard-edged pictures are 3 to 7% larger, and 4 gains little.
     LEAST_RUN = 6,
     SHORTEST_MATCH = 3,
     LONGEST_MATCH = 258,
@@ -61,6 +61,7 @@ SHARED_INLINE uint32_t equal_bytes(uint32_t a, uint32_t b) {
 // Given a bit for each byte that repeats, keeps those in runs. The result is right except in the
 // LEAST_RUN - 1 bits at either end.
 SHARED_INLINE uint64_t bits_in_runs(uint64_t repeats) {
+    static_assert(LEAST_RUN >= 4 && LEAST_RUN <= 8, "three shifts must span a run");
     uint64_t bits = repeats & repeats >> 1;
     bits &= bits >> 2;
     bits &= bits >> (LEAST_RUN - 4);

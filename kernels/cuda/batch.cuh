@@ -95,16 +95,16 @@ __device__ inline void batch_await_fetches() {
     __pipeline_wait_prior(0);
 }
 
-// The lines that come within `reach` of `centre`. Line n, of COUNT, holds SPAN pixels from n *
-// STEP.
+// The lines that come within `reach` of `centre`. There are COUNT lines, STEP pixels apart, and
+// each holds SPAN pixels.
 template <int STEP, int SPAN, int COUNT>
 __device__ inline uint32_t lines_near(float centre, float reach) {
-    constexpr float ROUNDING = 0x1p-10F; // in pixels, and more than the steps here can lose
+    constexpr float MARGIN = 0x1p-10F; // in pixels; more than the rounding errors below
     const auto first_line_from = [](float at, float offset) {
         return __float2uint_ru(fminf(fmaf(at, 1.0F / STEP, offset / STEP), COUNT));
     };
-    const unsigned first = first_line_from(centre - reach, 1 - SPAN - ROUNDING);
-    return bit_run(first, first_line_from(centre + reach, ROUNDING) - first);
+    const unsigned first = first_line_from(centre - reach, 1 - SPAN - MARGIN);
+    return bit_run(first, first_line_from(centre + reach, MARGIN) - first);
 }
 
 // A whole warp calls this, for 32 consecutive slots. Returns whether the slot holds a giant.
@@ -138,7 +138,7 @@ __device__ inline bool stage_slot(CircleBatch &batch, unsigned slot, bool is_fil
         batch.rising[lane_index()][slot / WARP] = rising;
         batch.falling[lane_index()][slot / WARP] = falling;
     }
-    return disc.radius > mode.giant_radius;
+    return disc.radius > mode.giant_radius && columns != 0 && rows != 0;
 }
 
 // Waits for the `count` circles being fetched, and makes their masks. Returns whether one is a

@@ -12,9 +12,10 @@ constexpr size_t CHUNK_BIN_BYTES =
 constexpr size_t CHUNK_BYTES = SMALL_CHUNK * (sizeof(Disc) + sizeof(Color)) + CHUNK_BIN_BYTES;
 static_assert(SMALL_CHUNK * 2 * GRID / 8 <= CHUNK_BIN_BYTES && SMALL_CHUNK % MASK_THREADS == 0,
               "masks must fit where lists would");
-static_assert(RANGES_TOGETHER % (LARGE_CHUNK / SMALL_CHUNK) == 0, "as must whole large chunks");
+static_assert(RANGES_TOGETHER % (LARGE_CHUNK / SMALL_CHUNK) == 0,
+              "the bins need room for whole large chunks");
 static_assert(SMALL_CHUNK * sizeof(uint2) <= CHUNK_BIN_BYTES,
-              "and so must the scratch of ink and spheres");
+              "the scratch of ink and spheres must fit where lists would");
 
 size_t reserve_bytes(DeviceLayout &layout, size_t bytes) {
     const size_t offset = layout.bytes;

@@ -22,7 +22,7 @@ struct ListMemory {
     uint32_t warp_totals[WARPS];
 };
 
-// One warp's halves of those words.
+// One warp's halves of ListMemory::cursors.
 struct WarpCursors {
     uint32_t *words;
     uint32_t one; // 1, in its half
@@ -69,14 +69,14 @@ __device__ inline int coarsen_to_fit(BinBox (&boxes)[ROUNDS], ListMemory<ROUNDS>
 // Where none of a warp's circles touches more than 2 x 2 bins, each lane handles its own.
 template <int ROUNDS>
 __device__ inline bool all_are_small(const BinBox (&boxes)[ROUNDS]) {
-    uint32_t carries = 0; // into the top bit of a width or height over 2
+    uint32_t carries = 0; // adding 0x7D to a width or height over 2 sets its top bit
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++)
         carries |= boxes[round].packed + 0x7D7D0000;
     return __all_sync(ALL_LANES, (carries & 0x80800000) == 0);
 }
 
-// A corner of such a circle's box: in its first or last column, and its first or last row.
+// A corner of a box of at most 2 x 2 bins: in its first or last column, and its first or last row.
 struct BinCorner {
     int is_last_column, is_last_row;
     unsigned right, down; // from the first bin

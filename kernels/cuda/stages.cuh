@@ -58,7 +58,7 @@ struct DeviceBins {
         return ranges +
                ((chunk / RANGES_TOGETHER * BINS + bin) * RANGES_TOGETHER + chunk % RANGES_TOGETHER);
     }
-    // Of each bin. Those past the last chunk are never written.
+    // How many ranges a bin has room for. Those past the last chunk are never written.
     __host__ __device__ int range_count() const {
         return ROUND_UP(chunk_count, RANGES_TOGETHER);
     }

@@ -94,9 +94,10 @@ constexpr int CHUNK_BLOCKS_PER_SM = 4; // more would leave no registers for a th
 // read, which saves a seventh at 3840 x 2160.
 constexpr unsigned MOST_IN_SMALL_CHUNKS = 1 << 20;
 constexpr int SMALL_CHUNK = 2048, LARGE_CHUNK = 4096;
-// A thread loads so many discs before it needs them. With 8, it runs out of registers.
+// A thread loads this many discs before it needs them. With 8, it runs out of registers.
 constexpr int DISCS_AHEAD = 4;
-// One 16-byte load. With 8, the binning's writes cost more than the tiles' reads gain.
+// A bin's ranges for this many chunks are read in one load. Twice as many slow the binning's
+// writes.
 constexpr int RANGES_TOGETHER = 4;
 constexpr int ENTRIES_PER_CIRCLE = 4;
 // Shared memory comes out of the first-level cache, which the discs' loads need.

@@ -13,6 +13,7 @@ constexpr int MATCH_LENGTHS = LONGEST_MATCH - SHORTEST_MATCH + 1;
 // In so many bytes at most one run ends, and no literal comes before its end.
 constexpr int GROUPS = DIVIDE_UP(PIECE_BYTES, LEAST_RUN);
 
+static_assert(LEAST_RUN % 2 == 0, "a group's literals are taken in pairs");
 static_assert(THREADS >= SYMBOL_THREADS && THREADS == 2 * MATCH_LENGTHS);
 static_assert(THREADS * (PIECE_BYTES + 1) * LONGEST_CODE +
                       (IMAGE_MAX_SIDE * 4 / LONGEST_MATCH + 8) * (LONGEST_CODE + 1) <
