@@ -121,13 +121,14 @@ __device__ inline bool stage_slot(CircleBatch &batch, unsigned slot, bool is_fil
     const float j = at.row - static_cast<float>(tile.top);
     const uint32_t columns = lines_near<Cells::WIDTH, Cells::WIDTH, Cells::COLUMNS>(i, at.reach);
     const uint32_t rows = lines_near<Cells::HEIGHT, Cells::HEIGHT, Cells::ROWS>(j, at.reach);
-    const uint32_t straight = warp_transpose(is_filled ? columns + (rows << Cells::COLUMNS) : 0);
+    const bool touches = is_filled && columns != 0 && rows != 0;
+    const uint32_t straight = warp_transpose(touches ? columns + (rows << Cells::COLUMNS) : 0);
     if (lane_index() < STRAIGHT_LINES)
         batch.straight[lane_index()][slot / WARP] = straight;
 
     if (HAS_DIAGONALS<Cells>) {
         uint32_t rising = ~0U, falling = ~0U;
-        if (__any_sync(ALL_LANES, at.reach >= LEAST_OCTAGON_REACH)) {
+        if (__any_sync(ALL_LANES, touches && at.reach >= LEAST_OCTAGON_REACH)) {
             // The root of 2, and room for the corners of tiny_coverage()'s plus sign.
             const float reach = fmaf(at.reach, 1.4143F, 0.75F);
             // Pixel (i, j) of a tile is at i + j across the rising diagonals, and at
@@ -138,7 +139,7 @@ __device__ inline bool stage_slot(CircleBatch &batch, unsigned slot, bool is_fil
         batch.rising[lane_index()][slot / WARP] = rising;
         batch.falling[lane_index()][slot / WARP] = falling;
     }
-    return disc.radius > mode.giant_radius && columns != 0 && rows != 0;
+    return touches && disc.radius > mode.giant_radius;
 }
 
 // Waits for the `count` circles being fetched, and makes their masks. Returns whether one is a
