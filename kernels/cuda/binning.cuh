@@ -71,12 +71,8 @@ __device__ inline BinBox bin_box(const SlabJob &job, uint32_t index, Disc disc, 
     const Sixteenths fine = box_sixteenths(job, box);
     const BinBox bins = BinBox::between(fine.left / 16, fine.top / 16, fine.last_column / 16,
                                         fine.last_row / 16, entry_sides(fine));
-    const auto meets = [](unsigned first, unsigned last, uint32_t lines) {
-        return (bit_run(first / 16, last / 16 - first / 16 + 1) & lines) != 0;
-    };
     // A branch here would keep the loads of later discs from starting early.
-    const bool shows = (index < job.circles.count) & (box.left < box.right) &
-                       (box.top < box.bottom) & meets(fine.left, fine.last_column, open.columns) &
-                       meets(fine.top, fine.last_row, open.rows);
+    const bool shows = (index < job.circles.count) & !box_is_empty(box) &
+                       ((bins.columns() & open.columns) != 0) & ((bins.rows() & open.rows) != 0);
     return {shows ? bins.packed : 0, bins.sides};
 }

@@ -36,16 +36,12 @@ __device__ inline bool is_crowded(const SlabJob &job, ShadeMemory &shared, BinCu
 }
 
 // Every tile's block calls this once, where the bins are lists. `status` is from before the slab.
-__device__ inline void report_tile(const SlabJob &job, PixelBox tile, bool is_crowded,
-                                   TileStatus status) {
+__device__ inline void report_tile(CrowdedTiles &crowded, bool is_crowded, TileStatus status) {
     if (threadIdx.x != 0)
         return;
-    CrowdedTiles &crowded = *job.crowded;
     if (is_crowded) {
-        const PixelBox window = job.target.window;
-        crowded.tiles[atomicAdd(&crowded.count, 1)] = {
-            static_cast<uint8_t>((tile.left - window.left) >> TILE_SHIFT),
-            static_cast<uint8_t>((tile.top - window.top) >> TILE_SHIFT), status};
+        crowded.tiles[atomicAdd(&crowded.count, 1)] = {static_cast<uint8_t>(blockIdx.x),
+                                                       static_cast<uint8_t>(blockIdx.y), status};
         cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_device);
     }
     atomicAdd(&crowded.judged, 1);

@@ -76,10 +76,19 @@ __device__ inline bool all_are_small(const BinBox (&boxes)[ROUNDS]) {
     return __all_sync(ALL_LANES, (carries & 0x80800000) == 0);
 }
 
-// A corner of a box of at most 2 x 2 bins: in its first or last column, and its first or last row.
+// A corner of a box of at most 2 x 2 bins. The flags are known when compiling, so they can index
+// registers.
 struct BinCorner {
-    int is_last_column, is_last_row;
-    unsigned right, down; // from the first bin
+    BinBox box;
+    bool is_last_column, is_last_row;
+
+    // From the box's first bin.
+    __device__ unsigned column() const {
+        return is_last_column && box.is_two_wide();
+    }
+    __device__ unsigned row() const {
+        return is_last_row && box.is_two_high();
+    }
 };
 
 // Calls visit(BinCorner) once for each bin. Few circles touch four, so most warps make two calls.
@@ -87,19 +96,19 @@ template <typename Visit>
 __device__ inline void for_each_corner(BinBox box, Visit visit) {
     const bool is_wide = box.is_two_wide(), is_high = box.is_two_high();
     if (box.packed != 0)
-        visit(BinCorner{0, 0, 0, 0});
+        visit(BinCorner{box, false, false});
     if (is_wide || is_high) {
-        visit(BinCorner{1, 1, is_wide, is_high});
+        visit(BinCorner{box, true, true});
         if (is_wide && is_high) {
-            visit(BinCorner{1, 0, 1, 0});
-            visit(BinCorner{0, 1, 0, 1});
+            visit(BinCorner{box, true, false});
+            visit(BinCorner{box, false, true});
         }
     }
 }
 
 __device__ inline void count_small_round(BinBox box, WarpCursors cursors) {
     const WarpCursors own = cursors.from_corner(box);
-    for_each_corner(box, [&](BinCorner corner) { own.count(corner.right, corner.down); });
+    for_each_corner(box, [&](BinCorner corner) { own.count(corner.column(), corner.row()); });
 }
 
 // A circle's slot in a bin is the cursor, plus the lower lanes that touch its column and its row.
@@ -115,17 +124,16 @@ __device__ inline void scatter_small_round(BinBox box, WarpCursors cursors, uint
     const uint32_t lower = (1U << lane_index()) - 1, higher = ~1U << lane_index();
     unsigned starts[2][2];
     for_each_corner(box, [&](BinCorner corner) {
-        starts[corner.is_last_column][corner.is_last_row] = own.at(corner.right, corner.down);
+        starts[corner.is_last_column][corner.is_last_row] = own.at(corner.column(), corner.row());
     });
     __syncwarp();
     for_each_corner(box, [&](BinCorner corner) {
         const int i = corner.is_last_column, j = corner.is_last_row;
         const uint32_t lanes = in_column[i] & in_row[j];
         const unsigned slot = starts[i][j] + __popc(lanes & lower);
-        entries[slot] = (box.sides + place) | is_wide * 15 * (i ? ENTRY_LEFT : ENTRY_RIGHT) |
-                        is_high * 15 * (j ? ENTRY_TOP : ENTRY_BOTTOM);
+        entries[slot] = entry_for_bin(box.sides + place, corner.column(), corner.row(), 1 + is_wide, 1 + is_high);
         if ((lanes & higher) == 0)
-            own.at(corner.right, corner.down) = static_cast<uint16_t>(slot + 1);
+            own.at(corner.column(), corner.row()) = static_cast<uint16_t>(slot + 1);
     });
     __syncwarp();
 }

@@ -10,19 +10,14 @@ __device__ void await_binning() {
 #endif
 }
 
-// The bottom row of tiles goes first. Circles thin out at a picture's edge, so its tiles close
-// late, and would hold up the end of the launch.
-__device__ int own_tile_row(PixelBox window) {
-    return static_cast<int>(blockIdx.y == 0 ? window_tiles(window).y : blockIdx.y) - 1;
-}
-
 template <bool MAY_BE_LISTS>
-__device__ TileBin tile_bin(const DeviceBins &bins, int left, int top) {
+__device__ TileBin tile_bin(const DeviceBins &bins) {
     BinFormat format = bins.format == BinFormat::NONE ? BinFormat::NONE : BinFormat::MASKS;
     if (MAY_BE_LISTS && bins.format == BinFormat::BY_SAMPLE && *bins.chosen == BinFormat::LISTS)
         format = BinFormat::LISTS;
     const bool is_shared = bins.column_shift > TILE_SHIFT || bins.row_shift > TILE_SHIFT;
-    return {left >> bins.column_shift, top >> bins.row_shift, format,
+    return {static_cast<int>(blockIdx.x * TILE >> bins.column_shift),
+            static_cast<int>(blockIdx.y * TILE >> bins.row_shift), format,
             format == BinFormat::LISTS && is_shared};
 }
 
@@ -50,7 +45,7 @@ __device__ PaintResult paint_bin(const SlabJob &job, ShadeMemory &shared, PixelB
             count > 0 && batch_stage<TileCells>(shared.batch, count, job.target.canvas, tile, mode);
         if (is_first && is_list && !PAINTS_GIANTS) {
             const bool is_listed = is_crowded(job, shared, cursor, count, cell);
-            report_tile(job, tile, is_listed, status);
+            report_tile(*job.crowded, is_listed, status);
             if (is_listed)
                 return PaintResult::CROWDED;
         }
@@ -71,13 +66,13 @@ __device__ bool shade_tile(const SlabJob &job, ShadeMemory &shared, DrawMode mod
     const DrawTarget &target = job.target;
     const RegionState &region = job.region;
     const unsigned tile_index = blockIdx.y * gridDim.x + blockIdx.x;
-    const int left = static_cast<int>(blockIdx.x) * TILE, top = own_tile_row(target.window) * TILE;
+    const int left = static_cast<int>(blockIdx.x) * TILE, top = static_cast<int>(blockIdx.y) * TILE;
     const PixelBox tile = cells_box<TileCells>(target.window, left, top);
     PixelCell cell = blank_cell<TileCells>(target.canvas, tile);
     await_binning();
 
     TileStatus status = region.is_first ? TileStatus::BLANK : region.tile_statuses[tile_index];
-    const TileBin bin = tile_bin<MAY_BE_LISTS>(job.bins, left, top);
+    const TileBin bin = tile_bin<MAY_BE_LISTS>(job.bins);
     if (status != TileStatus::BLANK && status != TileStatus::FINISHED)
         cell_restore<TileCells>(job, left, top, cell);
 
@@ -86,7 +81,7 @@ __device__ bool shade_tile(const SlabJob &job, ShadeMemory &shared, DrawMode mod
                             (status == TileStatus::SAVED_IN_PARTS &&
                              !__syncthreads_or(is_worth_painting(cell.pixels, job.limits)));
     if (was_opaque && bin.format == BinFormat::LISTS)
-        report_tile(job, tile, false, status);
+        report_tile(*job.crowded, false, status);
     if (status == TileStatus::FINISHED)
         return true;
     const PaintResult result =

@@ -121,9 +121,8 @@ __device__ inline void tile_finish(const DrawTarget &target, PixelBox tile, cons
     __syncthreads();
 
     constexpr unsigned ROW_PIECES = TILE * CHANNELS / sizeof(uint4);
-    uint8_t *corner = target.pixels +
-                      static_cast<size_t>(tile.top - target.window.top) * target.stride +
-                      (tile.left - target.window.left) * CHANNELS;
+    uint8_t *corner =
+        target.pixels + size_t{blockIdx.y * TILE} * target.stride + blockIdx.x * TILE * CHANNELS;
 #pragma unroll
     for (unsigned first = 0; first < TILE * ROW_PIECES; first += SHADE_THREADS) {
         const unsigned piece = first + threadIdx.x;
