@@ -1,11 +1,11 @@
 // The rules by which the CPU and the GPU deflate a picture to the same bytes.
 //
-// A picture is cut into strips of rows. Each row has PNG's Up filter. A filtered byte "repeats" if
-// it equals the byte one pixel before it in its row, and a run of such bytes becomes deflate's
-// matches at that distance; every other byte is a literal. A run is "uniform" if its bytes are all
-// equal. Its distance is then 1, and it starts just after the first byte of the pixel before it,
-// unless another run holds that byte. So a byte's fate depends only on its neighbours, and no
-// search is needed.
+// A picture is cut into strips of rows, each with one filter. A filtered byte "repeats" if it
+// equals the byte one pixel before it in its row, and a run of such bytes becomes deflate's matches
+// at that distance; every other byte is a literal. A run is "uniform" if its bytes are all equal.
+// Its distance is then 1, and it starts just after the first byte of the pixel before it, unless
+// another run holds that byte. So a byte's fate depends only on its neighbours, and no search is
+// needed.
 //
 // Each strip is one block (RFC 1951) with its own Huffman code. The code's lengths are found by
 // package-merge, with the symbols sorted by count and then by value, and with a symbol placed
@@ -16,6 +16,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "kernels/core/api.h"
 
@@ -23,7 +24,6 @@ enum {
     // A strip stays in a core's second-level cache, and 1024 x 1024 has one for each of 16 cores.
     STRIP_BYTES = 192 << 10,
     STRIP_MOST_ROWS = 1024,
-    UP_FILTER_TYPE = 2, // the byte that starts each row
 
     // Two RGB pixels. With 8, hard-edged pictures are 3 to 7% larger, and 4 gains little.
     LEAST_RUN = 6,
@@ -40,7 +40,19 @@ enum {
     // Literals are counted in whole pieces of a row, of which the last may be short.
     PIECE_BYTES = 32,
     SAMPLED_LITERALS = 4096,
+    // Trying every piece would shrink files by about 1% more.
+    PIECES_PER_TRIAL = 32,
 };
+
+// The byte that starts each row. The scheme uses only FILTER_NONE and FILTER_UP.
+typedef enum {
+    FILTER_NONE,
+    FILTER_SUB,
+    FILTER_UP,
+    FILTER_AVERAGE,
+    FILTER_PAETH,
+    FILTER_BY_ROW, // not a byte: for each row, whichever leaves the smallest differences
+} Filter;
 
 // The rows in every strip but a picture's last. `row_bytes` leaves out the filter's type.
 SHARED_INLINE uint32_t strip_rows_for(uint32_t row_bytes) {
@@ -50,6 +62,42 @@ SHARED_INLINE uint32_t strip_rows_for(uint32_t row_bytes) {
 // The most that so many filtered bytes can become, with room for whole words to be stored past it.
 SHARED_INLINE size_t deflated_capacity(size_t filtered_size) {
     return filtered_size * LONGEST_CODE / 8 + 256;
+}
+
+// Large or soft circles are smaller with the Up filter, and dots on a plain ground without it. So
+// some pieces are tried both ways, and the values of their bytes that do not repeat are counted.
+// This is the piece for each trial. It is uneven, to favour no column, and may be past the end.
+SHARED_INLINE uint32_t trial_piece(uint32_t trial) {
+    return trial * PIECES_PER_TRIAL + (trial * 0x9E3779B1U >> 24) % PIECES_PER_TRIAL;
+}
+
+// Only whole pieces that have a pixel before them are tried. `column` is in bytes.
+SHARED_INLINE bool is_tried(uint32_t column, uint32_t row_bytes) {
+    return column > 0 && column + PIECE_BYTES <= row_bytes;
+}
+
+typedef struct {
+    uint32_t unfiltered, up;
+} TrialCounts;
+
+// In sixteenths of a bit, what a value takes that makes up `count` of `total` bytes. A float's
+// exponent and first digits are its logarithm, near enough, and the same on every processor.
+SHARED_INLINE uint32_t entropy_of(uint32_t count, uint32_t total) {
+    const float numbers[] = {(float)count, (float)total};
+    uint32_t bits[2];
+    memcpy(bits, numbers, sizeof bits);
+    return count * ((bits[1] >> 19) - (bits[0] >> 19));
+}
+
+// The sum of this over all values chooses the filter. The counts leave out what the matches cost,
+// so Up is kept unless it loses by a sixteenth.
+SHARED_INLINE int32_t loss_by_filtering(TrialCounts of_value, TrialCounts totals) {
+    return (int32_t)(16 * entropy_of(of_value.up, totals.up)) -
+           (int32_t)(17 * entropy_of(of_value.unfiltered, totals.unfiltered));
+}
+
+SHARED_INLINE Filter filter_for_loss(int32_t loss) {
+    return loss > 0 ? FILTER_NONE : FILTER_UP;
 }
 
 // One bit for each byte, from the lowest, in which two words are equal.
@@ -148,10 +196,10 @@ SHARED_INLINE uint32_t sample_step(uint32_t literals) {
 
 // What is added to a symbol's count. Any literal that a sample may have missed needs a code, and
 // the block's header lists the codes up to the last symbol's.
-SHARED_INLINE uint32_t base_count(uint32_t symbol, uint32_t rows, uint32_t step) {
+SHARED_INLINE uint32_t base_count(uint32_t symbol, Filter filter, uint32_t rows, uint32_t step) {
     if (symbol >= LITERAL_SYMBOLS)
         return symbol == END_OF_BLOCK || symbol == LONGEST_MATCH_SYMBOL;
-    return (symbol == UP_FILTER_TYPE ? rows : 0) + (step > 1);
+    return (symbol == (uint32_t)filter ? rows : 0) + (step > 1);
 }
 
 // A block's header is its opening parts, header_entry() for each symbol that has a code, and

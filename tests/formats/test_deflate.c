@@ -43,10 +43,15 @@ static uint8_t *assert_inflates(DeflatedStrip strip) {
 // Returns the strip's size.
 static size_t assert_comes_back(Image rows) {
     const DeflatedStrip strip = deflate_with(rows, COMPRESSION_FAST, VECTORS_PORTABLE);
-    uint8_t *expected = test_keep(malloc(rows.rows * filtered_row_size(&rows)));
-    filter_rows(FILTER_UP, &rows, ZERO_ROW, expected);
-    assert_int_equal(strip.filtered_size, rows.rows * filtered_row_size(&rows));
-    assert_memory_equal(assert_inflates(strip), expected, strip.filtered_size);
+    const size_t row_size = filtered_row_size(&rows);
+    assert_int_equal(strip.filtered_size, rows.rows * row_size);
+    const uint8_t *inflated = assert_inflates(strip);
+    uint8_t *expected = test_keep(malloc(row_size));
+    for (uint32_t i = 0; i < rows.rows; i++, inflated += row_size) {
+        const Image row = image_rows(&rows, i, 1);
+        filter_rows(inflated[0], &row, i == 0 ? ZERO_ROW : row.pixels - row.stride, expected);
+        assert_memory_equal(inflated, expected, row_size);
+    }
     for (Vectors vectors = VECTORS_PORTABLE + 1; vectors <= vectors_widest(); vectors++) {
         const DeflatedStrip other = deflate_with(rows, COMPRESSION_FAST, vectors);
         assert_int_equal(other.size, strip.size);
@@ -95,6 +100,28 @@ static void blank_rows_come_near_the_limit(void **state) {
     enum { WIDTH = 4096, ROWS = 16, LIMIT = WIDTH * 3 * ROWS / LONGEST_MATCH / 4 };
     const Image blank = {(uint8_t *)ZERO_ROW, 0, WIDTH, ROWS, 3};
     assert_in_range(assert_comes_back(blank), LIMIT, LIMIT * 3 / 2);
+}
+
+static void dots_stay_unfiltered_and_stripes_are_filtered(void **state) {
+    (void)state;
+    // A row of 32 pieces would put evenly spaced trials all in its first column, which is not
+    // tried.
+    enum { WIDTH = 256, ROWS = 100, ROW_BYTES = WIDTH * 4, SIZE = ROWS * ROW_BYTES };
+    uint8_t *dots = test_keep(calloc(SIZE, 1)), *stripes = test_keep(calloc(SIZE, 1));
+    Random random = {1};
+    for (size_t i = 0; i < SIZE; i++) {
+        dots[i] = random_below(&random, 20) == 0 ? 200 : 0;
+        stripes[i] = i < ROW_BYTES ? (uint8_t)random_bits(&random) : stripes[i - ROW_BYTES];
+    }
+    const Image dotted = {dots, ROW_BYTES, WIDTH, ROWS, 4};
+    const Image striped = {stripes, ROW_BYTES, WIDTH, ROWS, 4};
+    uint8_t *filtered = test_keep(malloc(SIZE + ROWS));
+    filter_strip(&dotted, ZERO_ROW, filtered);
+    assert_int_equal(filtered[0], FILTER_NONE);
+    filter_strip(&striped, ZERO_ROW, filtered);
+    assert_int_equal(filtered[0], FILTER_UP);
+    assert_in_range(assert_comes_back(dotted), 1, SIZE / 8);
+    assert_in_range(assert_comes_back(striped), ROW_BYTES / 2, 2 * ROW_BYTES);
 }
 
 static void small_never_loses_to_fast(void **state) {
@@ -159,6 +186,7 @@ int main(void) {
         cmocka_unit_test(runs_of_every_length_come_back),
         cmocka_unit_test(bytes_that_the_sample_missed_still_fit),
         cmocka_unit_test(blank_rows_come_near_the_limit),
+        cmocka_unit_test(dots_stay_unfiltered_and_stripes_are_filtered),
         cmocka_unit_test(small_never_loses_to_fast),
         cmocka_unit_test(codes_are_complete_and_the_shortest),
     };

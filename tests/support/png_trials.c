@@ -42,7 +42,7 @@ Image trial_picture(Random *random, uint32_t width, uint32_t height, uint32_t ch
         for (; done < MIN_OF(run, size); done++)
             bytes[done] = bytes[done - distance];
     }
-    for (size_t i = stride; i < size; i++)
+    for (size_t i = random_below(random, 2) ? stride : size; i < size; i++)
         bytes[i] += bytes[i - stride];
     return (Image){bytes, stride, width, height, channels};
 }

@@ -4,8 +4,8 @@
 #include "formats/write/writer.h"
 #include "tests/support/random_frame.h"
 
-// Once filtered, it has runs of all awkward lengths, between literals that are few or many, and
-// even or so uneven that their codes reach the longest length. Its rows are padded.
+// With one filter or the other, it has runs of all awkward lengths, between literals that are few
+// or many, and even or so uneven that their codes reach the longest length. Its rows are padded.
 Image trial_picture(Random *random, uint32_t width, uint32_t height, uint32_t channels);
 
 // The same in a random shape, of at most about so many pixels.

@@ -1,5 +1,6 @@
 #include "formats/write/png/filter.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,4 +80,48 @@ void filter_rows(Filter filter, const Image *rows, const uint8_t *above, uint8_t
         filter_row(filter == FILTER_BY_ROW ? best_filter(row, filtered) : filter, row, filtered);
         above = row.bytes;
     }
+}
+
+// Counts the bytes of a piece that do not repeat, and returns how many there are.
+static uint32_t count_trial(const uint8_t *piece, uint32_t channels, uint32_t *counts) {
+    uint32_t words[PIECE_BYTES / sizeof(uint32_t)], earlier[COUNT_OF(words)];
+    memcpy(words, piece, sizeof words);
+    memcpy(earlier, piece - channels, sizeof earlier);
+    if (memcmp(words, earlier, sizeof words) == 0)
+        return 0;
+    uint32_t repeats = 0, total = 0;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        repeats |= equal_bytes(le32toh(words[i]), le32toh(earlier[i])) << 4 * i;
+    for (uint32_t rest = ~repeats; rest != 0; rest &= rest - 1, total++)
+        counts[piece[__builtin_ctz(rest)]]++;
+    return total;
+}
+
+// `up` holds the rows after the Up filter.
+static Filter choose_filter(const Image *rows, const uint8_t *up) {
+    const uint32_t row_bytes = rows->width * rows->channels;
+    const uint32_t across = DIVIDE_UP(row_bytes, PIECE_BYTES);
+    uint32_t unfiltered_counts[LITERAL_SYMBOLS] = {0}, up_counts[LITERAL_SYMBOLS] = {0};
+    TrialCounts totals = {0, 0};
+    for (uint32_t trial = 0; trial_piece(trial) < rows->rows * across; trial++) {
+        const uint32_t row = trial_piece(trial) / across;
+        const uint32_t column = trial_piece(trial) % across * PIECE_BYTES;
+        if (!is_tried(column, row_bytes))
+            continue;
+        totals.unfiltered +=
+            count_trial(image_row(rows, row) + column, rows->channels, unfiltered_counts);
+        totals.up +=
+            count_trial(up + row * filtered_row_size(rows) + 1 + column, rows->channels, up_counts);
+    }
+    int32_t loss = 0;
+    for (size_t value = 0; value < LITERAL_SYMBOLS; value++)
+        loss +=
+            loss_by_filtering((TrialCounts){unfiltered_counts[value], up_counts[value]}, totals);
+    return filter_for_loss(loss);
+}
+
+void filter_strip(const Image *rows, const uint8_t *above, uint8_t *filtered) {
+    filter_rows(FILTER_UP, rows, above, filtered);
+    if (choose_filter(rows, filtered) == FILTER_NONE)
+        filter_rows(FILTER_NONE, rows, above, filtered);
 }

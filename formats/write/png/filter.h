@@ -2,16 +2,7 @@
 #pragma once
 
 #include "kernels/core/image.h"
-
-// All but the last have the values that PNG gives them.
-typedef enum {
-    FILTER_NONE,
-    FILTER_SUB,
-    FILTER_UP,
-    FILTER_AVERAGE,
-    FILTER_PAETH,
-    FILTER_BY_ROW, // for each row, whichever leaves the smallest differences
-} Filter;
+#include "kernels/core/png_scheme.h"
 
 // A row's type byte and its filtered pixels.
 static inline size_t filtered_row_size(const Image *image) {
@@ -20,3 +11,6 @@ static inline size_t filtered_row_size(const Image *image) {
 
 // `above` is the row before the first: zeros at the top of a picture.
 void filter_rows(Filter filter, const Image *rows, const uint8_t *above, uint8_t *filtered);
+
+// The same with the filter that png_scheme.h chooses for a strip.
+void filter_strip(const Image *rows, const uint8_t *above, uint8_t *filtered);

@@ -68,8 +68,7 @@ static DeflatedStrip deflate_quickly(StripEncoder *encoder, const Strip *strip) 
     for (uint32_t top = 0; top < strip->rows.rows; top += step) {
         const Image rows = image_rows(&strip->rows, top, MIN_OF(step, strip->rows.rows - top));
         const size_t size = rows.rows * filtered_row_size(&rows);
-        filter_rows(FILTER_UP, &rows, top == 0 ? strip->above : rows.pixels - rows.stride,
-                    encoder->filtered);
+        filter_strip(&rows, top == 0 ? strip->above : rows.pixels - rows.stride, encoder->filtered);
         deflated.filtered_size += (uint32_t)size;
         deflated.adler = isal_adler32(deflated.adler, encoder->filtered, size);
         tokens_find(&encoder->tokens, encoder->filtered, &rows, encoder->vectors);

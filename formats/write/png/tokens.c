@@ -178,12 +178,12 @@ SHARED_INLINE void count_sample(Tokens *tokens, const uint8_t *filtered, const I
 }
 
 // The same as a sample of every piece, but without a visit to those that are blank.
-static void count_all(Tokens *tokens, const Image *rows) {
+static void count_all(Tokens *tokens, Filter filter, const Image *rows) {
     uint32_t *counts = tokens->counts;
     memset(counts, 0, sizeof tokens->counts);
     for (size_t i = 0; i < tokens->token_count; i++)
         counts[tokens->tokens[i]]++;
-    counts[UP_FILTER_TYPE] -= rows->rows; // base_count() has them
+    counts[filter] -= rows->rows; // base_count() has them
 }
 
 typedef struct {
@@ -197,15 +197,16 @@ SHARED_INLINE void search_strip(const TokenSearch *search) {
     const uint8_t *filtered = search->filtered;
     const Image *rows = search->rows;
     const uint32_t size = rows->rows * (uint32_t)filtered_row_size(rows);
+    const Filter filter = (Filter)filtered[0];
     find_repeats(tokens->repeats, filtered, rows);
     memset(tokens->counts, 0, sizeof tokens->counts);
     const uint32_t step = sample_step(size - rows->rows - add_tokens(tokens, filtered, size));
     if (step == 1)
-        count_all(tokens, rows);
+        count_all(tokens, filter, rows);
     else
         count_sample(tokens, filtered, rows, step);
     for (uint32_t symbol = 0; symbol < SYMBOL_COUNT; symbol++)
-        tokens->counts[symbol] += base_count(symbol, rows->rows, step);
+        tokens->counts[symbol] += base_count(symbol, filter, rows->rows, step);
 }
 
 VECTOR_VARIANTS(SEARCH_STRIP, search_strip);

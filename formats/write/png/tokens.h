@@ -29,5 +29,5 @@ typedef struct {
 size_t tokens_memory(size_t filtered_size);
 void tokens_init(Tokens *tokens, void *memory, size_t filtered_size, uint32_t channels);
 
-// `filtered` holds `rows` after the Up filter, with TOKENS_SLACK readable bytes on either side.
+// `filtered` holds `rows` after one filter, with TOKENS_SLACK readable bytes on either side.
 void tokens_find(Tokens *tokens, const uint8_t *filtered, const Image *rows, Vectors vectors);

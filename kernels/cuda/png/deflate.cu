@@ -1,7 +1,8 @@
-// A block deflates a strip: it finds the runs, counts the symbols, builds their code, and writes
-// the bits. A thread takes a piece at a time, and filters its pixels anew in each pass, which costs
-// less than storing them.
+// A block deflates a strip: it chooses the filter, finds the runs, counts the symbols, builds their
+// code, and writes the bits. A thread takes a piece at a time, and filters its pixels anew in each
+// pass, which costs less than storing them.
 #include "kernels/cuda/png/bit_stream.cuh"
+#include "kernels/cuda/png/filter_trials.cuh"
 #include "kernels/cuda/png/huffman.cuh"
 
 namespace {
@@ -14,6 +15,7 @@ constexpr int MATCH_LENGTHS = LONGEST_MATCH - SHORTEST_MATCH + 1;
 constexpr int GROUPS = DIVIDE_UP(PIECE_BYTES, LEAST_RUN);
 
 static_assert(LEAST_RUN % 2 == 0, "a group's literals are taken in pairs");
+static_assert(THREADS * PIECES_PER_TRIAL >= MOST_PIECES);
 static_assert(THREADS >= SYMBOL_THREADS && THREADS == 2 * MATCH_LENGTHS);
 static_assert(THREADS * (PIECE_BYTES + 1) * LONGEST_CODE +
                       (IMAGE_MAX_SIDE * 4 / LONGEST_MATCH + 8) * (LONGEST_CODE + 1) <
@@ -34,6 +36,7 @@ struct PackedBits {
 
 struct DeflateMemory {
     uint32_t ring[RING_WORDS];
+    TrialMemory trials;
     HuffmanMemory huffman;
     uint32_t is_broken[DIVIDE_UP(MOST_PIECES, WARP_PIECES)];
     uint32_t counts[SYMBOL_COUNT];
@@ -46,12 +49,6 @@ using Stream = BitStream<WARPS>;
 
 __device__ uint32_t filtered_size(const DeviceStrip &strip) {
     return strip.rows * (strip.row_bytes + 1);
-}
-
-__device__ void add_over_block(uint32_t &total, uint32_t value) {
-    const uint32_t sum = warp_sum(value);
-    if (lane_index() == 0)
-        atomicAdd(&total, sum);
 }
 
 // Adler-32 is the sum of the bytes, and their sum with each weighted by its distance from the end.
@@ -69,7 +66,7 @@ struct AdlerSums {
             by_index = __dp4a(word, 0x03020100U + 0x04040404U * i, by_index);
         }
         const uint32_t to_end = (strip.rows - place.row) * (strip.row_bytes + 1) - 1 - place.column;
-        const uint32_t type = place.column == 0 ? UP_FILTER_TYPE : 0;
+        const uint32_t type = place.column == 0 ? strip.filter : 0;
         plain += sum + type;
         weighted += uint64_t{to_end} * (sum + type) + type - by_index;
     }
@@ -139,7 +136,9 @@ __device__ void write_header(const DeviceStrip &strip, uint32_t step, DeflateMem
                              Stream &stream) {
     const uint32_t symbol = threadIdx.x;
     const uint32_t count =
-        symbol < SYMBOL_COUNT ? memory.counts[symbol] + base_count(symbol, strip.rows, step) : 0;
+        symbol < SYMBOL_COUNT
+            ? memory.counts[symbol] + base_count(symbol, strip.filter, strip.rows, step)
+            : 0;
     const SymbolCode code = huffman_code(memory.huffman, count);
     if (symbol < SYMBOL_COUNT)
         memory.codes[symbol] = PackedBits::of(code.code);
@@ -202,7 +201,7 @@ __device__ PieceBits piece_bits(const DeviceStrip &strip, uint32_t piece,
     bits.count = long_run.longest * bits.longest_match.bits().count;
     if (place.column == 0 || long_run.has_shortest)
         bits.lead =
-            counted((place.column == 0 ? memory.codes[UP_FILTER_TYPE] : first_matches[0]).bits());
+            counted((place.column == 0 ? memory.codes[strip.filter] : first_matches[0]).bits());
 #pragma unroll
     for (int group = 0; group < GROUPS; group++) {
         const int first = group * LEAST_RUN;
@@ -259,6 +258,7 @@ __device__ DeviceStrip strip_of_block(const StripJob &job, DeflateMemory &memory
             shape.row_bytes,
             rows,
             job.first_row + top == 0,
+            FILTER_UP,
             shape.pieces_across,
             rows * shape.pieces_across,
             reinterpret_cast<PieceRuns *>(job.slot(blockIdx.x) + shape.deflated_bytes),
@@ -268,6 +268,7 @@ __device__ DeviceStrip strip_of_block(const StripJob &job, DeflateMemory &memory
 __device__ void clear_sums(DeflateMemory &memory) {
     for (uint32_t word = threadIdx.x; word < RING_WORDS; word += THREADS)
         memory.ring[word] = 0;
+    clear_trials(memory.trials);
     if (threadIdx.x < SYMBOL_COUNT)
         memory.counts[threadIdx.x] = 0;
     if (threadIdx.x == 0)
@@ -276,11 +277,12 @@ __device__ void clear_sums(DeflateMemory &memory) {
 
 __global__ __launch_bounds__(THREADS, 2) void deflate_strips(const StripJob job) {
     __shared__ DeflateMemory memory;
-    const DeviceStrip strip = strip_of_block(job, memory);
+    DeviceStrip strip = strip_of_block(job, memory);
     uint8_t *slot = job.slot(blockIdx.x);
     Stream stream = {memory.ring, memory.warp_totals, reinterpret_cast<uint32_t *>(slot), 0};
     clear_sums(memory);
     __syncthreads();
+    strip.filter = choose_filter(strip, memory.trials);
     find_runs(strip, memory);
     __syncthreads();
     count_matches(strip, memory);

@@ -14,6 +14,7 @@ struct DeviceStrip {
     const uint8_t *pixels;
     uint32_t stride, channels, row_bytes, rows;
     bool is_top;
+    Filter filter;
     uint32_t pieces_across, pieces;
     PieceRuns *runs;
     // In shared memory: a word for each WARP_PIECES, with a bit for each that is not all in a run.
@@ -44,14 +45,14 @@ struct PieceBytes {
     }
 };
 
-// Loads some bytes from `offset` in a row, and those above them.
+// Loads some bytes from `offset` in a row, and those that the filter takes from them.
 template <typename Words>
 __device__ inline void load_with_above(const DeviceStrip &strip, uint32_t row, uint32_t offset,
                                        Words &here, Words &above) {
     const uint8_t *bytes = strip.pixels + (row * strip.stride + offset);
     here = __ldg(reinterpret_cast<const Words *>(bytes));
-    above = row > 0 || !strip.is_top ? __ldg(reinterpret_cast<const Words *>(bytes - strip.stride))
-                                     : Words{};
+    const bool has_above = strip.filter == FILTER_UP && (row > 0 || !strip.is_top);
+    above = has_above ? __ldg(reinterpret_cast<const Words *>(bytes - strip.stride)) : Words{};
 }
 
 __device__ inline PieceBytes piece_filtered(const DeviceStrip &strip, PiecePlace place) {
