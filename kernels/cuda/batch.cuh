@@ -4,8 +4,8 @@
 // the four that pass through its cell, and visits only the circles whose octagon reaches it. So the
 // lanes of a warp paint different circles at once, and small ones leave few lanes idle.
 //
-// `Cells` is TileCells or PartCells. A part's cell uses only some of the lanes, and the compiler
-// drops the work for the others.
+// `Cells` is TileCells, ListCells or PartCells. A part's cell uses only some of the lanes, and the
+// compiler drops the work for the others.
 #pragma once
 
 #include <cuda_pipeline.h>
@@ -23,10 +23,6 @@ constexpr int BATCH_WORDS = LARGEST_BATCH / WARP;
 constexpr int BATCH_ROUNDS = LARGEST_BATCH / SHADE_THREADS; // slots a thread
 static_assert(SHADE_THREADS == 4 * WARP, "a round's part of a line is one 16-byte load");
 
-// Diagonals are numbered for cells of 4 x 2. The small circles of crowded tiles do not need them.
-template <typename Cells>
-constexpr bool HAS_DIAGONALS = Cells::WIDTH == 4 && Cells::HEIGHT == 2;
-
 // The columns come first among the straight lines, and then the rows.
 constexpr int STRAIGHT_LINES = TileCells::COLUMNS + TileCells::ROWS;
 static_assert(PartCells::COLUMNS + PartCells::ROWS <= STRAIGHT_LINES);
@@ -42,7 +38,6 @@ struct CircleBatch {
 
 // A thread's pixels.
 struct PixelCell {
-    unsigned column, row; // among the tile's cells
     Lanes x, y;
     Pixels pixels;
 };
@@ -60,16 +55,26 @@ __device__ inline PixelBox cells_box(PixelBox window, int left, int top) {
             min(top + Cells::ROWS * Cells::HEIGHT, window.bottom)};
 }
 
+struct CellPlace {
+    unsigned column, row; // among the block's cells
+};
+
 // A warp takes a quarter of the box, since neighbouring cells meet similar numbers of circles.
 template <typename Cells>
-__device__ inline PixelCell blank_cell(const Canvas &canvas, PixelBox box) {
+__device__ inline CellPlace own_cell() {
     static_assert(Cells::COLUMNS * Cells::ROWS == SHADE_THREADS);
     constexpr unsigned ACROSS = Cells::COLUMNS / 2, DOWN = WARP / ACROSS;
+    const unsigned thread = fresh_thread_index();
+    return {thread / WARP % 2 * ACROSS + thread % ACROSS,
+            thread / WARP / 2 * DOWN + thread % WARP / ACROSS};
+}
+
+template <typename Cells>
+__device__ inline PixelCell blank_cell(const Canvas &canvas, PixelBox box) {
+    const CellPlace place = own_cell<Cells>();
+    const int left = box.left + static_cast<int>(place.column) * Cells::WIDTH;
+    const int top = box.top + static_cast<int>(place.row) * Cells::HEIGHT;
     PixelCell cell;
-    cell.column = threadIdx.x / WARP % 2 * ACROSS + threadIdx.x % ACROSS;
-    cell.row = threadIdx.x / WARP / 2 * DOWN + threadIdx.x % WARP / ACROSS;
-    const int left = box.left + static_cast<int>(cell.column) * Cells::WIDTH;
-    const int top = box.top + static_cast<int>(cell.row) * Cells::HEIGHT;
     cell.x = each_pixel([&](int column, int) { return canvas_column_x(&canvas, left + column); });
     cell.y = each_pixel([&](int, int row) { return canvas_row_y(&canvas, top + row); });
     // Pixels beyond the picture start closed, or they would hold their tile open for ever.
@@ -107,39 +112,77 @@ __device__ inline uint32_t lines_near(float centre, float reach) {
     return bit_run(first, first_line_from(centre + reach, MARGIN) - first);
 }
 
-// A whole warp calls this, for 32 consecutive slots. Returns whether the slot holds a giant.
-template <typename Cells>
-__device__ inline bool stage_slot(CircleBatch &batch, unsigned slot, bool is_filled,
-                                  const Canvas &canvas, PixelBox tile, DrawMode mode) {
-    const float4 fetched = is_filled ? batch.discs[slot] : float4{};
+// The slot that this thread fetches and stages in a round. The first round is the front.
+__device__ inline int own_slot(int round) {
+    return LARGEST_BATCH - (round + 1) * SHADE_THREADS + static_cast<int>(threadIdx.x);
+}
+
+__device__ inline bool is_filled(unsigned slot, int count) {
+    return static_cast<int>(slot) >= LARGEST_BATCH - count;
+}
+
+// Makes a slot's disc ready to paint, and returns it as it was fetched.
+__device__ inline Disc prepare_slot(CircleBatch &batch, unsigned slot, int count, DrawMode mode) {
+    const float4 fetched = is_filled(slot, count) ? batch.discs[slot] : float4{};
     const Disc disc = {fetched.x, fetched.y, fetched.z, fetched.w};
     if (mode_needs_inverse_radius(mode))
         batch.discs[slot].w = disc_prepare(disc, mode).extra;
+    return disc;
+}
 
+// From the lines that each lane's circle touches, to the circles that touch each lane's line.
+__device__ inline uint32_t transpose_slots(uint32_t lines) {
+    return warp_transpose(lines, fresh_thread_index() % WARP);
+}
+
+// A whole warp calls this, for 32 consecutive slots, with the cells that each one's circle touches.
+template <typename Cells>
+__device__ inline void store_straight_lines(CircleBatch &batch, unsigned slot, bool touches,
+                                            uint32_t columns, uint32_t rows) {
+    const uint32_t straight = transpose_slots(touches ? columns + (rows << Cells::COLUMNS) : 0);
+    if (lane_index() < STRAIGHT_LINES)
+        batch.straight[lane_index()][slot / WARP] = straight;
+}
+
+// A whole warp calls this, for 32 consecutive slots. Returns whether the slot holds a giant.
+template <typename Cells>
+__device__ inline bool stage_slot(CircleBatch &batch, unsigned slot, int count,
+                                  const Canvas &canvas, PixelBox tile, DrawMode mode) {
+    const Disc disc = prepare_slot(batch, slot, count, mode);
     const Footprint at = disc_footprint(&canvas, disc);
     const float i = at.column - static_cast<float>(tile.left);
     const float j = at.row - static_cast<float>(tile.top);
     const uint32_t columns = lines_near<Cells::WIDTH, Cells::WIDTH, Cells::COLUMNS>(i, at.reach);
     const uint32_t rows = lines_near<Cells::HEIGHT, Cells::HEIGHT, Cells::ROWS>(j, at.reach);
-    const bool touches = is_filled && columns != 0 && rows != 0;
-    const uint32_t straight = warp_transpose(touches ? columns + (rows << Cells::COLUMNS) : 0);
-    if (lane_index() < STRAIGHT_LINES)
-        batch.straight[lane_index()][slot / WARP] = straight;
+    const bool touches = is_filled(slot, count) && columns != 0 && rows != 0;
+    store_straight_lines<Cells>(batch, slot, touches, columns, rows);
 
-    if (HAS_DIAGONALS<Cells>) {
+    if constexpr (Cells::HAS_DIAGONALS) {
+        static_assert(Cells::WIDTH == 4 && Cells::HEIGHT == 2, "diagonals are numbered for these");
         uint32_t rising = ~0U, falling = ~0U;
         if (__any_sync(ALL_LANES, touches && at.reach >= LEAST_OCTAGON_REACH)) {
             // The root of 2, and room for the corners of tiny_coverage()'s plus sign.
             const float reach = fmaf(at.reach, 1.4143F, 0.75F);
             // Pixel (i, j) of a tile is at i + j across the rising diagonals, and at
             // i - j + TILE - 1 across the falling ones. A cell spans five such places.
-            rising = warp_transpose(lines_near<2, 5, WARP>(i + j, reach));
-            falling = warp_transpose(lines_near<2, 5, WARP>(i - j + (TILE - 1), reach));
+            rising = transpose_slots(lines_near<2, 5, WARP>(i + j, reach));
+            falling = transpose_slots(lines_near<2, 5, WARP>(i - j + (TILE - 1), reach));
         }
         batch.rising[lane_index()][slot / WARP] = rising;
         batch.falling[lane_index()][slot / WARP] = falling;
     }
     return touches && disc.radius > mode.giant_radius;
+}
+
+// Makes the masks of a warp's slots from their discs. Returns whether the thread met a giant.
+template <typename Cells>
+__device__ inline bool stage_own_slots(CircleBatch &batch, int count, const Canvas &canvas,
+                                       PixelBox tile, DrawMode mode) {
+    bool has_giant = false;
+#pragma unroll 1
+    for (int round = 0; round * SHADE_THREADS < count; round++)
+        has_giant |= stage_slot<Cells>(batch, own_slot(round), count, canvas, tile, mode);
+    return has_giant;
 }
 
 // Waits for the `count` circles being fetched, and makes their masks. Returns whether one is a
@@ -148,14 +191,7 @@ template <typename Cells>
 __device__ inline bool batch_stage(CircleBatch &batch, int count, const Canvas &canvas,
                                    PixelBox tile, DrawMode mode) {
     batch_await_fetches();
-    const int first_slot = LARGEST_BATCH - count;
-    bool has_giant = false;
-#pragma unroll 1
-    for (int end = LARGEST_BATCH; end > first_slot; end -= SHADE_THREADS) {
-        const int slot = end - SHADE_THREADS + static_cast<int>(threadIdx.x);
-        has_giant |= stage_slot<Cells>(batch, slot, slot >= first_slot, canvas, tile, mode);
-    }
-    return __syncthreads_or(has_giant);
+    return __syncthreads_or(stage_own_slots<Cells>(batch, count, canvas, tile, mode));
 }
 
 // The four lines through a cell.
@@ -163,10 +199,10 @@ template <typename Cells>
 struct CellLines {
     const uint32_t *column, *row, *rising, *falling;
 
-    __device__ CellLines(const CircleBatch &batch, const PixelCell &cell)
+    __device__ CellLines(const CircleBatch &batch, CellPlace cell)
         : column(batch.straight[cell.column]), row(batch.straight[Cells::COLUMNS + cell.row]),
           rising(column), falling(column) {
-        if constexpr (HAS_DIAGONALS<Cells>) {
+        if constexpr (Cells::HAS_DIAGONALS) {
             rising = batch.rising[2 * cell.column + cell.row];
             falling = batch.falling[2 * cell.column + Cells::ROWS - 1 - cell.row];
         }
@@ -178,6 +214,7 @@ struct CellLines {
 
     __device__ uint32_t count(int first_slot) const {
         uint32_t sum = 0;
+#pragma unroll 1
         for (int word = first_slot / WARP; word < BATCH_WORDS; word++)
             sum += __popc(circles(word));
         return sum;
@@ -224,11 +261,12 @@ __device__ inline void paint_where_it_shows(Pixels &pixels, Fragment fragment, C
         }
 }
 
-// Paints the batch's `count` circles behind the cell's pixels.
+// Paints the batch's `count` circles behind the cell's pixels. This and its callers must be
+// inlined, or the cell would leave its registers.
 template <typename Cells>
-__device__ inline void batch_paint(const CircleBatch &batch, int count, PixelCell &cell,
-                                   DrawMode mode, ClearLimits limits) {
-    const CellLines<Cells> lines(batch, cell);
+__device__ __forceinline__ void batch_paint(const CircleBatch &batch, int count, PixelCell &cell,
+                                            DrawMode mode, ClearLimits limits) {
+    const CellLines<Cells> lines(batch, own_cell<Cells>());
     uint32_t words = lines.words_with_circles(LARGEST_BATCH - count), circles = 0;
     int word = 0;
     while ((words | circles) != 0 && is_worth_painting(cell.pixels, limits)) {
@@ -241,6 +279,12 @@ __device__ inline void batch_paint(const CircleBatch &batch, int count, PixelCel
         const Fragment fragment =
             disc_fragment({prepared.x, prepared.y, prepared.z, prepared.w},
                           {color.x, color.y, color.z, color.w}, cell.x, cell.y, mode);
-        paint_where_it_shows<Cells>(cell.pixels, fragment, limits);
+        // For these, the compiler would shade each pixel behind a branch of its own.
+        if (is_in_cell<Cells>(LANE_COUNT - 1) && mode.edges == EDGES_SMOOTH &&
+            mode.shading == SHADING_SNOW)
+            cell.pixels = pixels_paint_behind(
+                cell.pixels, pixels_open(cell.pixels, limits.closed_below), fragment);
+        else
+            paint_where_it_shows<Cells>(cell.pixels, fragment, limits);
     }
 }

@@ -37,13 +37,17 @@ __global__ void __launch_bounds__(CHUNK_THREADS, CHUNK_BLOCKS_PER_SM)
         discs[round] = load_disc_clamped(job.circles, first + round * WARP);
     };
     for_each_round<DISCS_AHEAD>(load);
+    clear_counts(shared.lists);
+    const WarpCursors cursors = warp_cursors(shared.lists);
     const BinFormat format = choose_format(bin_box(job, sample_index(job.circles), sample, open));
     BinBox boxes[ROUNDS];
     for_each_round<ROUNDS>([&](int round) {
         boxes[round] = bin_box(job, first + round * WARP, discs[round], open);
         if (round + DISCS_AHEAD < ROUNDS)
             load(round + DISCS_AHEAD);
-        __syncwarp(); // keeps that load in this round
+        if (format == BinFormat::LISTS) // while the next discs are on their way
+            count_small_round(boxes[round], cursors);
+        hold_loads_in_place();
     });
 
     if (blockIdx.x == 0 && threadIdx.x == 0)
@@ -51,7 +55,7 @@ __global__ void __launch_bounds__(CHUNK_THREADS, CHUNK_BLOCKS_PER_SM)
     if (format == BinFormat::MASKS)
         bin_as_masks(job.bins, boxes, shared.masks);
     else
-        bin_as_lists(job.bins, boxes, shared.lists);
+        bin_as_lists(job.bins, boxes, cursors, shared.lists);
 }
 
 } // namespace

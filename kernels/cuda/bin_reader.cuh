@@ -18,6 +18,10 @@ struct ShadeMemory {
     uint32_t open_lines[SHADE_THREADS / WARP];
 };
 
+static_assert(MOST_IN_SLAB / LARGE_CHUNK <= TABLE_SEGMENTS &&
+                  MOST_IN_SMALL_CHUNKS / SMALL_CHUNK <= TABLE_SEGMENTS,
+              "one table holds a whole list");
+
 // How far a block has read its bin.
 struct BinCursor {
     int first_segment;           // of the table in shared memory
@@ -35,31 +39,28 @@ __device__ inline const uint32_t *chunk_entries(const DeviceBins &bins, unsigned
     return bins.entries + chunk * bins.chunk_size * ENTRIES_PER_CIRCLE;
 }
 
-// The index in the slab of the circle that one of a chunk's entries stands for.
-__device__ inline uint32_t listed_circle(const DeviceBins &bins, unsigned chunk, unsigned entry) {
-    return chunk * bins.chunk_size + entry_number(chunk_entries(bins, chunk)[entry]);
+// Starts to fetch the circles of a thread's entries, each from its chunk, into a batch of `count`.
+__device__ inline void fetch_entries(const SlabJob &job, CircleBatch &batch, int count,
+                                     const uint32_t (&chunks)[BATCH_ROUNDS],
+                                     const uint32_t (&entries)[BATCH_ROUNDS]) {
+    hold_loads_in_place();
+#pragma unroll
+    for (int round = 0; round < BATCH_ROUNDS; round++)
+        if (is_filled(own_slot(round), count))
+            batch_fetch(batch, own_slot(round), job.circles,
+                        chunks[round] * job.bins.chunk_size + entry_number(entries[round]));
 }
 
-// Replaces each place in the table by that circle's index in the slab.
+// Replaces each place in a table of masks by that circle's index in the slab.
 template <int COUNT>
-__device__ inline void find_circles(const DeviceBins &bins, const SegmentTable &table, TileBin bin,
-                                    int first_segment, uint32_t (&places)[COUNT]) {
+__device__ inline void find_circles(const SegmentTable &table, int first_segment,
+                                    uint32_t (&places)[COUNT]) {
     TableItem items[COUNT];
     segment_table_find(table, places, items);
-    const auto replace = [&](auto circle_of) {
 #pragma unroll
-        for (int i = 0; i < COUNT; i++)
-            places[i] = circle_of(items[i]);
-    };
-    if (bin.format == BinFormat::LISTS)
-        replace([&](TableItem item) {
-            return listed_circle(bins, first_segment + item.segment,
-                                 ListRange{item.contents}.first() + item.rank);
-        });
-    else
-        replace([&](TableItem item) {
-            return (first_segment + item.segment) * WARP + bit_of_rank(item.contents, item.rank);
-        });
+    for (int i = 0; i < COUNT; i++)
+        places[i] = (first_segment + items[i].segment) * WARP +
+                    bit_of_rank(items[i].contents, items[i].rank);
 }
 
 // Fetches the next `count` circles of the table into the slots below `end_slot`.
@@ -75,11 +76,17 @@ __device__ inline void fetch_circles(const SlabJob &job, const SegmentTable &tab
     for (int round = 0; round < ROUNDS; round++)
         circles[round] = max(cursor.left - 1 - skipped - round * SHADE_THREADS, 0);
     if (bin.format != BinFormat::NONE)
-        find_circles(job.bins, table, bin, cursor.first_segment, circles);
+        find_circles(table, cursor.first_segment, circles);
 #pragma unroll
     for (int round = 0; round < ROUNDS; round++)
         if (const int depth = skipped + round * SHADE_THREADS; depth < count)
             batch_fetch(batch, end_slot - 1 - depth, job.circles, circles[round]);
+}
+
+__device__ inline void bin_load_table(const SlabJob &job, SegmentTable &table, TileBin bin,
+                                      BinCursor &cursor) {
+    cursor.first_segment -= TABLE_SEGMENTS;
+    cursor.left = segment_table_load(table, job.bins, bin, cursor.first_segment);
 }
 
 // Loads the next table if this one is used up. Returns false at the end of the bin.
@@ -89,12 +96,11 @@ __device__ inline bool bin_advance(const SlabJob &job, SegmentTable &table, Tile
         return true;
     if (cursor.first_segment <= 0)
         return false;
-    cursor.first_segment -= TABLE_SEGMENTS;
-    cursor.left = segment_table_load(table, job.bins, bin, cursor.first_segment);
+    bin_load_table(job, table, bin, cursor);
     return true;
 }
 
-// Fetches up to `size` circles, and returns how many.
+// Fetches up to `size` circles of a bin that is not a list, and returns how many.
 __device__ inline int fill_batch(const SlabJob &job, SegmentTable &table, TileBin bin,
                                  BinCursor &cursor, CircleBatch &batch, int size) {
     int filled = 0;
@@ -116,11 +122,11 @@ struct PassedEntries {
     uint32_t first; // the group's chunk << 16, plus its first entry there
 };
 
-// A list's first group starts a little before it, so that all are read in aligned loads.
+// A whole warp calls this, and a negative place passes nothing. A list's first group starts a
+// little before it, so that all are read in aligned loads.
 __device__ inline PassedEntries filter_group(const DeviceBins &bins, const SegmentTable &table,
-                                             int first_segment, EntryFilter filter,
-                                             uint32_t place) {
-    const uint32_t places[] = {place};
+                                             int first_segment, EntryFilter filter, int place) {
+    const uint32_t places[] = {static_cast<uint32_t>(max(place, 0))};
     TableItem items[1];
     segment_table_find(table, places, items);
     const unsigned chunk = first_segment + items[0].segment;
@@ -128,13 +134,19 @@ __device__ inline PassedEntries filter_group(const DeviceBins &bins, const Segme
     const int start =
         range.first() / ENTRIES_PER_LOAD * ENTRIES_PER_LOAD + items[0].rank * FILTER_GROUP;
     const int first = static_cast<int>(range.first()) - start;
-    const int end = min(first + static_cast<int>(range.count()), FILTER_GROUP);
+    const int end = place < 0 ? 0 : min(first + static_cast<int>(range.count()), FILTER_GROUP);
 
     const uint32_t *entries = chunk_entries(bins, chunk) + start;
+    uint4 loaded[FILTER_GROUP / ENTRIES_PER_LOAD];
+#pragma unroll
+    for (int i = 0; i < FILTER_GROUP; i += ENTRIES_PER_LOAD)
+        loaded[i / ENTRIES_PER_LOAD] =
+            i < end ? *reinterpret_cast<const uint4 *>(entries + i) : uint4{};
+    hold_loads_in_place();
     uint32_t passed = 0;
 #pragma unroll
     for (int i = 0; i < FILTER_GROUP; i += ENTRIES_PER_LOAD) {
-        const uint4 four = i < end ? *reinterpret_cast<const uint4 *>(entries + i) : uint4{};
+        const uint4 four = loaded[i / ENTRIES_PER_LOAD];
         passed |= (filter.passes(four.x) ? 1U << i : 0) | (filter.passes(four.y) ? 2U << i : 0) |
                   (filter.passes(four.z) ? 4U << i : 0) | (filter.passes(four.w) ? 8U << i : 0);
     }
@@ -152,7 +164,7 @@ __device__ inline int filter_step(const DeviceBins &bins, ShadeMemory &shared, E
                                   BinCursor &cursor, int filled) {
     const int thread = static_cast<int>(threadIdx.x), place = cursor.left - 1 - thread;
     PassedEntries passed = {};
-    if (place >= 0 && thread < cursor.threads)
+    if (thread < min(cursor.threads, ROUND_UP(cursor.left, WARP)))
         passed = filter_group(bins, shared.table, cursor.first_segment, filter, place);
     const int count = __popc(passed.bits);
     const int before =
@@ -179,19 +191,14 @@ __device__ inline int fill_batch_filtered(const SlabJob &job, ShadeMemory &share
     while (filled < ENOUGH_FILTERED && bin_advance(job, shared.table, bin, cursor))
         filled = filter_step(job.bins, shared, filter, cursor, filled);
 
-    const auto slot = [](int round) {
-        return round * SHADE_THREADS + static_cast<int>(threadIdx.x);
-    };
-    uint32_t circles[BATCH_ROUNDS] = {};
+    uint32_t chunks[BATCH_ROUNDS], entries[BATCH_ROUNDS];
 #pragma unroll
-    for (int round = 0; round < BATCH_ROUNDS; round++)
-        if (slot(round) >= LARGEST_BATCH - filled) {
-            const uint32_t entry = slot_entry(shared.batch, slot(round));
-            circles[round] = listed_circle(job.bins, entry >> 16, entry & 0xFFFF);
-        }
-#pragma unroll
-    for (int round = 0; round < BATCH_ROUNDS; round++)
-        if (slot(round) >= LARGEST_BATCH - filled)
-            batch_fetch(shared.batch, slot(round), job.circles, circles[round]);
+    for (int round = 0; round < BATCH_ROUNDS; round++) {
+        const uint32_t place =
+            is_filled(own_slot(round), filled) ? slot_entry(shared.batch, own_slot(round)) : 0;
+        chunks[round] = place >> 16;
+        entries[round] = chunk_entries(job.bins, chunks[round])[place & 0xFFFF];
+    }
+    fetch_entries(job, shared.batch, filled, chunks, entries);
     return filled;
 }

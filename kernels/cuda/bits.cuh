@@ -14,7 +14,7 @@ __device__ inline uint32_t bit_run(unsigned first, unsigned count) {
 __device__ inline int take_highest_bit(uint32_t &bits) {
     int bit;
     asm("bfind.u32 %0, %1;" : "=r"(bit) : "r"(bits)); // 31 - __clz() compiles to two more steps
-    bits ^= 1U << bit;
+    bits &= bit_run(0, bit);
     return bit;
 }
 
@@ -37,8 +37,7 @@ __device__ inline uint32_t bit_select(uint32_t mask, uint32_t a, uint32_t b) {
 
 // Transposes the 32 x 32 matrix of bits whose rows the lanes hold: bit j of lane i's result is bit
 // i of lane j's argument. Each step swaps the off-diagonal blocks of one size.
-__device__ inline uint32_t warp_transpose(uint32_t row) {
-    const int lane = lane_index();
+__device__ inline uint32_t warp_transpose(uint32_t row, unsigned lane = lane_index()) {
     row = __byte_perm(row, __shfl_xor_sync(ALL_LANES, row, 16), lane & 16 ? 0x3276 : 0x5410);
     row = __byte_perm(row, __shfl_xor_sync(ALL_LANES, row, 8), lane & 8 ? 0x3715 : 0x6240);
     uint32_t low_blocks = 0x0F0F0F0FU;

@@ -18,16 +18,17 @@ using DeviceCounter = cuda::atomic_ref<uint32_t, cuda::thread_scope_device>;
 
 // A block takes as long as its busiest open cell. So a tile's circles count for more, the more
 // unevenly its first batch, which has `count` of them, falls on its cells.
+template <typename Cells>
 __device__ inline bool is_crowded(const SlabJob &job, ShadeMemory &shared, BinCursor cursor,
                                   int count, const PixelCell &cell) {
     if (cursor.left == 0)
         return false;
     const uint32_t total = shared.table.total;
-    const float tables = 1 + max(cursor.first_segment, 0) * (1.0F / TABLE_SEGMENTS);
-    const float circles = count * tables * __fdividef(total, total - cursor.left);
+    const float circles = count * __fdividef(total, total - cursor.left);
     if (circles * MOST_UNEVENNESS < job.most_for_tile)
         return false;
-    const uint32_t visits = CellLines<TileCells>(shared.batch, cell).count(LARGEST_BATCH - count);
+    const uint32_t visits =
+        CellLines<Cells>(shared.batch, own_cell<Cells>()).count(LARGEST_BATCH - count);
     const uint32_t all_visits = block_scan(visits, shared.table.warp_totals).total;
     const float unevenness = is_worth_painting(cell.pixels, job.limits)
                                  ? __fdividef(visits * SHADE_THREADS, all_visits + 1)
@@ -35,22 +36,34 @@ __device__ inline bool is_crowded(const SlabJob &job, ShadeMemory &shared, BinCu
     return __syncthreads_or(circles * fmaxf(unevenness, USUAL_UNEVENNESS) > job.most_for_tile);
 }
 
-// Every tile's block calls this once, where the bins are lists. `status` is from before the slab.
-__device__ inline void report_tile(CrowdedTiles &crowded, bool is_crowded, TileStatus status) {
-    if (threadIdx.x != 0)
+// Every tile's block calls this once, where the bins are lists.
+__device__ inline void report_tile(const SlabJob &job, bool is_crowded) {
+    if (fresh_thread_index() != 0)
         return;
+    CrowdedTiles &crowded = *job.crowded;
     if (is_crowded) {
         crowded.tiles[atomicAdd(&crowded.count, 1)] = {static_cast<uint8_t>(blockIdx.x),
-                                                       static_cast<uint8_t>(blockIdx.y), status};
+                                                       static_cast<uint8_t>(blockIdx.y),
+                                                       job.region.status_before_slab()};
         cuda::atomic_thread_fence(cuda::memory_order_release, cuda::thread_scope_device);
     }
     atomicAdd(&crowded.judged, 1);
 }
 
+// Lists the tile if its first batch shows it to be crowded, and returns whether it did.
+template <typename Cells>
+__device__ inline bool judge_tile(const SlabJob &job, ShadeMemory &shared, BinCursor cursor,
+                                  int count, const PixelCell &cell) {
+    const bool is_listed = is_crowded<Cells>(job, shared, cursor, count, cell);
+    report_tile(job, is_listed);
+    return is_listed;
+}
+
 // The smallest box that holds a part's open cells.
 __device__ inline PixelBox open_box(ShadeMemory &shared, PixelBox part, const PixelCell &cell,
                                     ClearLimits limits) {
-    const uint32_t own = 1U << cell.column | 1U << (PartCells::COLUMNS + cell.row);
+    const CellPlace place = own_cell<PartCells>();
+    const uint32_t own = 1U << place.column | 1U << (PartCells::COLUMNS + place.row);
     const uint32_t of_warp = warp_or(is_worth_painting(cell.pixels, limits) ? own : 0);
     if (lane_index() == 0)
         shared.open_lines[warp_index()] = of_warp;
@@ -68,8 +81,8 @@ __device__ inline PixelBox open_box(ShadeMemory &shared, PixelBox part, const Pi
 }
 
 // Returns whether any pixel is still open.
-__device__ inline bool paint_part(const SlabJob &job, ShadeMemory &shared, PixelBox part,
-                                  TileBin bin, PixelCell &cell, DrawMode mode) {
+__device__ __forceinline__ bool paint_part(const SlabJob &job, ShadeMemory &shared, PixelBox part,
+                                           TileBin bin, PixelCell &cell, DrawMode mode) {
     for (BinCursor cursor = bin_front(job, bin);;) {
         const PixelBox open = open_box(shared, part, cell, job.limits);
         if (box_is_empty(open))
@@ -84,8 +97,8 @@ __device__ inline bool paint_part(const SlabJob &job, ShadeMemory &shared, Pixel
     }
 }
 
-__device__ inline void shade_part(const SlabJob &job, ShadeMemory &shared, CrowdedTile tile,
-                                  int number, DrawMode mode) {
+__device__ __forceinline__ void shade_part(const SlabJob &job, ShadeMemory &shared,
+                                           CrowdedTile tile, int number, DrawMode mode) {
     const int left = tile.column * TILE + number % PARTS_ACROSS * PART_WIDTH;
     const int top = tile.row * TILE + number / PARTS_ACROSS * PART_HEIGHT;
     const PixelBox part = cells_box<PartCells>(job.target.window, left, top);
@@ -108,7 +121,8 @@ __device__ inline void shade_part(const SlabJob &job, ShadeMemory &shared, Crowd
 }
 
 // Takes parts of listed tiles until none is left.
-__device__ inline void shade_crowded_tiles(const SlabJob &job, ShadeMemory &shared, DrawMode mode) {
+__device__ __forceinline__ void shade_crowded_tiles(const SlabJob &job, ShadeMemory &shared,
+                                                    DrawMode mode) {
     CrowdedTiles &crowded = *job.crowded;
     if (threadIdx.x == 0) {
         const dim3 tiles = window_tiles(job.target.window);

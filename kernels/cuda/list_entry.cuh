@@ -47,6 +47,16 @@ __device__ inline uint32_t entry_number(uint32_t entry) {
     return entry % ENTRY_LEFT;
 }
 
+// The box within the bin.
+__device__ inline Sixteenths entry_box(uint32_t entry) {
+    return {~entry / ENTRY_LEFT % 16, ~entry / ENTRY_TOP % 16, entry / ENTRY_RIGHT % 16,
+            entry / ENTRY_BOTTOM % 16};
+}
+
+__device__ inline bool entry_fills_bin(uint32_t entry) {
+    return (entry & ENTRY_WHOLE_BIN) == ENTRY_WHOLE_BIN;
+}
+
 // Tests entries against a box inside their bin, all four sides in one addition.
 struct EntryFilter {
     uint32_t addend;

@@ -131,7 +131,8 @@ __device__ inline void scatter_small_round(BinBox box, WarpCursors cursors, uint
         const int i = corner.is_last_column, j = corner.is_last_row;
         const uint32_t lanes = in_column[i] & in_row[j];
         const unsigned slot = starts[i][j] + __popc(lanes & lower);
-        entries[slot] = entry_for_bin(box.sides + place, corner.column(), corner.row(), 1 + is_wide, 1 + is_high);
+        entries[slot] = entry_for_bin(box.sides + place, corner.column(), corner.row(), 1 + is_wide,
+                                      1 + is_high);
         if ((lanes & higher) == 0)
             own.at(corner.column(), corner.row()) = static_cast<uint16_t>(slot + 1);
     });
@@ -221,23 +222,43 @@ __device__ inline void copy_entries(uint32_t *to, const ListMemory<ROUNDS> &list
         reinterpret_cast<uint4 *>(to)[i] = reinterpret_cast<const uint4 *>(lists.entries)[i];
 }
 
-// The whole block calls this, for the chunk of its own number.
+// The block must pass a barrier before it counts.
 template <int ROUNDS>
-__device__ inline void bin_as_lists(const DeviceBins &bins, BinBox (&boxes)[ROUNDS],
-                                    ListMemory<ROUNDS> &lists) {
+__device__ inline void clear_counts(ListMemory<ROUNDS> &lists) {
     for (int pair = 0; pair < WARPS / 2; pair++)
         scanned_bins(lists, pair) = {};
-    const bool are_small = all_are_small(boxes);
-    const int level = __syncthreads_and(are_small) ? 0 : coarsen_to_fit(boxes, lists);
+}
 
+template <int ROUNDS>
+__device__ inline WarpCursors warp_cursors(ListMemory<ROUNDS> &lists) {
     // The shuffle stops the compiler from working the value out again at every use.
-    const WarpCursors cursors = {lists.cursors[warp_index() / 2],
-                                 __shfl_sync(ALL_LANES, 1U << warp_index() % 2 * 16, 0)};
+    return {lists.cursors[warp_index() / 2],
+            __shfl_sync(ALL_LANES, 1U << warp_index() % 2 * 16, 0)};
+}
+
+// For a chunk that has a circle too large for count_small_round(). Returns how often the bins'
+// size was doubled.
+template <int ROUNDS>
+__device__ inline int count_again(BinBox (&boxes)[ROUNDS], bool are_small, WarpCursors cursors,
+                                  ListMemory<ROUNDS> &lists) {
+    clear_counts(lists);
+    const int level = coarsen_to_fit(boxes, lists);
     if (are_small)
         for_each_round<ROUNDS>([&](int round) { count_small_round(boxes[round], cursors); });
     else
         for_each_round<ROUNDS>([&](int round) { walk_rows(boxes[round], cursors, nullptr, 0); });
     __syncthreads();
+    return level;
+}
+
+// The whole block calls this, for the chunk of its own number, once it has counted every box as if
+// it were small.
+template <int ROUNDS>
+__device__ inline void bin_as_lists(const DeviceBins &bins, BinBox (&boxes)[ROUNDS],
+                                    WarpCursors cursors, ListMemory<ROUNDS> &lists) {
+    const bool are_small = all_are_small(boxes);
+    const int level =
+        __syncthreads_and(are_small) ? 0 : count_again(boxes, are_small, cursors, lists);
 
     // Entries that fit in shared memory leave it in whole lines, which is quicker than scattering.
     const uint32_t count = scan_counts(lists);

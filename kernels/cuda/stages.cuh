@@ -93,6 +93,14 @@ struct RegionState {
     float *saved_pixels;       // [tiles][4][TILE * TILE]
     const OpenBins *open_before;
     OpenBins *open_after; // cleared by the binning, filled in by the shader
+
+    // Of the block's own tile.
+    __device__ TileStatus &status() const {
+        return tile_statuses[blockIdx.y * gridDim.x + blockIdx.x];
+    }
+    __device__ TileStatus status_before_slab() const {
+        return is_first ? TileStatus::BLANK : status();
+    }
 };
 
 // Both apply to how clear a pixel is. They differ only with --exact, which never stops.

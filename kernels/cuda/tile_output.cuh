@@ -28,11 +28,12 @@ struct alignas(Cells::WIDTH * sizeof(float)) SavedRow {
 template <typename Cells, typename Visit>
 __device__ inline void for_each_saved_row(const SlabJob &job, int left, int top, PixelCell &cell,
                                           Visit visit) {
+    const CellPlace place = own_cell<Cells>();
     Lanes *planes[] = {&cell.pixels.red, &cell.pixels.green, &cell.pixels.blue, &cell.pixels.clear};
 #pragma unroll
     for (int row = 0; row < Cells::HEIGHT; row++) {
-        float *red = saved_pixel(job, left + cell.column * Cells::WIDTH,
-                                 top + cell.row * Cells::HEIGHT + row);
+        float *red = saved_pixel(job, left + place.column * Cells::WIDTH,
+                                 top + place.row * Cells::HEIGHT + row);
 #pragma unroll
         for (unsigned plane = 0; plane < COUNT_OF(planes); plane++)
             visit(&planes[plane]->at[row * CELL.width],
@@ -83,8 +84,9 @@ __device__ inline Pixels cell_background(const Canvas &canvas, int top) {
 
 __device__ inline void part_finish(const DrawTarget &target, int left, int top,
                                    const PixelCell &cell) {
-    const int column = left + static_cast<int>(cell.column) * PartCells::WIDTH;
-    const int row = top + static_cast<int>(cell.row) * PartCells::HEIGHT;
+    const CellPlace place = own_cell<PartCells>();
+    const int column = left + static_cast<int>(place.column) * PartCells::WIDTH;
+    const int row = top + static_cast<int>(place.row) * PartCells::HEIGHT;
     const uint32_t channels = canvas_channels(&target.canvas);
     const Pixels background = cell_background(target.canvas, target.window.top + row);
     const Levels levels = pixels_finish(cell.pixels, background, channels == 4);
@@ -102,8 +104,9 @@ __device__ inline void part_finish(const DrawTarget &target, int left, int top,
 template <int CHANNELS>
 __device__ inline void tile_finish(const DrawTarget &target, PixelBox tile, const PixelCell &cell,
                                    TileBytes &bytes) {
+    const CellPlace place = own_cell<TileCells>();
     const Pixels background =
-        cell_background(target.canvas, tile.top + static_cast<int>(cell.row) * CELL.height);
+        cell_background(target.canvas, tile.top + static_cast<int>(place.row) * CELL.height);
     const Levels levels = pixels_finish(cell.pixels, background, CHANNELS == 4);
     const Lanes channels[] = {levels.red, levels.green, levels.blue, levels.alpha};
 #pragma unroll
@@ -113,7 +116,7 @@ __device__ inline void tile_finish(const DrawTarget &target, PixelBox tile, cons
         };
         uint32_t *words =
             reinterpret_cast<uint32_t *>(bytes) +
-            ((cell.row * CELL.height + row) * TileCells::COLUMNS + cell.column) * CHANNELS;
+            ((place.row * CELL.height + row) * TileCells::COLUMNS + place.column) * CHANNELS;
 #pragma unroll
         for (int i = 0; i < 4 * CHANNELS; i += 4)
             words[i / 4] = pack_levels(byte(i), byte(i + 1), byte(i + 2), byte(i + 3));

@@ -18,12 +18,19 @@ struct CellSize {
 // and loading a circle: with 2 x 2, large circles take a quarter longer.
 struct TileCells {
     static constexpr int WIDTH = 4, HEIGHT = 2, COLUMNS = 8, ROWS = 16;
+    static constexpr bool HAS_DIAGONALS = true;
+};
+
+// The same, for a tile that has a list to itself. Its circles are small, so their boxes will do.
+struct ListCells : TileCells {
+    static constexpr bool HAS_DIAGONALS = false;
 };
 
 // A crowded tile is split into eight parts, each for one block. With cells of 2 x 1 and four parts,
 // clusters take nearly twice as long.
 struct PartCells {
     static constexpr int WIDTH = 1, HEIGHT = 1, COLUMNS = 16, ROWS = 8;
+    static constexpr bool HAS_DIAGONALS = false;
 };
 
 // Parts cost twice the work of a whole tile, so a tile is crowded only where its load is over
