@@ -1,7 +1,7 @@
 // A batch of a tile's circles in shared memory, and the loop that paints it.
 //
 // Masks tell which circles touch each column, row and diagonal of the tile's cells. A thread ANDs
-// the four that pass through its cell, and visits only the circles whose octagon reaches it. So the
+// those that pass through its cell, and visits only the circles whose octagon reaches it. So the
 // lanes of a warp paint different circles at once, and small ones leave few lanes idle.
 //
 // `Cells` is TileCells, ListCells or PartCells. A part's cell uses only some of the lanes, and the
@@ -122,8 +122,9 @@ __device__ inline bool is_filled(unsigned slot, int count) {
 }
 
 // Makes a slot's disc ready to paint, and returns it as it was fetched.
-__device__ inline Disc prepare_slot(CircleBatch &batch, unsigned slot, int count, DrawMode mode) {
-    const float4 fetched = is_filled(slot, count) ? batch.discs[slot] : float4{};
+__device__ inline Disc prepare_slot(CircleBatch &batch, unsigned slot, bool has_disc,
+                                    DrawMode mode) {
+    const float4 fetched = has_disc ? batch.discs[slot] : float4{};
     const Disc disc = {fetched.x, fetched.y, fetched.z, fetched.w};
     if (mode_needs_inverse_radius(mode))
         batch.discs[slot].w = disc_prepare(disc, mode).extra;
@@ -148,7 +149,7 @@ __device__ inline void store_straight_lines(CircleBatch &batch, unsigned slot, b
 template <typename Cells>
 __device__ inline bool stage_slot(CircleBatch &batch, unsigned slot, int count,
                                   const Canvas &canvas, PixelBox tile, DrawMode mode) {
-    const Disc disc = prepare_slot(batch, slot, count, mode);
+    const Disc disc = prepare_slot(batch, slot, is_filled(slot, count), mode);
     const Footprint at = disc_footprint(&canvas, disc);
     const float i = at.column - static_cast<float>(tile.left);
     const float j = at.row - static_cast<float>(tile.top);
@@ -194,7 +195,7 @@ __device__ inline bool batch_stage(CircleBatch &batch, int count, const Canvas &
     return __syncthreads_or(stage_own_slots<Cells>(batch, count, canvas, tile, mode));
 }
 
-// The four lines through a cell.
+// The lines through a cell. Without diagonals, its column stands in for them.
 template <typename Cells>
 struct CellLines {
     const uint32_t *column, *row, *rising, *falling;
@@ -261,8 +262,8 @@ __device__ inline void paint_where_it_shows(Pixels &pixels, Fragment fragment, C
         }
 }
 
-// Paints the batch's `count` circles behind the cell's pixels. This and its callers must be
-// inlined, or the cell would leave its registers.
+// Paints the batch's `count` circles behind the cell's pixels. Left to itself, the compiler
+// calls this or the functions for parts out of line, and the cell then leaves its registers.
 template <typename Cells>
 __device__ __forceinline__ void batch_paint(const CircleBatch &batch, int count, PixelCell &cell,
                                             DrawMode mode, ClearLimits limits) {

@@ -45,7 +45,8 @@ __global__ void __launch_bounds__(CHUNK_THREADS, CHUNK_BLOCKS_PER_SM)
         boxes[round] = bin_box(job, first + round * WARP, discs[round], open);
         if (round + DISCS_AHEAD < ROUNDS)
             load(round + DISCS_AHEAD);
-        if (format == BinFormat::LISTS) // while the next discs are on their way
+        // This overlaps the loads. A larger box stays within its bins, and is counted again later.
+        if (format == BinFormat::LISTS)
             count_small_round(boxes[round], cursors);
         hold_loads_in_place();
     });

@@ -55,7 +55,7 @@ __device__ PaintResult paint_bin(const SlabJob &job, ShadeMemory &shared, PixelB
 
 // The blocks on an SM start with batches of different sizes, so that some paint while others fetch.
 // That saves 7%.
-__device__ int first_listed_batch() {
+__device__ int first_batch_of_own_list() {
     const unsigned group = (blockIdx.y * gridDim.x + blockIdx.x) / TILES_STARTING_ALIKE;
     return FIRST_BATCH * (1 + group % (LARGEST_BATCH / FIRST_BATCH));
 }
@@ -64,8 +64,8 @@ __device__ PaintResult paint_own_list(const SlabJob &job, ShadeMemory &shared, P
                                       TileBin bin, PixelCell &cell, DrawMode mode) {
     BinCursor cursor = bin_front(job, bin);
     bin_load_table(job, shared.table, bin, cursor);
-    int count = min(cursor.left, first_listed_batch());
-    bool has_giant = count > 0 && stage_listed(job, shared, cursor, count, tile, mode);
+    int count = min(cursor.left, first_batch_of_own_list());
+    bool has_giant = count > 0 && stage_own_list(job, shared, cursor, count, tile, mode);
     if (judge_tile<ListCells>(job, shared, cursor, count, cell))
         return PaintResult::CROWDED;
     if (count == 0)
@@ -76,7 +76,7 @@ __device__ PaintResult paint_own_list(const SlabJob &job, ShadeMemory &shared, P
         count = min(cursor.left, LARGEST_BATCH);
         if (count == 0)
             return PaintResult::PAINTED;
-        has_giant = stage_listed(job, shared, cursor, count, tile, mode);
+        has_giant = stage_own_list(job, shared, cursor, count, tile, mode);
     }
     return PaintResult::MET_GIANT;
 }
@@ -85,16 +85,17 @@ __device__ PaintResult paint_own_list(const SlabJob &job, ShadeMemory &shared, P
 template <bool MAY_BE_LISTS, bool PAINTS_GIANTS>
 __device__ PaintResult paint_tile(const SlabJob &job, ShadeMemory &shared, PixelBox tile,
                                   TileBin bin, PixelCell &cell, DrawMode mode) {
-    if constexpr (PAINTS_GIANTS || !MAY_BE_LISTS)
-        return paint_bin<PAINTS_GIANTS>(job, shared, tile, bin, cell, mode);
-    const auto as = [&](BinFormat format, bool is_filtered) {
-        return TileBin{bin.column, bin.row, format, is_filtered};
-    };
-    if (bin.format == BinFormat::LISTS && bins_are_tiles(job.bins))
-        return paint_own_list(job, shared, tile, as(BinFormat::LISTS, false), cell, mode);
-    if (bin.format == BinFormat::LISTS)
-        return paint_bin<false>(job, shared, tile, as(BinFormat::LISTS, true), cell, mode);
-    return paint_bin<false>(job, shared, tile, as(BinFormat::MASKS, false), cell, mode);
+    if constexpr (MAY_BE_LISTS && !PAINTS_GIANTS) {
+        const auto as = [&](BinFormat format, bool is_filtered) {
+            return TileBin{bin.column, bin.row, format, is_filtered};
+        };
+        if (bin.format == BinFormat::LISTS && bins_are_tiles(job.bins))
+            return paint_own_list(job, shared, tile, as(BinFormat::LISTS, false), cell, mode);
+        if (bin.format == BinFormat::LISTS)
+            return paint_bin<false>(job, shared, tile, as(BinFormat::LISTS, true), cell, mode);
+        bin = as(BinFormat::MASKS, false);
+    }
+    return paint_bin<PAINTS_GIANTS>(job, shared, tile, bin, cell, mode);
 }
 
 __device__ void record_status(const RegionState &region, TileStatus status) {
@@ -145,11 +146,11 @@ __device__ bool shade_tile(const SlabJob &job, ShadeMemory &shared, DrawMode mod
     } else {
         if (result == PaintResult::PAINTED)
             cell_save<TileCells>(job, left, top, cell);
-        if (fresh_thread_index() == 0) {
-            region.status() =
-                result == PaintResult::PAINTED ? TileStatus::SAVED : region.status_before_slab();
+        if (result == PaintResult::PAINTED || region.is_first)
+            record_status(region,
+                          result == PaintResult::PAINTED ? TileStatus::SAVED : TileStatus::BLANK);
+        if (fresh_thread_index() == 0)
             mark_open(region.open_after, bin);
-        }
     }
     return true;
 }

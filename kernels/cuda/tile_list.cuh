@@ -22,8 +22,8 @@ __device__ inline uint32_t lines_between(unsigned first, unsigned last) {
 
 // Starts to fetch the next `count` circles, and gives this thread's entries. Those of spare slots
 // repeat the last, so that their loads need no branch.
-__device__ inline void fetch_listed(const SlabJob &job, ShadeMemory &shared, BinCursor cursor,
-                                    int count, uint32_t (&entries)[BATCH_ROUNDS]) {
+__device__ inline void fetch_own_list(const SlabJob &job, ShadeMemory &shared, BinCursor cursor,
+                                      int count, uint32_t (&entries)[BATCH_ROUNDS]) {
     uint32_t places[BATCH_ROUNDS], chunks[BATCH_ROUNDS];
 #pragma unroll
     for (int round = 0; round < BATCH_ROUNDS; round++)
@@ -41,10 +41,10 @@ __device__ inline void fetch_listed(const SlabJob &job, ShadeMemory &shared, Bin
 }
 
 // Fetches and stages the next `count` circles, at least one. Returns whether one is a giant.
-__device__ inline bool stage_listed(const SlabJob &job, ShadeMemory &shared, BinCursor &cursor,
-                                    int count, PixelBox tile, DrawMode mode) {
+__device__ inline bool stage_own_list(const SlabJob &job, ShadeMemory &shared, BinCursor &cursor,
+                                      int count, PixelBox tile, DrawMode mode) {
     uint32_t entries[BATCH_ROUNDS];
-    fetch_listed(job, shared, cursor, count, entries);
+    fetch_own_list(job, shared, cursor, count, entries);
     cursor.left -= count;
 
     bool is_any_whole = false;
@@ -68,8 +68,8 @@ __device__ inline bool stage_listed(const SlabJob &job, ShadeMemory &shared, Bin
     } else {
 #pragma unroll
         for (int round = 0; round < BATCH_ROUNDS; round++)
-            has_giant |= prepare_slot(shared.batch, own_slot(round), LARGEST_BATCH, mode).radius >
-                         mode.giant_radius;
+            has_giant |=
+                prepare_slot(shared.batch, own_slot(round), true, mode).radius > mode.giant_radius;
     }
     return __syncthreads_or(has_giant);
 }

@@ -47,10 +47,12 @@ static size_t assert_comes_back(Image rows) {
     assert_int_equal(strip.filtered_size, rows.rows * row_size);
     const uint8_t *inflated = assert_inflates(strip);
     uint8_t *expected = test_keep(malloc(row_size));
-    for (uint32_t i = 0; i < rows.rows; i++, inflated += row_size) {
+    for (uint32_t i = 0; i < rows.rows; i++) {
         const Image row = image_rows(&rows, i, 1);
-        filter_rows(inflated[0], &row, i == 0 ? ZERO_ROW : row.pixels - row.stride, expected);
-        assert_memory_equal(inflated, expected, row_size);
+        const Filter filter = inflated[(i - i % strip_height(COMPRESSION_FAST, &rows)) * row_size];
+        assert_true(filter == FILTER_NONE || filter == FILTER_UP);
+        filter_rows(filter, &row, i == 0 ? ZERO_ROW : row.pixels - row.stride, expected);
+        assert_memory_equal(inflated + i * row_size, expected, row_size);
     }
     for (Vectors vectors = VECTORS_PORTABLE + 1; vectors <= vectors_widest(); vectors++) {
         const DeflatedStrip other = deflate_with(rows, COMPRESSION_FAST, vectors);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "formats/write/png/filter.h"
 #include "tests/support/gpu.h"
 #include "tests/support/picture.h"
 #include "tests/support/png_trials.h"
@@ -152,6 +153,29 @@ static void noise_matches(void **state) {
     close_tools(&tools);
 }
 
+// Strips of dots, which are left unfiltered, take turns with strips of upright stripes.
+static void strips_that_change_filter_match(void **state) {
+    (void)state;
+    enum { WIDTH = 701, STRIPS = 4 };
+    const uint32_t rows = strip_rows_for(WIDTH * 3);
+    Random random = {3};
+    const Image image = trial_picture(&random, WIDTH, STRIPS * rows, 3);
+    for (uint32_t row = 0; row < image.rows; row++)
+        for (size_t i = 0; i < image.stride; i++)
+            image.pixels[row * image.stride + i] = row / rows % 2 ? (uint8_t)(i * i / 7)
+                                                   : random_below(&random, 20) == 0 ? 200
+                                                                                    : 0;
+    uint8_t *filtered = test_keep(malloc(rows * filtered_row_size(&image)));
+    for (uint32_t i = 1; i < STRIPS; i++) {
+        const Image strip = image_rows(&image, i * rows, rows);
+        filter_strip(&strip, strip.pixels - strip.stride, filtered);
+        assert_int_equal(filtered[0], i % 2 ? FILTER_UP : FILTER_NONE);
+    }
+    const Tools tools = open_tools();
+    assert_picture_matches(&tools, image, &random);
+    close_tools(&tools);
+}
+
 // The longest runs, the most pieces in a strip, and more strips than one launch takes.
 static void extreme_shapes_match(void **state) {
     (void)state;
@@ -175,9 +199,8 @@ static void extreme_shapes_match(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(trial_pictures_match),
-        cmocka_unit_test(random_frames_match),
-        cmocka_unit_test(noise_matches),
+        cmocka_unit_test(trial_pictures_match), cmocka_unit_test(random_frames_match),
+        cmocka_unit_test(noise_matches),        cmocka_unit_test(strips_that_change_filter_match),
         cmocka_unit_test(extreme_shapes_match),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -154,6 +154,44 @@ static void giants_deep_among_small_circles_match(void **state) {
     close_backends(&gpu);
 }
 
+// The giant's edge runs down the middle of a column of tiles, so it fills none of their bins.
+static void giant_edge_read(const void *source, uint64_t first, size_t count, Disc *discs,
+                            Color *colors) {
+    const Strewn *strewn = source;
+    const uint64_t giant = 100000;
+    strewn_read(source, first, count, discs, colors);
+    if (giant >= first && giant < first + count)
+        discs[giant - first] =
+            disc_place(&strewn->canvas, 335.3 + strewn->large_radius, 300, strewn->large_radius);
+}
+
+static void a_giants_edge_among_small_circles_matches(void **state) {
+    (void)state;
+    const Backends gpu = open_backends();
+    for (Edges edges = 0; edges < 2; edges++) {
+        const Strewn strewn = {canvas_make(640, 640, edges, false), 1.1, 1e7, 0.5, 0};
+        const Layer layer = function_layer(0, 140000, SHADING_FLAT, giant_edge_read, &strewn);
+        const Frame frame = {strewn.canvas, &layer, 1, .density = NULL};
+        assert_draws_as_cpu(&gpu, gpu.roomy, &frame, NULL, "a giant's edge");
+    }
+    close_backends(&gpu);
+}
+
+// Each tile has a list to itself. The counts make large chunks, and then the most in one slab.
+static void longest_lists_of_single_tiles_match(void **state) {
+    (void)state;
+    const Backends gpu = open_backends();
+    const uint64_t counts[] = {1100000, 1 << 22};
+    for (size_t i = 0; i < COUNT_OF(counts) - is_small_run(); i++) {
+        const Strewn strewn = {canvas_make(1024, 1000, (Edges)i, false), 0.7, 0, 0.4, 0};
+        Layer layer;
+        const Frame frame = strewn_frame(&strewn, counts[i], &layer);
+        assert_draws_as_cpu(&gpu, gpu.roomy, &frame, NULL,
+                            test_text("%llu circles", (unsigned long long)counts[i]));
+    }
+    close_backends(&gpu);
+}
+
 // The more large circles a chunk has, the coarser its bins must be for its lists to fit.
 static void every_coarseness_of_lists_matches(void **state) {
     (void)state;
@@ -349,6 +387,8 @@ int main(void) {
         cmocka_unit_test(large_random_frames_match),
         cmocka_unit_test(counts_around_every_boundary_match),
         cmocka_unit_test(giants_deep_among_small_circles_match),
+        cmocka_unit_test(a_giants_edge_among_small_circles_matches),
+        cmocka_unit_test(longest_lists_of_single_tiles_match),
         cmocka_unit_test(every_coarseness_of_lists_matches),
         cmocka_unit_test(crowded_tiles_match),
         cmocka_unit_test(widest_picture_matches_with_every_sum),
